@@ -19,12 +19,12 @@ from scipy.stats import norm, rankdata
 import edgewise
 from benchmarks.calibration_peers import Peer, installed_peers
 from benchmarks.harness import SHARED_DATA, report
-from edgewise.analysis.scores import average_precision
-from edgewise.arrays import Array
-from edgewise.models.pairs import all_pairs, partial_correlations
+from edgewise.core.arrays import Array
 from edgewise.simulation.distortions import DISTORTIONS
 from edgewise.simulation.graphs import simulate_network
 from edgewise.simulation.truth import Truth, read_gaussian_network
+from edgewise.stats.metrics import average_precision
+from edgewise.stats.pairs import all_pairs, partial_correlations
 
 Answer = tuple[Array, Array, Array]
 

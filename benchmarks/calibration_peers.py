@@ -14,8 +14,8 @@ import numpy as np
 from sklearn.covariance import GraphicalLassoCV
 
 from benchmarks.harness import find_r, run_r
-from edgewise.arrays import Array
-from edgewise.models.pairs import all_pairs, partial_correlations
+from edgewise.core.arrays import Array
+from edgewise.stats.pairs import all_pairs, partial_correlations
 
 Peer = Callable[[Array], Array]
 

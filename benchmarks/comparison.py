@@ -14,13 +14,13 @@ from benchmarks.harness import SHARED_DATA, report, timed
 from benchmarks.processes import EDGEWISE, cost_of
 from edgewise.models.compare import MODEL, CompareOptions
 from edgewise.models.fitting import fit_network
-from edgewise.models.network import Network
+from edgewise.results.network import Network
 from edgewise.simulation.donors import simulate_donors, with_strengths
 from edgewise.simulation.graphs import simulate_network
-from edgewise.study.preparation import prepare
 from edgewise.study.prepared import Prepared
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import open_study
+from edgewise.study.summarise.preparation import prepare
 
 BODENMILLER = SHARED_DATA / "studies" / "bodenmiller_bcrxl"
 SIDES = ("Ref", "BCRXL")

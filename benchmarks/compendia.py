@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import SHARED_DATA
-from edgewise.analysis.scores import Match, average_precision, match_reference
-from edgewise.arrays import Array
+from edgewise.analysis.scores import Match, match_reference
+from edgewise.core.arrays import Array
 from edgewise.reading.reference import Reference
-from edgewise.study.from_cells import prepare_cells
+from edgewise.stats.metrics import average_precision
 from edgewise.study.prepared import Prepared
+from edgewise.study.summarise.from_cells import prepare_cells
 
 ECOLI = SHARED_DATA / "ecoli"
 TABLES = {"m3d": "m3d/expression_1146x524.csv.gz", "precise": "precise/log_tpm.csv.gz"}

@@ -12,15 +12,15 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.compendia import Compendium, load, ranking_precision
 from benchmarks.harness import ONE_THREAD, find_r, report, run_r, timed
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.models.fitting import fit_network
 from edgewise.models.hill_climb.climber import Climber
 from edgewise.models.hill_climb.dag import fit_dag
 from edgewise.models.hill_climb.learning import HillClimbOptions, rules_for
 from edgewise.models.hub_glasso import hub_lasso
-from edgewise.models.network import Network
 from edgewise.models.penalised.solver import Solution, graphical_lasso
 from edgewise.models.registry import get_model
+from edgewise.results.network import Network
 
 HUB_PENALTIES = 0.4, 0.3, 1.5
 FOREST_TREES, FOREST_SHARE = 100, 8

@@ -8,11 +8,11 @@ import numpy as np
 from benchmarks.compendia import Compendium, load, ranking_precision
 from benchmarks.genes import fit
 from edgewise import analyse
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.models.fitting import fit_network
 from edgewise.models.nodewise import MODEL, NodewiseOptions
 from edgewise.simulation.graphs import simulate_network
-from edgewise.study.from_cells import prepare_cells
+from edgewise.study.summarise.from_cells import prepare_cells
 
 SIZES = 1_000, 2_000, 5_000, 10_000
 BANDS = (0.1, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1.01)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.calibration import DELTA, edgewise_answer, print_by, print_table, reliability
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.simulation.truth import Truth
 
 Random = np.random.Generator

@@ -18,18 +18,18 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import ONE_THREAD, SHARED_DATA, find_r, report, run_r, timed
 from benchmarks.samplers_pymc import dense_on_cells, neighbourhood_on_cells
-from edgewise.analysis.scores import average_precision
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
+from edgewise.core.progress import silent
 from edgewise.models.fitting import fit_network
 from edgewise.models.neighbourhood import NeighbourhoodChain
-from edgewise.models.network import Network
 from edgewise.models.registry import get_model
 from edgewise.models.sampling.chains import run_chains
 from edgewise.models.sampling.rules import RuleOptions
-from edgewise.progress import silent
+from edgewise.results.network import Network
 from edgewise.simulation.graphs import simulate_network
-from edgewise.study.from_cells import prepare_cells
+from edgewise.stats.metrics import average_precision
 from edgewise.study.prepared import Prepared
+from edgewise.study.summarise.from_cells import prepare_cells
 
 SEED = 20_001
 SACHS = SHARED_DATA / "sachs" / "sachs.2005.continuous.discrete.experimental.mixed.maximum.2.txt"

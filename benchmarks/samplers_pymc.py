@@ -8,8 +8,8 @@ import nutpie
 import pymc as pm
 import pytensor.tensor as pt
 
-from edgewise.arrays import Array
-from edgewise.models.pairs import all_pairs, partial_correlations
+from edgewise.core.arrays import Array
+from edgewise.stats.pairs import all_pairs, partial_correlations
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from edgewise.core.progress import silent
 from edgewise.models.fitting import fit_network
 from edgewise.models.registry import get_model
-from edgewise.progress import silent
-from edgewise.study.from_cells import prepare_cells
+from edgewise.study.summarise.from_cells import prepare_cells
 
 
 def fit(cells, name="sparse", progress=silent, **options):

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from edgewise.errors import EdgewiseError, InputError, LimitError
+from edgewise.core.errors import EdgewiseError, InputError, LimitError
 from edgewise.version import __version__
 
 if TYPE_CHECKING:

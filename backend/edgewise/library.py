@@ -8,20 +8,20 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from edgewise.analysis.catalog import analyses, views
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
+from edgewise.core.progress import Progress, silent
+from edgewise.core.schema import Schema
+from edgewise.core.threads import one_blas_thread
 from edgewise.exports.display import Display
 from edgewise.exports.formats import format_of
-from edgewise.models.network import Network
-from edgewise.progress import Progress, silent
 from edgewise.reading.reference import read_names, read_reference
 from edgewise.reading.sources import Source
-from edgewise.schema import Schema
+from edgewise.results.network import Network
 from edgewise.study.inspection import inspect_study
 from edgewise.study.overview import Inspection
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study, open_study
-from edgewise.threads import one_blas_thread
+from edgewise.views.catalog import analyses, views
 from edgewise.workflow import checked, parse_request, run_fit
 
 __all__ = ["Network", "Recipe", "analyse", "compare", "export", "fit", "inspect", "view"]

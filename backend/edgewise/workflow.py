@@ -11,19 +11,19 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError, create_model
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
+from edgewise.core.progress import Progress, silent
+from edgewise.core.schema import Schema
 from edgewise.models.fitting import fit_network
 from edgewise.models.model import Model
-from edgewise.models.network import Network
 from edgewise.models.registry import MODEL_NAMES, all_models, default_model, get_model
 from edgewise.models.unguarded import with_unguarded_links_named
-from edgewise.progress import Progress, silent
-from edgewise.schema import Schema
-from edgewise.study.from_cells import prepare_cells
-from edgewise.study.preparation import prepare
+from edgewise.results.network import Network
 from edgewise.study.prepared import Prepared
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study
+from edgewise.study.summarise.from_cells import prepare_cells
+from edgewise.study.summarise.preparation import prepare
 from edgewise.version import __version__
 
 Checked = TypeVar("Checked", bound=BaseModel)
@@ -142,6 +142,6 @@ def warm_up(names: Collection[str] = MODEL_NAMES) -> None:
         if model.name in names and ready and not model.uses_pymc:
             fit_network(replace(prepared, samples=samples), model, model.options())
     if "nodewise" in names:
-        from edgewise.analysis.genes.overview import overview_positions
+        from edgewise.views.genes.overview import overview_positions
 
         overview_positions(3, np.array([[0, 1]]))

@@ -6,9 +6,9 @@ import plotly.graph_objects as go
 import pytest
 
 import edgewise
-from edgewise.analysis.evidence.given import given_others
-from edgewise.analysis.figures import Figure
+from edgewise.analysis.given import given_others
 from edgewise.reading.table import Spillover
+from edgewise.views.figures import Figure
 from tests.chain import chain_cells
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edgewise.analysis.graph.layouts import circle_order, force_positions
+from edgewise.analysis.layouts.markers import circle_order, force_positions
 
 
 def crossings(order, pairs):

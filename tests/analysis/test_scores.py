@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
-from edgewise.analysis.scores import average_precision, match_reference
-from edgewise.models.network import select_at_rate
+from edgewise.analysis.scores import match_reference
 from edgewise.reading.reference import Reference
+from edgewise.results.network import select_at_rate
+from edgewise.stats.metrics import average_precision
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.booleans()), max_size=40))

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edgewise.errors import InputError
-from edgewise.models.storage import read_network, write_network
+from edgewise.core.errors import InputError
+from edgewise.results.storage import read_network, write_network
 from edgewise.simulation.graphs import simulate_network
 from tests.bayes import exact
 from tests.bayes.fits import HAND_WRITTEN, by_pair, chain_of_cells, pair

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from edgewise.models.pairs import all_pairs
 from edgewise.models.sampling.regressions import run_gaussian, start_regressions
 from edgewise.models.student import StudentChain, StudentOptions
-from edgewise.study.from_cells import prepare_cells
+from edgewise.stats.pairs import all_pairs
+from edgewise.study.summarise.from_cells import prepare_cells
 from tests.bayes import exact
 from tests.bayes.fits import chain_of_cells
 from tests.fitting import fit

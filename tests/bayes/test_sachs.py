@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from edgewise.analysis.scores import average_precision
 from edgewise.models import dense
+from edgewise.stats.metrics import average_precision
 from tests.bayes.fits import by_pair, pair
 from tests.fitting import fit
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal
 
-from edgewise.models.posterior import KEPT_NUMBERS, Posterior
 from edgewise.models.sampling.convergence import Block, diagnose
 from edgewise.models.sampling.summary import summarise, summarise_blocks
+from edgewise.stats.posterior import KEPT_NUMBERS, Posterior
 
 
 def diagnosis_of(draws, divergences=None):

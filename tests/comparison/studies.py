@@ -7,7 +7,7 @@ import numpy as np
 from edgewise.models.compare import MODEL, CompareOptions
 from edgewise.models.fitting import fit_network
 from edgewise.simulation.donors import with_strengths
-from edgewise.study.from_cells import prepare_cells
+from edgewise.study.summarise.from_cells import prepare_cells
 
 MARKERS = tuple("abcdef")
 PAIRS = 15

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.models.compare.changes import kinds_of_change
 from edgewise.models.donors.replicates import Pool, own_strengths
-from edgewise.models.pairs import all_pairs
+from edgewise.stats.pairs import all_pairs
 from tests.comparison.studies import cells_with, compared, study_of, warnings_of
 
 

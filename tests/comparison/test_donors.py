@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from edgewise.core.progress import silent
 from edgewise.models.donors import account_for_donors
 from edgewise.models.fitting import fit_network
 from edgewise.models.registry import get_model
-from edgewise.progress import silent
 from tests.comparison.studies import cells_with, study_of
 
 SPARSE = get_model("sparse")

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from edgewise.models.donors import hierarchy, mixtures
-from edgewise.models.donors.hierarchy import Design, fit_hierarchy
-from edgewise.models.donors.mixtures import INTERVAL, Mixture, quantiles, with_zeros
+from edgewise.stats.mixed import hierarchy, mixtures
+from edgewise.stats.mixed.hierarchy import Design, fit_hierarchy
+from edgewise.stats.mixed.mixtures import INTERVAL, Mixture, quantiles, with_zeros
 
 
 def test_the_mixed_model_agrees_with_pymc():

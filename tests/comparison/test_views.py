@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import edgewise
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.examples.donors import CONDITIONS, EXAMPLE, LINKS, SHIFTS
 from tests.comparison.studies import cells_with, compared
 

@@ -7,14 +7,14 @@ import pytest
 import edgewise
 from benchmarks.comparison import phospho_markers
 from benchmarks.direction import arrow_counts, precision_and_recall
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
+from edgewise.core.progress import silent
 from edgewise.models.causal.stability import (
     MOST_RESAMPLES,
     RESAMPLES,
     least_support,
     resample_support,
 )
-from edgewise.progress import silent
 from edgewise.simulation.pathways import simulate_experiments
 
 

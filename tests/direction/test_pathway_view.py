@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import edgewise
-from edgewise.analysis.causal.layers import layered_positions
+from edgewise.analysis.layouts.layers import layered_positions
 from edgewise.examples.pathway import EXAMPLE, SLOPES, TARGETS
 from edgewise.reading.reference import Reference
 from edgewise.simulation.pathways import simulate_pathway

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edgewise.study.from_cells import prepare_cells
+from edgewise.study.summarise.from_cells import prepare_cells
 from tests import fitting
 
 

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from scipy.stats import multivariate_normal, norm
 
 from benchmarks.harness import find_r, run_r
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.models.hill_climb.climber import Climber
 from edgewise.models.hill_climb.dag import compelled_arcs, fit_dag
 from edgewise.models.hill_climb.learning import HillClimbOptions, rules_for
-from edgewise.study.from_cells import prepare_cells
+from edgewise.study.summarise.from_cells import prepare_cells
 from tests.genes.problems import fit, regulated
 
 tables = st.builds(regulated, st.integers(40, 300), st.integers(2, 9), st.integers(0, 999))

@@ -8,11 +8,11 @@ from pydantic import ValidationError
 from sklearn.covariance import graphical_lasso as sklearn_lasso
 
 from benchmarks.compendia import load
-from edgewise.analysis.scores import average_precision
-from edgewise.errors import LimitError
+from edgewise.core.errors import LimitError
 from edgewise.models import scale_free_glasso
 from edgewise.models.hub_glasso import hub_lasso
 from edgewise.models.penalised.solver import graphical_lasso
+from edgewise.stats.metrics import average_precision
 from tests.genes.problems import correlation, fit, regulated
 
 LASSOS = ["glasso", "hub-glasso", "scale-free-glasso"]

@@ -6,13 +6,13 @@ from scipy.special import softmax
 from scipy.stats import poisson
 
 from benchmarks.compendia import load, ranking_precision
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.models.fitting import fit_network
 from edgewise.models.nodewise.background import Background
 from edgewise.models.nodewise.sampler import run_chain
 from edgewise.models.registry import get_model
 from edgewise.simulation.graphs import simulate_network
-from edgewise.study.from_cells import prepare_cells
+from edgewise.study.summarise.from_cells import prepare_cells
 from tests.genes.problems import fit, regulated
 
 MODELS = ["nodewise", "hill-climb", "glasso", "hub-glasso", "scale-free-glasso"]

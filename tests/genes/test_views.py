@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
 from edgewise import analyse
-from edgewise.analysis.catalog import views
-from edgewise.analysis.genes.overview import overview_positions
-from edgewise.analysis.genes.separation import open_path
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.examples import regulons
-from edgewise.study.from_cells import prepare_cells
+from edgewise.study.summarise.from_cells import prepare_cells
+from edgewise.views.catalog import views
+from edgewise.views.genes.overview import overview_positions
+from edgewise.views.genes.separation import open_path
 from tests.genes.problems import fit, regulated
 
 

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 import edgewise
-from edgewise.analysis.catalog import views
 from edgewise.exports.display import Display
 from edgewise.exports.formats import FORMATS
 from edgewise.models.registry import MODEL_NAMES
-from edgewise.models.storage import read_network, write_network
+from edgewise.results.storage import read_network, write_network
+from edgewise.views.catalog import views
 from tests.chain import CHAIN, chain_cells
 
 # PyMC takes half a minute to compile `dense`, whose own tests cover it.

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.reading import records
 from edgewise.reading.fcs import read_fcs
 from tests.reading.fcs_writer import fcs_bytes

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.reading import gates as gates_module
 from edgewise.reading.sources import NamedFile, read_sources
 from tests.reading.fcs_writer import write_fcs

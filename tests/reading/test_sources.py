@@ -6,8 +6,8 @@ import zipfile
 import numpy as np
 import pytest
 
-from edgewise.errors import InputError, LimitError
-from edgewise.limits import Limits
+from edgewise.core.errors import InputError, LimitError
+from edgewise.core.limits import Limits
 from edgewise.reading import sources
 from edgewise.reading.sources import NamedFile, read_sources
 from tests.reading.fcs_writer import fcs_bytes

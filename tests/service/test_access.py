@@ -7,10 +7,10 @@ import stat
 
 import pytest
 
-from edgewise.analysis.catalog import views
 from edgewise.cli import main
 from edgewise.exports.formats import FORMATS
 from edgewise.service.api.app import create_app
+from edgewise.views.catalog import views
 from tests.servers import Client, running_server, wait_until
 from tests.service.conftest import LAB_KEY
 from tests.service.tables import CHAIN, chain_file, new_fit, selected

@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.service.backup import backup, restore
 from tests.servers import Client, running_server
 from tests.service.conftest import LAB_KEY

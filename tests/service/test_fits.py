@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import edgewise
-from edgewise.analysis.catalog import analyses, views
 from edgewise.exports.formats import FORMATS
+from edgewise.views.catalog import analyses, views
 from tests.service.tables import CHAIN, chain_file, chain_frame, new_fit, selected
 
 

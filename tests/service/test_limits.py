@@ -4,7 +4,7 @@ import socket
 import psutil
 import pytest
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.service.settings import Settings, load_settings
 from tests.servers import running_server, wait_until
 from tests.service.tables import chain_file, new_fit

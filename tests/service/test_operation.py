@@ -6,7 +6,7 @@ import pytest
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.service.launch import listen
 from edgewise.service.settings import Settings
 from tests.servers import wait_until

@@ -13,7 +13,7 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 from sqlalchemy import delete, text
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.service.errors import QueueFullError
 from edgewise.service.jobs import queue
 from edgewise.service.jobs.children import Children

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from edgewise.limits import Limits
+from edgewise.core.limits import Limits
 from edgewise.service.api.intake import name_after
 from edgewise.service.jobs import opened
 from edgewise.service.store.folder import DataFolder, StoredFile

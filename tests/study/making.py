@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from edgewise.study.inspection import inspect_study
-from edgewise.study.preparation import prepare
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import open_study
+from edgewise.study.summarise.preparation import prepare
 
 
 def cells(count=200, markers="abcd", seed=0):

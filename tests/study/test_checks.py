@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import edgewise
-from edgewise.errors import EdgewiseError, InputError
+from edgewise.core.errors import EdgewiseError, InputError
 from edgewise.study.inspection import inspect_study
-from edgewise.study.preparation import prepare
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import open_study
+from edgewise.study.summarise.preparation import prepare
 from tests.study.making import cells, check, inspected, prepared, saved
 
 

@@ -2,12 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from edgewise.errors import InputError, LimitError
-from edgewise.limits import Limits
+from edgewise.core.errors import InputError, LimitError
+from edgewise.core.limits import Limits
 from edgewise.study.inspection import inspect_study
-from edgewise.study.preparation import prepare
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import open_study
+from edgewise.study.summarise.preparation import prepare
 from tests.study.making import cells, check, inspected, prepared
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from edgewise.study.file_names import guess_labels
+from edgewise.study.detect.file_names import guess_labels
 from tests.reading.fcs_writer import write_fcs
 from tests.study.making import cells, check, inspected, prepared, roles, saved, strongest
 from tests.study.test_values import DYES, SPILL, dyes

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.reading.table import Column
-from edgewise.study.headers import parse_headers
-from edgewise.study.masses import mass_spill
+from edgewise.study.detect.headers import parse_headers
+from edgewise.study.detect.masses import mass_spill
 from tests.reading.fcs_writer import write_fcs
 from tests.study.making import cells, check, inspected, prepared, roles, saved
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.study.study import open_study
 from tests.reading.fcs_writer import write_fcs
 from tests.study.making import check, inspected, partial, prepared

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edgewise.errors import InputError
-from edgewise.study.file_names import guess_labels
+from edgewise.core.errors import InputError
+from edgewise.study.detect.file_names import guess_labels
 from tests.reading.fcs_writer import write_fcs
 from tests.study.making import cells, check, inspected, prepared, saved, strongest
 

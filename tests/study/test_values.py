@@ -8,11 +8,11 @@ import pytest
 from scipy import stats
 
 import edgewise
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.study.histogram import histogram
-from edgewise.study.preparation import prepare
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import open_study
+from edgewise.study.summarise.preparation import prepare
 from tests.reading.fcs_writer import write_fcs
 from tests.study.making import cells, check, inspected, partial, prepared, strongest
 

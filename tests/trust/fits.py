@@ -1,4 +1,4 @@
-from edgewise.study.from_cells import prepare_cells
+from edgewise.study.summarise.from_cells import prepare_cells
 from tests.fitting import fit
 
 

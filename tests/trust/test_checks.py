@@ -4,10 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from edgewise.analysis.declarations import NoQuestion
-from edgewise.analysis.trust.declared import trust
 from edgewise.simulation import distortions
 from edgewise.simulation.graphs import simulate_network
+from edgewise.views.declarations import NoQuestion
+from edgewise.views.trust.declared import trust
 from tests.trust.fits import fitted
 
 

@@ -6,19 +6,20 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from edgewise.analysis.scores import average_precision, match_reference
-from edgewise.analysis.trust.refits import prepare_again
-from edgewise.analysis.trust.replicates import REPLICATES
-from edgewise.analysis.trust.sensitivity import SENSITIVITY
-from edgewise.errors import InputError, LimitError
+from edgewise.analysis.refits import prepare_again
+from edgewise.analysis.scores import match_reference
+from edgewise.core.errors import InputError, LimitError
+from edgewise.core.progress import silent
 from edgewise.models.fitting import fit_network
-from edgewise.models.pairs import partial_correlations
 from edgewise.models.registry import get_model
-from edgewise.progress import silent
 from edgewise.reading.reference import Reference
 from edgewise.simulation.graphs import simulate_network
-from edgewise.study.from_cells import prepare_cells
+from edgewise.stats.metrics import average_precision
+from edgewise.stats.pairs import partial_correlations
 from edgewise.study.prepared import Cells
+from edgewise.study.summarise.from_cells import prepare_cells
+from edgewise.views.trust.replicates import REPLICATES
+from edgewise.views.trust.sensitivity import SENSITIVITY
 from tests.trust.fits import fitted
 
 

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from edgewise.models.pairs import all_pairs, partial_correlations
 from edgewise.simulation import distortions
 from edgewise.simulation.distortions import DISTORTIONS
 from edgewise.simulation.graphs import simulate_network
 from edgewise.simulation.truth import Truth, read_gaussian_network
-from edgewise.study.from_cells import prepare_cells
-from edgewise.study.prepared import correlation_of
-from edgewise.study.scatter import Accumulator
+from edgewise.stats.linear import correlation_of
+from edgewise.stats.pairs import all_pairs, partial_correlations
+from edgewise.stats.scatter import Accumulator
+from edgewise.study.summarise.from_cells import prepare_cells
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

@@ -1,1 +1,1 @@
-"""Networks in; scores, curves, comparisons and evidence out."""
+"""Networks in, numbers out."""

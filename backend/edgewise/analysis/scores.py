@@ -6,10 +6,11 @@ from math import comb
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.models.network import Network
+from edgewise.core.arrays import Array
 from edgewise.models.regulators import find_names
 from edgewise.reading.reference import Reference
+from edgewise.results.network import Network
+from edgewise.stats.metrics import average_precision
 
 
 @dataclass(frozen=True)
@@ -39,20 +40,6 @@ def match_reference(reference: Reference, markers: Sequence[str]) -> Match:
     arcs = arcs[(arcs.min(axis=1) >= 0) & (arcs[:, 0] != arcs[:, 1])]
     unmatched = sorted(name for name, position in found.items() if position < 0)
     return Match(np.unique(arcs, axis=0), unmatched, len(markers))
-
-
-def precision_recall(score: Array, true: Array, total: int | None = None) -> tuple[Array, Array]:
-    """One point for each distinct score. `total` counts true pairs that were not ranked too."""
-    order = np.argsort(-score, kind="stable")
-    ends = np.flatnonzero(np.diff(score[order], append=np.inf))
-    hits = np.cumsum(true[order])[ends]
-    return hits / (ends + 1), hits / max(1, int(true.sum()) if total is None else total)
-
-
-def average_precision(score: Array, true: Array, total: int | None = None) -> float:
-    """The mean precision at the true pairs. Pairs that tie share the precision after the tie."""
-    precision, recall = precision_recall(score, true, total)
-    return float(precision @ np.diff(recall, prepend=0))
 
 
 @dataclass(frozen=True)

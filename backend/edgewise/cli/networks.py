@@ -8,18 +8,18 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from edgewise import library
-from edgewise.analysis.catalog import analyses
 from edgewise.cli.flags import add_flags, add_input_flags, take
 from edgewise.cli.terminal import StageLines, say
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
+from edgewise.core.phrases import counted
 from edgewise.exports.display import Display
 from edgewise.exports.formats import FORMATS, MAIN_FIT, format_of
 from edgewise.exports.methods import reference_sentence, selection_sentence
 from edgewise.exports.report import write_report
 from edgewise.exports.spreadsheets import write_csv
-from edgewise.models.network import Network
 from edgewise.models.registry import MODEL_NAMES, all_models, get_model
-from edgewise.study.phrases import counted
+from edgewise.results.network import Network
+from edgewise.views.catalog import analyses
 from edgewise.workflow import checked
 
 HELP_FLAGS = {"-h", "--help"}

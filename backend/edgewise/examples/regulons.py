@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.examples.example import Example
 from edgewise.reading.reference import Reference
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from edgewise.analysis.figures import INK, NEGATIVE, POSITIVE
 from edgewise.exports.display import Display
 from edgewise.exports.methods import methods_text
 from edgewise.exports.shown import drawn_edges, positions
 from edgewise.exports.xml_text import xml_text
-from edgewise.models.network import Network
+from edgewise.results.network import Network
+from edgewise.views.figures import INK, NEGATIVE, POSITIVE
 
 CX2_TYPES = {"b": "boolean", "i": "integer", "u": "integer", "f": "double", "O": "string"}
 

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from edgewise.core.schema import Schema
 from edgewise.models.model import Delta
-from edgewise.schema import Schema
 
 
 class Display(Schema):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.exports.display import Display
-from edgewise.models.network import Network
+from edgewise.results.network import Network
 
 
 def write_draws(network: Network, display: Display) -> bytes:

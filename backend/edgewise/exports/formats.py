@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.exports.cytoscape import write_cx2, write_graphml
 from edgewise.exports.display import Display
 from edgewise.exports.draws import write_draws
@@ -12,7 +12,7 @@ from edgewise.exports.methods import write_methods, write_recipe
 from edgewise.exports.report import write_report
 from edgewise.exports.spreadsheets import write_csv, write_xlsx
 from edgewise.exports.svg import write_svg
-from edgewise.models.network import Network
+from edgewise.results.network import Network
 
 MAIN_FIT = "main"
 

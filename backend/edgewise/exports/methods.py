@@ -4,11 +4,11 @@ import json
 from math import isfinite
 
 from edgewise.analysis.scores import score_against_reference
+from edgewise.core.phrases import counted
 from edgewise.exports.display import Display
 from edgewise.exports.shown import drawn_edges
-from edgewise.models.network import Network
 from edgewise.models.registry import get_model
-from edgewise.study.phrases import counted
+from edgewise.results.network import Network
 
 LIBRARY_NAMES = {"edgewise": "Edgewise", "numpy": "NumPy", "numba": "Numba", "pymc": "PyMC"}
 RULE_WORDS = {

@@ -8,14 +8,13 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from edgewise.analysis.catalog import views
-from edgewise.analysis.graph.payload import is_wide
-from edgewise.errors import EdgewiseError
+from edgewise.core.errors import EdgewiseError
 from edgewise.exports.display import Display
 from edgewise.exports.methods import write_methods
 from edgewise.exports.svg import write_svg
-from edgewise.models.network import Network
 from edgewise.models.registry import get_model
+from edgewise.results.network import Network, is_wide
+from edgewise.views.catalog import views
 
 PLACEHOLDER = b"EDGEWISE_REPORT_DATA"
 # These hold the files' own names, even where the user relabelled a file or left it out.

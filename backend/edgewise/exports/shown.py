@@ -3,17 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from edgewise.analysis.graph.layouts import (
+from edgewise.analysis.layouts.markers import (
     circle_order,
     circle_positions,
     force_positions,
     guiding_pairs,
 )
-from edgewise.analysis.graph.payload import DECIMALS, is_wide
 from edgewise.analysis.scores import match_reference
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.exports.display import Display
-from edgewise.models.network import Network, select_at_rate
+from edgewise.results.network import Network, is_wide, select_at_rate
+from edgewise.views.graph.payload import DECIMALS
 
 
 def edge_table(network: Network, display: Display) -> pd.DataFrame:
@@ -60,7 +60,7 @@ def positions(network: Network, display: Display) -> Array:
     """(markers, 2) from -1 to 1, with y downwards."""
     pairs = guiding_pairs(network)
     if is_wide(network):
-        from edgewise.analysis.genes.overview import overview_positions
+        from edgewise.views.genes.overview import overview_positions
 
         places = overview_positions(len(network.markers), pairs)
     else:

@@ -7,7 +7,7 @@ import pandas as pd
 from edgewise.exports.display import Display
 from edgewise.exports.methods import methods_text
 from edgewise.exports.shown import edge_table
-from edgewise.models.network import Network
+from edgewise.results.network import Network
 
 FORMULA_START = r"^(?=[=+\-@\t\r])"
 

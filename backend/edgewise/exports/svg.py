@@ -6,17 +6,16 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 
-from edgewise.analysis.figures import GRID, INK, MUTED, NEGATIVE, POSITIVE
-from edgewise.analysis.graph.labels import shortened
-from edgewise.analysis.graph.payload import is_wide
 from edgewise.analysis.scores import match_reference
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.exports.display import Display
 from edgewise.exports.methods import selection_sentence
 from edgewise.exports.shown import drawn_edges, positions
 from edgewise.exports.xml_text import xml_text
-from edgewise.models.network import Network
 from edgewise.models.registry import get_model
+from edgewise.results.network import Network, is_wide
+from edgewise.views.figures import GRID, INK, MUTED, NEGATIVE, POSITIVE
+from edgewise.views.graph.labels import shortened
 
 RADIUS = 260
 FONT = "Inter, Helvetica, Arial, sans-serif"

@@ -10,10 +10,10 @@ from functools import partial
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.models.estimate import Estimate
+from edgewise.core.arrays import Array
+from edgewise.core.messages import Note
+from edgewise.core.progress import Progress
 from edgewise.models.model import Model
-from edgewise.models.pairs import all_pairs, partial_correlations
 from edgewise.models.sampling.chains import run_chains
 from edgewise.models.sampling.columns import usable_correlation
 from edgewise.models.sampling.convergence import Block
@@ -26,8 +26,9 @@ from edgewise.models.sampling.regressions import (
     start_regressions,
 )
 from edgewise.models.sampling.summary import PRIOR_DRAWS, estimate_from, summarise_blocks
-from edgewise.progress import Progress
-from edgewise.study.prepared import Note, Prepared
+from edgewise.results.estimate import Estimate
+from edgewise.stats.pairs import all_pairs, partial_correlations
+from edgewise.study.prepared import Prepared
 
 NOTABLE_DIFFERENCE = 0.2
 

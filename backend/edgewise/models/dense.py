@@ -17,17 +17,18 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from edgewise.arrays import Array
-from edgewise.models.estimate import Estimate
+from edgewise.core.arrays import Array
+from edgewise.core.messages import Note
+from edgewise.core.progress import Progress
 from edgewise.models.model import Model
-from edgewise.models.pairs import all_pairs, partial_correlations
 from edgewise.models.sampling.chains import ChainOptions, shortfall
 from edgewise.models.sampling.columns import FEW_CELLS_A_MARKER, draw_wishart, usable_correlation
 from edgewise.models.sampling.convergence import BATCHES, Block, diagnose
 from edgewise.models.sampling.nuts import TUNING_DRAWS, sample_nuts
 from edgewise.models.sampling.summary import estimate_from, summarise
-from edgewise.progress import Progress
-from edgewise.study.prepared import Note, Prepared
+from edgewise.results.estimate import Estimate
+from edgewise.stats.pairs import all_pairs, partial_correlations
+from edgewise.study.prepared import Prepared
 
 NOTABLE_CHANCE = 0.05
 FIRST_DRAWS = 1_000

@@ -4,13 +4,13 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from edgewise.errors import LimitError
+from edgewise.core.errors import LimitError
+from edgewise.core.progress import Progress, silent
+from edgewise.core.threads import one_blas_thread
 from edgewise.models.donors import account_for_donors
 from edgewise.models.model import Model, Options
-from edgewise.models.network import Network
-from edgewise.progress import Progress, silent
+from edgewise.results.network import Network
 from edgewise.study.prepared import Prepared
-from edgewise.threads import one_blas_thread
 from edgewise.version import __version__
 
 _version = cache(version)

@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from edgewise.arrays import Array
-from edgewise.models.estimate import Estimate
+from edgewise.core.arrays import Array
+from edgewise.core.progress import Progress
 from edgewise.models.model import Model
 from edgewise.models.penalised.estimates import PenaltyOptions, Problem, penalised_estimate
 from edgewise.models.penalised.solver import graphical_lasso
-from edgewise.progress import Progress
+from edgewise.results.estimate import Estimate
 from edgewise.study.prepared import Prepared
 
 

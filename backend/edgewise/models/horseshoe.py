@@ -10,8 +10,8 @@ from functools import partial
 import numpy as np
 from pydantic import Field
 
-from edgewise.arrays import Array
-from edgewise.models.estimate import Estimate
+from edgewise.core.arrays import Array
+from edgewise.core.progress import Progress
 from edgewise.models.model import Model
 from edgewise.models.sampling.chains import ChainOptions, prior_sweeps, run_chains
 from edgewise.models.sampling.columns import (
@@ -26,7 +26,7 @@ from edgewise.models.sampling.groups import Groups, plan_groups, redraw_groups
 from edgewise.models.sampling.pilot import DIAGONAL_RATE, Pilot, find_rivals, run_pilot
 from edgewise.models.sampling.shrinkage import update_coefficients, update_global_scale
 from edgewise.models.sampling.summary import estimate_from, summarise_blocks
-from edgewise.progress import Progress
+from edgewise.results.estimate import Estimate
 from edgewise.study.prepared import Prepared
 
 

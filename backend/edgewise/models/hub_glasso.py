@@ -11,8 +11,8 @@ from math import sqrt
 import numpy as np
 from pydantic import Field
 
-from edgewise.arrays import Array
-from edgewise.models.estimate import Estimate
+from edgewise.core.arrays import Array
+from edgewise.core.progress import Progress
 from edgewise.models.model import Model
 from edgewise.models.penalised.estimates import PenaltyOptions, Problem, penalised_estimate
 from edgewise.models.penalised.kernels import label_components, weigh_hubs
@@ -25,7 +25,7 @@ from edgewise.models.penalised.solver import (
     sweep_block,
     tolerance_for,
 )
-from edgewise.progress import Progress
+from edgewise.results.estimate import Estimate
 from edgewise.study.prepared import Prepared
 
 # Sets only the pace at which hub weights move, not where they end.

@@ -6,12 +6,12 @@ from typing import Annotated, Generic, Literal, TypeVar
 
 from pydantic import Field
 
-from edgewise.models.estimate import Estimate
-from edgewise.progress import Progress
-from edgewise.schema import Schema
+from edgewise.core.progress import Progress
+from edgewise.core.schema import Schema
+from edgewise.results.estimate import Estimate
+from edgewise.stats.posterior import DEFAULT_DELTA
 from edgewise.study.prepared import Prepared
 
-DEFAULT_DELTA = 0.1
 Delta = Annotated[float, Field(ge=0, lt=1, title="Smallest strength that counts (δ)")]
 
 

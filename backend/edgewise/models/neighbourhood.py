@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.models.estimate import Estimate
+from edgewise.core.arrays import Array
+from edgewise.core.progress import Progress
 from edgewise.models.model import Model
 from edgewise.models.sampling.chains import run_chains
 from edgewise.models.sampling.columns import usable_correlation
@@ -26,7 +26,7 @@ from edgewise.models.sampling.rules import (
     estimate_by_rules,
     pair_up,
 )
-from edgewise.progress import Progress
+from edgewise.results.estimate import Estimate
 from edgewise.study.prepared import Prepared
 
 

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.models.model import Model
 from edgewise.study.prepared import Prepared
 

@@ -6,9 +6,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from edgewise.arrays import Array
-from edgewise.errors import InputError
-from edgewise.study.prepared import Note
+from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError
+from edgewise.core.messages import Note
 
 Regulators = Annotated[
     list[str],

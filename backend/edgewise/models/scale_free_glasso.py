@@ -7,12 +7,12 @@ previous round's and Ω_i its whole row. The first round starts from Ω = I.
 import numpy as np
 from pydantic import Field
 
-from edgewise.arrays import Array
-from edgewise.models.estimate import Estimate
+from edgewise.core.arrays import Array
+from edgewise.core.progress import Progress
 from edgewise.models.model import Model
 from edgewise.models.penalised.estimates import PenaltyOptions, Problem, penalised_estimate
 from edgewise.models.penalised.solver import Pulse, Solution, graphical_lasso, weighted_lasso
-from edgewise.progress import Progress
+from edgewise.results.estimate import Estimate
 from edgewise.study.prepared import Prepared
 
 

@@ -15,8 +15,9 @@ from functools import partial
 import numpy as np
 from pydantic import Field
 
-from edgewise.arrays import Array
-from edgewise.models.estimate import Estimate
+from edgewise.core.arrays import Array
+from edgewise.core.messages import Note
+from edgewise.core.progress import Progress
 from edgewise.models.model import Model
 from edgewise.models.sampling.chains import TargetError, run_chains
 from edgewise.models.sampling.columns import TINY_RIDGE, usable_correlation
@@ -37,8 +38,8 @@ from edgewise.models.sampling.rules import (
     estimate_by_rules,
     pair_up,
 )
-from edgewise.progress import Progress
-from edgewise.study.prepared import Note, Prepared
+from edgewise.results.estimate import Estimate
+from edgewise.study.prepared import Prepared
 
 HEAVIEST_TAIL = 2.0
 NEARLY_NORMAL_TAIL = 100.0

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from edgewise.models.network import Network
-from edgewise.models.pairs import partial_correlations, precision_of
-from edgewise.study.from_cells import prepare_cells
-from edgewise.study.phrases import counted, listing
-from edgewise.study.prepared import Note
-from edgewise.study.scatter import can_guard
+from edgewise.core.messages import Note
+from edgewise.core.phrases import counted, listing
+from edgewise.results.network import Network
+from edgewise.stats.pairs import partial_correlations, precision_of
+from edgewise.stats.scatter import can_guard
+from edgewise.study.summarise.from_cells import prepare_cells
 
 MOST_CELLS = 20_000
 FEWEST_A_SAMPLE = 20

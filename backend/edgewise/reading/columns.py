@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.reading.spelling import (
     BELOW_LIMIT,
     GROUPING,

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.reading.spelling import Grid, find_column, is_remark, read_matrix
 
 Pair = tuple[str, str]

@@ -10,8 +10,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from edgewise.arrays import Array
-from edgewise.errors import InputError
+from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError
 from edgewise.reading.fcs_segments import DamagedFile, DataSet, find_data_sets
 from edgewise.reading.spillover import spillover_from_keywords
 from edgewise.reading.table import Column, Rows, Table, number_labels, number_repeats

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.reading.records import Records
 
 SIGNATURE = re.compile(rb"FCS\d\.\d")

@@ -11,11 +11,11 @@ from io import BufferedIOBase
 from pathlib import Path, PurePosixPath
 from typing import IO, Literal, NamedTuple
 
-from edgewise.errors import InputError, LimitError
-from edgewise.limits import GIGABYTE, Limits
+from edgewise.core.errors import InputError, LimitError
+from edgewise.core.limits import GIGABYTE, Limits
+from edgewise.core.schema import Schema
 from edgewise.reading.fcs_segments import SIGNATURE
 from edgewise.reading.workspace import Workspace
-from edgewise.schema import Schema
 
 Format = Literal["fcs", "zip", "gzip", "workbook", "xml", "text"]
 

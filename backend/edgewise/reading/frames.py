@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from edgewise.arrays import Array
-from edgewise.errors import InputError
+from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError
 from edgewise.reading.columns import ColumnParser
 from edgewise.reading.stored import ROW_ID, stray_notes, word_labels
 from edgewise.reading.table import Column, Rows, Table, number_labels, number_repeats

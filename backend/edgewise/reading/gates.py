@@ -9,8 +9,8 @@ from xml.etree.ElementTree import ParseError, iterparse
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.errors import InputError
+from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError
 from edgewise.reading.fcs import FcsTable
 from edgewise.reading.table import Table
 

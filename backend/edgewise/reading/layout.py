@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_high
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.reading.sheets import Sheet, WorkbookSheet
 from edgewise.reading.spelling import MISSING_NUMBER, Grid, is_number, proven_marks, small_number
 

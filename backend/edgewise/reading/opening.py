@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from edgewise.errors import InputError
-from edgewise.limits import Limits
+from edgewise.core.errors import InputError
+from edgewise.core.limits import Limits
 from edgewise.reading.files import Format, NamedFile, Unpacker
 from edgewise.reading.frames import with_index
 from edgewise.reading.sheets import Sheet, TextSheet, WorkbookSheet, read_workbook

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.errors import InputError
+from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError
 from edgewise.reading.table import Rows
 
 WINDOW_BYTES = 1 << 19

@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
+from edgewise.core.schema import Schema
 from edgewise.reading.edge_lists import read_pairs
 from edgewise.reading.opening import Source, open_sheet
 from edgewise.reading.side_files import read_list, table_in
 from edgewise.reading.spelling import Grid
-from edgewise.schema import Schema
 
 
 class Reference(Schema):

@@ -12,7 +12,7 @@ from typing import Any, TextIO
 
 import pyarrow as pa
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.reading.spelling import Grid, clean_cell, is_number, is_remark
 
 HEAD_ROWS = 300

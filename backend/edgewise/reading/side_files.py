@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Literal
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
+from edgewise.core.schema import Schema
 from edgewise.reading.edge_lists import edge_columns, is_adjacency, read_arrows, read_sif
 from edgewise.reading.sheets import Sheet
 from edgewise.reading.spelling import (
@@ -21,7 +22,6 @@ from edgewise.reading.spelling import (
 )
 from edgewise.reading.spillover import looks_like_spillover
 from edgewise.reading.table import number_repeats
-from edgewise.schema import Schema
 
 Kind = Literal["samples", "panel", "spillover", "gates", "names", "regulators", "reference"]
 

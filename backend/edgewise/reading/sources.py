@@ -9,9 +9,10 @@ from typing import Any, get_args
 
 import pandas as pd
 
-from edgewise.errors import InputError
-from edgewise.limits import Limits
-from edgewise.progress import Progress, silent
+from edgewise.core.errors import InputError
+from edgewise.core.limits import Limits
+from edgewise.core.progress import Progress, silent
+from edgewise.core.schema import Schema
 from edgewise.reading.fcs import read_fcs
 from edgewise.reading.files import LITTER, Format, NamedFile, Problem, Unpacker, short_names
 from edgewise.reading.frames import FrameTable
@@ -34,7 +35,6 @@ from edgewise.reading.spillover import read_spillover
 from edgewise.reading.stored import StoredSheet, StoredTable, check_size, store_sheet
 from edgewise.reading.table import Spillover, Table, number_repeats
 from edgewise.reading.workspace import Workspace
-from edgewise.schema import Schema
 
 __all__ = ["Kind", "NamedFile", "Problem", "Reading", "Source", "read_sources"]
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 
 Grid = list[list[str]]
 """Rows of trimmed cells."""

@@ -10,16 +10,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from edgewise.arrays import Array
-from edgewise.errors import InputError, LimitError
-from edgewise.limits import Limits
-from edgewise.progress import Progress
+from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError, LimitError
+from edgewise.core.limits import Limits
+from edgewise.core.progress import Progress
+from edgewise.core.schema import Schema
 from edgewise.reading.columns import ColumnParser
 from edgewise.reading.layout import find_layout
 from edgewise.reading.records import Records
 from edgewise.reading.sheets import Sheet
 from edgewise.reading.table import Column, Rows, Table, number_labels, number_repeats
-from edgewise.schema import Schema
 
 ROW_ID = "Row id"
 UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+|#")

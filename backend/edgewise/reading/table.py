@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 
 Rows = slice | Array
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from sqlalchemy import Connection, MetaData, Table, case, insert, select, text
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.service.logs import configure_logs, log
 from edgewise.service.settings import load_settings
 from edgewise.service.store.database import check_exists, migrate, open_engine, rebuild_tables

@@ -2,7 +2,7 @@
 
 import errno
 
-from edgewise.errors import EdgewiseError, LimitError
+from edgewise.core.errors import EdgewiseError, LimitError
 
 DISK_FULL = "The server's disk is full. Delete studies you no longer need, then try again."
 

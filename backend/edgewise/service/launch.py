@@ -14,7 +14,7 @@ from pathlib import Path
 from sqlalchemy.exc import IntegrityError
 from threadpoolctl import threadpool_limits
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.service.jobs.broker import Doorbell, make_celery
 from edgewise.service.jobs.sweeper import Sweeper
 from edgewise.service.jobs.worker import running_worker

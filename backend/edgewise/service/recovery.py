@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.service.settings import load_settings
 from edgewise.service.store import people
 from edgewise.service.store.database import Database, check_exists, open_database

@@ -9,8 +9,8 @@ import psutil
 from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from edgewise.errors import InputError
-from edgewise.limits import GIGABYTE, Limits
+from edgewise.core.errors import InputError
+from edgewise.core.limits import GIGABYTE, Limits
 
 
 class Settings(BaseSettings):

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 
 Distortion = Callable[[Array, np.random.Generator], Array]
 

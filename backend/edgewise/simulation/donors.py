@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.simulation.truth import Truth
 
 SMALLEST_EIGENVALUE = 0.03

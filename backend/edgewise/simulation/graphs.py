@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.simulation.truth import Truth
 
 GROUP_SIZE = 10

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from typing import Literal, get_args
 
 from pydantic import Field
 
-from edgewise.errors import InputError, LimitError
-from edgewise.schema import Schema
-from edgewise.study.prepared import Note
+from edgewise.core.errors import InputError, LimitError
+from edgewise.core.messages import Note
+from edgewise.core.schema import Schema
 from edgewise.study.recipe import Recipe
 
 Level = Literal["error", "warning", "info"]

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.errors import InputError
+from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError
 from edgewise.study.checks import Checklist
 from edgewise.study.overview import Histogram, Tick
-from edgewise.study.plan import Plan
+from edgewise.study.plan.cells import Plan
+from edgewise.study.plan.selection import inside_ranges, range_gates
 from edgewise.study.recipe import Recipe
-from edgewise.study.selection import inside_ranges, range_gates
 from edgewise.study.study import Study, glance_rows
 from edgewise.study.transforms import Scaling
 

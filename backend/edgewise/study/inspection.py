@@ -2,11 +2,12 @@
 
 from collections import Counter
 
+from edgewise.core.phrases import counted
+from edgewise.core.threads import one_blas_thread
 from edgewise.reading.table import Table
 from edgewise.study.expression.layout import choose_layout
 from edgewise.study.expression.plan import ExpressionPlan
 from edgewise.study.expression.results import inspect_expression
-from edgewise.study.group import Group, shared_label
 from edgewise.study.overview import (
     UNREADY,
     Inspection,
@@ -14,12 +15,11 @@ from edgewise.study.overview import (
     SampleRow,
     SheetRow,
 )
-from edgewise.study.phrases import counted
-from edgewise.study.plan import Plan
+from edgewise.study.plan.cells import Plan
+from edgewise.study.plan.group import Group, shared_label
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study
 from edgewise.study.summaries import summarise_files
-from edgewise.threads import one_blas_thread
 
 
 def inspect_study(study: Study, recipe: Recipe) -> Inspection:

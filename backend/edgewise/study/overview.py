@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from edgewise.core.schema import Schema
 from edgewise.reading.side_files import Kind
-from edgewise.schema import Schema
 from edgewise.study.checks import Check
 from edgewise.study.recipe import Role, Scale
 

@@ -1,20 +1,15 @@
 """What a study gives the models: a scatter matrix a sample, and a random subset of the cells."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
+from edgewise.core.messages import Note
 from edgewise.reading.table import Spillover
-from edgewise.schema import Schema
+from edgewise.stats.copula.pooling import pooled_correlation
+from edgewise.stats.linear import correlation_of
 from edgewise.study.recipe import Recipe
-from edgewise.study.robust.pooling import pooled_correlation
-
-
-class Note(Schema):
-    level: Literal["info", "warning"] = "info"
-    text: str
 
 
 @dataclass(frozen=True)
@@ -93,12 +88,3 @@ class Prepared:
         if self.recipe.robust:
             return pooled_correlation(scatters, np.array([each.freedom for each in self.samples]))
         return correlation_of(scatters.sum(axis=0))
-
-
-def correlation_of(scatter: Array) -> Array:
-    scale = np.sqrt(np.diagonal(scatter, axis1=-2, axis2=-1))
-    return scatter / scale[..., :, None] / scale[..., None, :]
-
-
-def standardised(values: Array) -> Array:
-    return (values - values.mean(axis=0)) / values.std(axis=0).clip(min=1e-100)

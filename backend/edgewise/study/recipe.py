@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from edgewise.schema import Schema
+from edgewise.core.schema import Schema
 
 Scale = Literal["none", "log", "asinh", "logicle", "rank"]
 Transform = Literal["auto", "none", "log", "asinh", "logicle", "rank"]

@@ -7,9 +7,9 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.limits import Limits
-from edgewise.progress import Progress, silent
+from edgewise.core.arrays import Array
+from edgewise.core.limits import Limits
+from edgewise.core.progress import Progress, silent
 from edgewise.reading.reference import Reference
 from edgewise.reading.sources import Reading, Source, read_sources
 from edgewise.reading.table import Table

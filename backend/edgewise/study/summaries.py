@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from edgewise.core.threads import map_on_threads
 from edgewise.reading.table import Table
 from edgewise.study.checks import Checklist
-from edgewise.study.columns import StudyColumn, study_columns
+from edgewise.study.detect.columns import StudyColumn, study_columns
 from edgewise.study.expression.layout import guess_layout
 from edgewise.study.expression.matrix import measured_columns
 from edgewise.study.overview import FileColumn, FileSummary
-from edgewise.study.panel import Panel
+from edgewise.study.plan.panel import Panel
 from edgewise.study.recipe import Recipe, Role
 from edgewise.study.study import Study, chunks, glance, numeric_columns, remembered
-from edgewise.threads import map_on_threads
 
 SUMMARY_GLANCE_ROWS = 2_000
 

@@ -1,7 +1,7 @@
 import { lazy, Suspense } from "react";
 import { Loading } from "../ui";
 
-/** The shape of edgewise.analysis.figures.Figure. */
+/** The shape of edgewise.views.figures.Figure. */
 export type Figure = {
   title: string;
   data: Record<string, unknown>[];

@@ -4,8 +4,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.errors import InputError, LimitError
+from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError, LimitError
+from edgewise.core.progress import Progress
 from edgewise.models.causal.arrows import find_grounds
 from edgewise.models.causal.averaging import (
     EXACT_UP_TO,
@@ -40,12 +41,12 @@ from edgewise.models.causal.wording import (
     note_hidden_causes,
     notes_on,
 )
-from edgewise.models.estimate import Estimate
 from edgewise.models.model import Model
-from edgewise.models.network import TIE_BREAK
-from edgewise.models.pairs import fisher_z, precision_of
-from edgewise.progress import Progress
-from edgewise.study.prepared import Prepared, correlation_of
+from edgewise.results.estimate import Estimate
+from edgewise.results.network import TIE_BREAK
+from edgewise.stats.linear import correlation_of
+from edgewise.stats.pairs import fisher_z, precision_of
+from edgewise.study.prepared import Prepared
 
 MOST_CONDITIONS = 60
 MOST_ENVIRONMENTS = 400

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
+from edgewise.core.progress import Progress, silent
+from edgewise.core.threads import map_on_threads
 from edgewise.models.causal.environments import Moments
 from edgewise.models.causal.exact import exact_posterior
 from edgewise.models.causal.sampler import Sampler
 from edgewise.models.causal.scores import Priors, Splits, parent_sets, score_family
-from edgewise.models.estimate import Convergence
-from edgewise.models.pairs import precision_of
-from edgewise.progress import Progress, silent
-from edgewise.study.prepared import correlation_of
-from edgewise.threads import map_on_threads
+from edgewise.results.estimate import Convergence
+from edgewise.stats.linear import correlation_of
+from edgewise.stats.pairs import precision_of
 
 EXACT_UP_TO = 14
 CANDIDATES = 10

@@ -11,9 +11,9 @@ from typing import Self
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.models.donors.replicates import Pool, donor_of, grouped
-from edgewise.models.pairs import all_pairs, fisher_z, partial_correlations, precision_of
+from edgewise.stats.pairs import all_pairs, fisher_z, partial_correlations, precision_of
 from edgewise.study.prepared import Sample
 
 # Two tubes of the same cells never agree exactly, however many cells they hold. These are the

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.models.causal.averaging import Beliefs
 from edgewise.models.causal.environments import Environments, Moments
 from edgewise.models.causal.scores import PRIOR_SCATTER
 from edgewise.models.causal.stability import SURE
-from edgewise.models.pairs import fisher_z, partial_correlations, precision_of
+from edgewise.stats.pairs import fisher_z, partial_correlations, precision_of
 
 NEGLIGIBLE = 0.01
 """A leftover partial correlation that no number of cells should make significant."""

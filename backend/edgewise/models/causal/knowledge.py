@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import ConfigDict, Field
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.models.arcs import ForbiddenArcs, RequiredArcs, arc_rules
 from edgewise.models.causal.environments import Environments
 from edgewise.models.causal.scores import Priors

@@ -11,7 +11,7 @@ from itertools import permutations
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.models.causal.exact import subset_sums
 from edgewise.models.causal.scores import IMPOSSIBLE, parent_sets
 from edgewise.models.sampling.compiling import kernel

@@ -11,7 +11,7 @@ from math import lgamma
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.models.causal.environments import Moments
 from edgewise.models.causal.exact import subset_sums
 

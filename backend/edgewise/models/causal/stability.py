@@ -7,12 +7,12 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
+from edgewise.core.progress import Progress
+from edgewise.core.threads import map_on_threads
 from edgewise.models.causal.environments import Environments, Moments
-from edgewise.progress import Progress
-from edgewise.study.from_cells import labelled_as, prepare_cells
 from edgewise.study.prepared import Prepared
-from edgewise.threads import map_on_threads
+from edgewise.study.summarise.from_cells import labelled_as, prepare_cells
 
 SURE = 0.9
 """The least probability of an arrow."""

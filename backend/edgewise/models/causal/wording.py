@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
+from edgewise.core.messages import Note
 from edgewise.models.causal.averaging import Beliefs
 from edgewise.models.causal.environments import Environments
 from edgewise.models.causal.knowledge import ANY_TARGET, NAMED_TARGET, CausalOptions
 from edgewise.models.causal.stability import ON_RANKS, SURE, least_support
-from edgewise.study.prepared import Note
 
 PROBABLE_TARGET = 0.5
 WIDESPREAD = 1 / 3

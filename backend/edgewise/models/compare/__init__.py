@@ -3,7 +3,9 @@
 import numpy as np
 from pydantic import ConfigDict, Field
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
+from edgewise.core.messages import Note
+from edgewise.core.progress import Progress
 from edgewise.models.compare.changes import (
     SIDES,
     effects_on,
@@ -13,13 +15,12 @@ from edgewise.models.compare.changes import (
 )
 from edgewise.models.compare.contrast import build_contrast
 from edgewise.models.compare.wording import describe_design, describe_method, limits_of, unit_of
-from edgewise.models.donors.mixtures import INTERVAL, beyond, quantiles, with_zeros
-from edgewise.models.estimate import Convergence, Estimate
-from edgewise.models.model import DEFAULT_DELTA, Delta, Model, PosteriorOptions
-from edgewise.models.pairs import all_pairs
-from edgewise.models.posterior import ONLY_RULE, Posterior
-from edgewise.progress import Progress
-from edgewise.study.prepared import Note, Prepared
+from edgewise.models.model import Delta, Model, PosteriorOptions
+from edgewise.results.estimate import Convergence, Estimate
+from edgewise.stats.mixed.mixtures import INTERVAL, beyond, quantiles, with_zeros
+from edgewise.stats.pairs import all_pairs
+from edgewise.stats.posterior import DEFAULT_DELTA, ONLY_RULE, Posterior
+from edgewise.study.prepared import Prepared
 
 
 class CompareOptions(PosteriorOptions):

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.models.compare.contrast import Contrast
-from edgewise.models.donors.hierarchy import Effects, fit_hierarchy
-from edgewise.models.donors.mixtures import Mixture, sizes_of
 from edgewise.models.donors.replicates import Pool
-from edgewise.models.model import DEFAULT_DELTA
-from edgewise.models.pairs import precision_of
+from edgewise.stats.mixed.hierarchy import Effects, fit_hierarchy
+from edgewise.stats.mixed.mixtures import Mixture, sizes_of
+from edgewise.stats.pairs import precision_of
+from edgewise.stats.posterior import DEFAULT_DELTA
 from edgewise.study.prepared import Prepared
 
 SIDES = np.array([[1, -0.5], [1, 0.5]])

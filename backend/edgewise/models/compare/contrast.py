@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.errors import InputError
-from edgewise.models.donors.hierarchy import Design
+from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError
+from edgewise.core.messages import Note
 from edgewise.models.donors.replicates import (
     FEWEST_FREEDOM,
     Pool,
@@ -17,7 +17,8 @@ from edgewise.models.donors.replicates import (
     origin_of,
     own_strengths,
 )
-from edgewise.study.prepared import Note, Prepared, Sample
+from edgewise.stats.mixed.hierarchy import Design
+from edgewise.study.prepared import Prepared, Sample
 
 Factor = Literal["condition", "population"]
 Replicates = Literal["donors", "samples", "cells"]

@@ -1,9 +1,10 @@
 """What a comparison says about itself: its design, its limits and its methods paragraph."""
 
+from edgewise.core.messages import Note
 from edgewise.models.compare.contrast import Contrast
-from edgewise.models.donors.hierarchy import TAIL_FREEDOM
-from edgewise.models.donors.mixtures import SCALES
-from edgewise.study.prepared import Note, Prepared
+from edgewise.stats.mixed.hierarchy import TAIL_FREEDOM
+from edgewise.stats.mixed.mixtures import SCALES
+from edgewise.study.prepared import Prepared
 
 FEW_DONORS = 3
 

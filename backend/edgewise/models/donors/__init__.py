@@ -8,15 +8,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.models.donors.hierarchy import Design, fit_hierarchy
-from edgewise.models.donors.mixtures import INTERVAL, POINTS, quantiles, sizes_of, with_zeros
+from edgewise.core.arrays import Array
+from edgewise.core.messages import Note
 from edgewise.models.donors.replicates import donor_pools, fewest_to_regress, own_strengths
-from edgewise.models.estimate import Estimate
-from edgewise.models.model import DEFAULT_DELTA, Options
-from edgewise.models.pairs import fisher_z, partial_correlations, precision_of
-from edgewise.models.posterior import Posterior
-from edgewise.study.prepared import Note, Prepared
+from edgewise.models.model import Options
+from edgewise.results.estimate import Estimate
+from edgewise.stats.mixed.hierarchy import Design, fit_hierarchy
+from edgewise.stats.mixed.mixtures import INTERVAL, POINTS, quantiles, sizes_of, with_zeros
+from edgewise.stats.pairs import fisher_z, partial_correlations, precision_of
+from edgewise.stats.posterior import DEFAULT_DELTA, Posterior
+from edgewise.study.prepared import Prepared
 
 NEGLIGIBLE = 0.01
 

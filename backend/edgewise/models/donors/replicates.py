@@ -7,10 +7,11 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.models.pairs import fisher_z, partial_correlations, precision_of
-from edgewise.study.prepared import Prepared, Sample, correlation_of
-from edgewise.study.robust.pooling import pooled_correlation
+from edgewise.core.arrays import Array
+from edgewise.stats.copula.pooling import pooled_correlation
+from edgewise.stats.linear import correlation_of
+from edgewise.stats.pairs import fisher_z, partial_correlations, precision_of
+from edgewise.study.prepared import Prepared, Sample
 
 Key = TypeVar("Key", bound=Hashable)
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from edgewise.errors import LimitError
-from edgewise.models.estimate import Convergence, Estimate
+from edgewise.core.errors import LimitError
+from edgewise.core.messages import Note
+from edgewise.core.progress import Progress
 from edgewise.models.hill_climb.climber import Climber, Rules
 from edgewise.models.hill_climb.dag import compelled_arcs, fit_dag
 from edgewise.models.hill_climb.learning import (
@@ -15,11 +16,11 @@ from edgewise.models.hill_climb.learning import (
     rules_for,
 )
 from edgewise.models.model import Model
-from edgewise.models.pairs import EVERY_PAIR_UP_TO, all_pairs
-from edgewise.models.precision import MOST_EDGES, Precision
 from edgewise.models.regulators import regulator_mask
-from edgewise.progress import Progress
-from edgewise.study.prepared import Note, Prepared
+from edgewise.results.estimate import Convergence, Estimate
+from edgewise.stats.pairs import EVERY_PAIR_UP_TO, all_pairs
+from edgewise.stats.precision import MOST_EDGES, Precision
+from edgewise.study.prepared import Prepared
 
 
 def fit(prepared: Prepared, options: HillClimbOptions, progress: Progress) -> Estimate:

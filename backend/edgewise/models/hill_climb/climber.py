@@ -5,9 +5,9 @@ from math import exp, log
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
+from edgewise.core.progress import Progress, silent
 from edgewise.models.hill_climb import kernels
-from edgewise.progress import Progress, silent
 
 MOVES_AT_A_TIME = 1_000
 FRUITLESS_TURNS = 8

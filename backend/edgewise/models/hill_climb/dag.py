@@ -6,9 +6,9 @@ from graphlib import TopologicalSorter
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.models.pairs import RIDGE
-from edgewise.models.precision import Precision
+from edgewise.core.arrays import Array
+from edgewise.stats.pairs import RIDGE
+from edgewise.stats.precision import Precision
 
 # Keeps a gene that copies another from having no variance left.
 

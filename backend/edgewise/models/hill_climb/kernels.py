@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.compiling import compiled
+from edgewise.core.arrays import Array
+from edgewise.core.compiling import compiled
 
 NEVER = 1e30
 # Factors closer than this are equal, as are those of an arc's two directions between orphans.

@@ -3,17 +3,18 @@
 import numpy as np
 from pydantic import Field
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
+from edgewise.core.progress import Progress
+from edgewise.core.threads import map_on_threads
 from edgewise.models.arcs import ForbiddenArcs, RequiredArcs, arc_rules
 from edgewise.models.hill_climb.climber import Climber, Rules
 from edgewise.models.hill_climb.dag import compelled_arcs, moral_pairs
 from edgewise.models.model import Options
-from edgewise.models.pairs import EVERY_PAIR_UP_TO
-from edgewise.models.precision import MOST_EDGES
 from edgewise.models.regulators import Regulators, regulator_mask
-from edgewise.progress import Progress
-from edgewise.study.prepared import Prepared, correlation_of
-from edgewise.threads import map_on_threads
+from edgewise.stats.linear import correlation_of
+from edgewise.stats.pairs import EVERY_PAIR_UP_TO
+from edgewise.stats.precision import MOST_EDGES
+from edgewise.study.prepared import Prepared
 
 MOST_PARENTS = 100
 

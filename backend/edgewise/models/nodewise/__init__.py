@@ -4,19 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.errors import InputError
-from edgewise.models.estimate import Convergence, Estimate
+from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError
+from edgewise.core.messages import Note
+from edgewise.core.progress import Progress
 from edgewise.models.model import Model, Options
-from edgewise.models.network import TIE_BREAK
 from edgewise.models.nodewise.background import Background, fit_background
 from edgewise.models.nodewise.extremes import describe_taming, tame_extremes
 from edgewise.models.nodewise.regressions import Regressions, regress_all
 from edgewise.models.nodewise.strengths import TAIL, strengths_given_link, upper_bound
-from edgewise.models.pairs import EVERY_PAIR_UP_TO, all_pairs
 from edgewise.models.regulators import Regulators, regulator_mask
-from edgewise.progress import Progress
-from edgewise.study.prepared import Note, Prepared
+from edgewise.results.estimate import Convergence, Estimate
+from edgewise.results.network import TIE_BREAK
+from edgewise.stats.pairs import EVERY_PAIR_UP_TO, all_pairs
+from edgewise.study.prepared import Prepared
 
 LISTED_PAIRS, LISTED_REGULATOR_PAIRS = 30_000, 80_000
 ALWAYS_LISTED_ABOVE = 0.1

@@ -10,10 +10,11 @@ from math import log
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
+from edgewise.core.progress import Progress
 from edgewise.models.nodewise.screening import forward_selection
-from edgewise.progress import Progress
-from edgewise.study.prepared import Prepared, correlation_of
+from edgewise.stats.linear import correlation_of
+from edgewise.study.prepared import Prepared
 
 # Past the last, the regressions would rest on little but the differences between replicates.
 SHARES = (0.0, 0.01, 0.03, 0.1, 0.3, 0.55, 0.8)

@@ -8,8 +8,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.study.prepared import standardised
+from edgewise.core.arrays import Array
+from edgewise.stats.linear import standardised
 
 FURTHEST, ROUNDS = 3, 20
 # Among fewer samples, two or three shared values at the limit would still make a link.

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
+from edgewise.core.progress import Progress
+from edgewise.core.threads import map_on_threads
 from edgewise.models.nodewise.background import Background, Screen, screen
 from edgewise.models.nodewise.sampler import WARM_UP, run_chain
-from edgewise.progress import Progress
-from edgewise.threads import map_on_threads
 
 CANDIDATES = 16
 """Sampled for each gene, besides those that forward selection chose."""

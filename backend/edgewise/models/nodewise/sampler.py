@@ -7,8 +7,8 @@ g, a set z has weight odds^|z| det(I + g G_z)^(-1/2) (1 - c_z'(G_z + I/g)⁻¹ c
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.compiling import compiled
+from edgewise.core.arrays import Array
+from edgewise.core.compiling import compiled
 
 WARM_UP = 10
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.compiling import compiled
+from edgewise.core.arrays import Array
+from edgewise.core.compiling import compiled
 
 MOST_CHOSEN = 40
 LEAST_UNEXPLAINED = 1e-6

@@ -4,7 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.models.nodewise.background import Background
 
 TAIL = 0.05

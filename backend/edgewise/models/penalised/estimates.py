@@ -10,16 +10,16 @@ from typing import NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from edgewise.arrays import Array
-from edgewise.errors import LimitError
-from edgewise.models.estimate import Convergence, Estimate, PenaltyPath
+from edgewise.core.arrays import Array
+from edgewise.core.errors import LimitError
+from edgewise.core.messages import Note
+from edgewise.core.progress import Progress
 from edgewise.models.model import Options
-from edgewise.models.pairs import EVERY_PAIR_UP_TO, all_pairs
 from edgewise.models.penalised.search import SMALLEST_PENALTY, Solve, find_penalty, kth_correlation
 from edgewise.models.penalised.solver import Solution
-from edgewise.models.precision import MOST_EDGES
-from edgewise.progress import Progress
-from edgewise.study.prepared import Note
+from edgewise.results.estimate import Convergence, Estimate, PenaltyPath
+from edgewise.stats.pairs import EVERY_PAIR_UP_TO, all_pairs
+from edgewise.stats.precision import MOST_EDGES
 
 PATH = np.geomspace(0.8, 0.002, 60)
 # With few samples chance alone passes 0.8, so EBIC must be offered the empty graph too.

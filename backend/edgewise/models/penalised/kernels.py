@@ -9,8 +9,8 @@ starts lower, at `hub_floor`, and climbs to that value at the rate 1 / (hub_i + 
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.compiling import compiled
+from edgewise.core.arrays import Array
+from edgewise.core.compiling import compiled
 
 NEARLY_ACTIVE = 0.98
 MOST_PASSES = 2_000

@@ -6,9 +6,9 @@ from math import exp, log
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
+from edgewise.core.progress import Progress
 from edgewise.models.penalised.solver import Pulse, Solution
-from edgewise.progress import Progress
 
 SMALLEST_PENALTY = 0.001
 MOST_TRIALS = 50

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.models.pairs import EVERY_PAIR_UP_TO
+from edgewise.core.arrays import Array
 from edgewise.models.penalised.kernels import label_components, make_feasible, sweep
-from edgewise.models.precision import Precision
+from edgewise.stats.pairs import EVERY_PAIR_UP_TO
+from edgewise.stats.precision import Precision
 
 MOST_SWEEPS = 1_000
 

@@ -11,6 +11,8 @@ from typing import Annotated, Any, Generic, Protocol, TypeVar
 import numpy as np
 from pydantic import Field
 
+from edgewise.core.progress import Progress
+from edgewise.core.threads import map_on_threads
 from edgewise.models.model import PosteriorOptions
 from edgewise.models.sampling.convergence import (
     BATCHES,
@@ -20,8 +22,6 @@ from edgewise.models.sampling.convergence import (
     Diagnosis,
     diagnose,
 )
-from edgewise.progress import Progress
-from edgewise.threads import map_on_threads
 
 STAGE = "Sampling networks"
 # Work is counted in steps of very roughly a nanosecond.

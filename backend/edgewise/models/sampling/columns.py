@@ -9,10 +9,11 @@ import math
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.errors import InputError
+from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError
 from edgewise.models.sampling.compiling import inner_kernel, kernel
-from edgewise.study.prepared import Prepared, correlation_of
+from edgewise.stats.linear import correlation_of
+from edgewise.study.prepared import Prepared
 
 TINY_RIDGE = 1e-6
 FEW_CELLS_A_MARKER = 2

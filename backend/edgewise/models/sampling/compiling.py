@@ -6,7 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from edgewise.compiling import compiled
+from edgewise.core.compiling import compiled
 
 # Reordering sums lets loops use vector instructions; infinities keep their meaning.
 FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}

@@ -10,8 +10,8 @@ from typing import Self
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.models.estimate import Convergence
+from edgewise.core.arrays import Array
+from edgewise.results.estimate import Convergence
 
 BATCHES = 8
 SETTLED_R_HAT = 1.05

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.models.sampling.columns import symmetric_inverse
 from edgewise.models.sampling.compiling import kernel
 from edgewise.models.sampling.pilot import LARGEST_GROUP

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
+from edgewise.core.progress import Progress
+from edgewise.core.threads import thread_count
 from edgewise.models.sampling.chains import STAGE
-from edgewise.progress import Progress
-from edgewise.threads import thread_count
 
 TUNING_DRAWS = 300
 POLL_SECONDS = 0.2

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.models.pairs import all_pairs
+from edgewise.core.arrays import Array
+from edgewise.stats.pairs import all_pairs
 
 MOST_PREDICTORS = 30
 LARGEST_GROUP = 6

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.models.sampling.chains import ChainOptions, ExpectedNeighbours
 from edgewise.models.sampling.compiling import kernel
 from edgewise.models.sampling.pilot import find_rivals

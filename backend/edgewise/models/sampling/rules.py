@@ -6,9 +6,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from edgewise.arrays import Array
-from edgewise.models.estimate import Estimate
-from edgewise.models.pairs import all_pairs
+from edgewise.core.arrays import Array
+from edgewise.core.messages import Note
 from edgewise.models.sampling.chains import Run
 from edgewise.models.sampling.convergence import Block
 from edgewise.models.sampling.regressions import RegressionOptions, draw_prior
@@ -19,7 +18,8 @@ from edgewise.models.sampling.summary import (
     summarise,
     summarise_blocks,
 )
-from edgewise.study.prepared import Note
+from edgewise.results.estimate import Estimate
+from edgewise.stats.pairs import all_pairs
 
 Rule = Literal["and", "or", "symmetric"]
 

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.models.sampling.columns import draw_normal
 from edgewise.models.sampling.compiling import kernel
 

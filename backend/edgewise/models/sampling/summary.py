@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.models.estimate import Convergence, Estimate
-from edgewise.models.pairs import all_pairs
-from edgewise.models.posterior import Posterior, kept_draws
+from edgewise.core.arrays import Array
+from edgewise.core.messages import Note
 from edgewise.models.sampling.convergence import SETTLED_DIVERGENT_SHARE, Diagnosis
-from edgewise.study.prepared import Note
+from edgewise.results.estimate import Convergence, Estimate
+from edgewise.stats.pairs import all_pairs
+from edgewise.stats.posterior import Posterior, kept_draws
 
 INTERVAL = (0.05, 0.95)
 PAIRS_AT_ONCE = 256

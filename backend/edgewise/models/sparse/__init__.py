@@ -8,8 +8,8 @@ from functools import partial
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.models.estimate import Estimate
+from edgewise.core.arrays import Array
+from edgewise.core.progress import Progress
 from edgewise.models.model import Model
 from edgewise.models.sampling.chains import (
     ChainOptions,
@@ -24,7 +24,7 @@ from edgewise.models.sparse.plan import make_problem
 from edgewise.models.sparse.prior import describe_prior, make_prior
 from edgewise.models.sparse.summary import summarise_sparse
 from edgewise.models.sparse.sweep import strengths_of
-from edgewise.progress import Progress
+from edgewise.results.estimate import Estimate
 from edgewise.study.prepared import Prepared
 
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.models.posterior import kept_draws
+from edgewise.core.arrays import Array
 from edgewise.models.sampling.columns import first_precision, symmetric_inverse
 from edgewise.models.sampling.compiling import kernel
 from edgewise.models.sampling.convergence import BATCHES, SETTLED_R_HAT, Block, Diagnosis
 from edgewise.models.sampling.groups import Groups, redraw_groups
 from edgewise.models.sparse.prior import SHARE, Prior, draw_hyperparameters, first_hyperparameters
 from edgewise.models.sparse.sweep import MIRRORS, PRESENT, VISITS, Problem, sweep
+from edgewise.stats.posterior import kept_draws
 
 SLOW = 4
 """Sweeps an effective draw."""

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.models.pairs import all_pairs, partial_correlations
+from edgewise.core.arrays import Array
 from edgewise.models.sampling.columns import FEW_CELLS_A_MARKER
 from edgewise.models.sampling.groups import Groups, plan_groups
 from edgewise.models.sampling.pilot import find_rivals, run_pilot
 from edgewise.models.sparse.sweep import Problem
+from edgewise.stats.pairs import all_pairs, partial_correlations
 
 LIKELY_Z_SCORE = 2.0
 NEIGHBOURS_A_STRETCH = 32

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.models.sampling.compiling import kernel
 from edgewise.models.sampling.pilot import DIAGONAL_RATE
 

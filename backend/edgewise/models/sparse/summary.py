@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from edgewise.arrays import Array
-from edgewise.models.posterior import LEVELS, ONLY_RULE, Posterior, kept_draws
+from edgewise.core.arrays import Array
 from edgewise.models.sampling.chains import Run
 from edgewise.models.sampling.summary import INTERVAL, Summary
 from edgewise.models.sparse.chain import SparseDraws
 from edgewise.models.sparse.sweep import MIRRORS, VISITS, strengths_of
+from edgewise.stats.posterior import LEVELS, ONLY_RULE, Posterior, kept_draws
 
 RARELY_DRAWN = 40
 """A pair with fewer draws than this borrows the sizes of all such pairs."""

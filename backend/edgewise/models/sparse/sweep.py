@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.models.sampling.columns import factorise, replace_column
 from edgewise.models.sampling.compiling import inner_kernel, kernel
 from edgewise.models.sparse.moves import Stretch, flip, flip_in_pairs, flip_singly

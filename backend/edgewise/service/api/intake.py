@@ -9,7 +9,7 @@ from anyio import to_thread
 from fastapi import HTTPException
 from fastapi.concurrency import contextmanager_in_threadpool
 
-from edgewise.errors import EdgewiseError, InputError
+from edgewise.core.errors import EdgewiseError, InputError
 from edgewise.reading.reference import Reference
 from edgewise.service.api.context import Service
 from edgewise.service.api.schemas import NAME_LENGTH

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from anyio import CapacityLimiter, to_thread
 
-from edgewise.errors import LimitError
+from edgewise.core.errors import LimitError
 from edgewise.service.jobs.children import ChildLostError, Children
 from edgewise.service.jobs.queue import STARTING
 from edgewise.service.settings import Settings

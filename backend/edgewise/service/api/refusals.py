@@ -11,7 +11,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.orm.exc import ObjectDeletedError, StaleDataError
 from starlette.requests import ClientDisconnect
 
-from edgewise.errors import EdgewiseError, InputError, LimitError
+from edgewise.core.errors import EdgewiseError, InputError, LimitError
 from edgewise.service.errors import (
     DISK_FULL,
     DiskFullError,

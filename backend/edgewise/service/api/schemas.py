@@ -6,9 +6,9 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import Field, StringConstraints
 
+from edgewise.core.schema import Schema
 from edgewise.exports.display import Display
-from edgewise.models.network import Network
-from edgewise.schema import Schema
+from edgewise.results.network import Network
 from edgewise.service.store.folder import SideFileKind
 from edgewise.service.store.tables import Status
 from edgewise.study.recipe import Recipe

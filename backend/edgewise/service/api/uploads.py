@@ -11,7 +11,7 @@ from fastapi import Request
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 
-from edgewise.errors import InputError, LimitError
+from edgewise.core.errors import InputError, LimitError
 from edgewise.service.errors import DiskFullError
 from edgewise.service.settings import Settings
 from edgewise.service.store.folder import StoredFile

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 import psutil
 
-from edgewise.errors import EdgewiseError, InputError, LimitError
+from edgewise.core.errors import EdgewiseError, InputError, LimitError
 from edgewise.service.errors import DiskFullError, is_disk_full
 
 REPORT_SECONDS = 0.1

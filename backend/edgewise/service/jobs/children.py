@@ -15,8 +15,8 @@ from typing import Any
 
 import psutil
 
-from edgewise.errors import EdgewiseError, InputError, LimitError
-from edgewise.progress import Progress, silent
+from edgewise.core.errors import EdgewiseError, InputError, LimitError
+from edgewise.core.progress import Progress, silent
 from edgewise.service.errors import DiskFullError
 from edgewise.service.jobs.queue import STARTING
 from edgewise.service.logs import log

@@ -8,12 +8,12 @@ from typing import Any
 
 from cachetools import LRUCache, cached
 
-from edgewise.limits import Limits
-from edgewise.models.network import Network
-from edgewise.models.storage import read_network
-from edgewise.progress import Progress, silent
+from edgewise.core.limits import Limits
+from edgewise.core.progress import Progress, silent
 from edgewise.reading.reference import Reference
 from edgewise.reading.sources import NamedFile
+from edgewise.results.network import Network
+from edgewise.results.storage import read_network
 from edgewise.study.study import Study, open_study
 
 Json = dict[str, Any]

@@ -16,7 +16,7 @@ from sqlalchemy import select
 from sqlalchemy.exc import NoResultFound, OperationalError
 from sqlalchemy.orm import Session
 
-from edgewise.errors import EdgewiseError
+from edgewise.core.errors import EdgewiseError
 from edgewise.service.jobs import queue
 from edgewise.service.jobs.broker import Doorbell
 from edgewise.service.jobs.children import ChildLostError, Children

@@ -8,7 +8,6 @@ from typing import Any
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from edgewise.analysis.catalog import analyses
 from edgewise.service.errors import QueueFullError
 from edgewise.service.settings import Settings
 from edgewise.service.store import people
@@ -17,6 +16,7 @@ from edgewise.service.store.folder import DataFolder
 from edgewise.service.store.studies import content_digest, no_room, stored_bytes
 from edgewise.service.store.tables import UNFINISHED, JobRow, Json, StudyRow, new_id
 from edgewise.version import __version__
+from edgewise.views.catalog import analyses
 
 
 def submit_fit(

@@ -12,21 +12,21 @@ from typing import Any, cast
 import numpy as np
 
 from edgewise import workflow
-from edgewise.analysis.catalog import analyses, views
+from edgewise.core.progress import Progress
+from edgewise.core.schema import Schema
 from edgewise.examples import all_examples
-from edgewise.models.storage import read_network, write_network
-from edgewise.progress import Progress
 from edgewise.reading.reference import Reference, read_reference
 from edgewise.reading.sources import NamedFile
-from edgewise.schema import Schema
+from edgewise.results.storage import read_network, write_network
 from edgewise.service.jobs import opened
 from edgewise.service.jobs.opened import Json
 from edgewise.service.store.files import written_whole
 from edgewise.study.histogram import histogram
 from edgewise.study.inspection import inspect_study
-from edgewise.study.preparation import prepare
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study, open_study
+from edgewise.study.summarise.preparation import prepare
+from edgewise.views.catalog import analyses, views
 
 
 def _tiny_study() -> Study:

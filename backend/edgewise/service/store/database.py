@@ -7,7 +7,7 @@ from sqlalchemy import URL, Engine, MetaData, create_engine, event, make_url, te
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session, sessionmaker
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.service.settings import Settings
 from edgewise.service.store.tables import Row
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from edgewise.limits import Limits
-from edgewise.schema import Schema
+from edgewise.core.limits import Limits
+from edgewise.core.schema import Schema
 from edgewise.service.store.tables import JobRow, Json
 
 SideFileKind = Literal["samples", "panel", "spillover", "gates", "names", "regulators", "reference"]

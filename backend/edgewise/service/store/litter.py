@@ -13,7 +13,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
-from edgewise.errors import InputError
+from edgewise.core.errors import InputError
 from edgewise.service.store.database import Database
 from edgewise.service.store.files import remove
 from edgewise.service.store.folder import DataFolder

@@ -3,8 +3,8 @@
 from sqlalchemy import delete, func, select, text
 from sqlalchemy.orm import Session
 
-from edgewise.errors import LimitError
-from edgewise.limits import GIGABYTE
+from edgewise.core.errors import LimitError
+from edgewise.core.limits import GIGABYTE
 from edgewise.reading.reference import Reference
 from edgewise.service.store.files import remove
 from edgewise.service.store.folder import DataFolder

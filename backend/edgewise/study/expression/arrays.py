@@ -6,17 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
+from edgewise.core.phrases import listing
 from edgewise.study.checks import Checklist
+from edgewise.study.detect.headers import fold
+from edgewise.study.detect.sample_sheet import SheetIndex
+from edgewise.study.detect.vocabulary import label_role
 from edgewise.study.expression.matrix import Expression
-from edgewise.study.files import skips
-from edgewise.study.headers import fold
-from edgewise.study.phrases import listing
+from edgewise.study.plan.files import skips
+from edgewise.study.plan.selection import matching_levels
 from edgewise.study.recipe import Recipe
-from edgewise.study.sample_sheet import SheetIndex
-from edgewise.study.selection import matching_levels
 from edgewise.study.study import Study
-from edgewise.study.vocabulary import label_role
 
 _REPLICATE_NUMBER = re.compile(r"(?:[ _.-]+(?:r|rep|replicate)?|rep)[ _.-]*\d+$", re.I)
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.reading.table import Table, number_repeats
+from edgewise.study.detect.headers import fold
+from edgewise.study.detect.vocabulary import label_role
 from edgewise.study.expression.layout import FoundLayout, name_column
-from edgewise.study.headers import fold
 from edgewise.study.study import Study, numeric_columns, remembered
-from edgewise.study.vocabulary import label_role
 
 _ANNOTATION = re.compile(
     r"chr(om(osome)?)?|start|end|stop|strand|(gene|effective)?length|gweight|basemean|id|index"

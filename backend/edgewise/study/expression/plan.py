@@ -6,18 +6,18 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
+from edgewise.core.phrases import counted, listing
 from edgewise.reading.table import Table, number_repeats
 from edgewise.study.checks import Checklist
 from edgewise.study.expression.arrays import averaged, filtered, replicate_groups, with_sheet
 from edgewise.study.expression.layout import FoundLayout, main_table
 from edgewise.study.expression.matrix import Expression, read_expression, stack
 from edgewise.study.expression.scale import rescale
-from edgewise.study.files import report_reading, skips
-from edgewise.study.phrases import counted, listing
+from edgewise.study.plan.files import report_reading, skips
 from edgewise.study.recipe import Recipe, Scale
-from edgewise.study.steps import filter_clauses
 from edgewise.study.study import Study
+from edgewise.study.summarise.steps import filter_clauses
 
 FEWEST_ARRAYS = 5
 MOST_MISSING = 0.2

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from edgewise.core.phrases import counted
+from edgewise.study.detect.headers import fold
 from edgewise.study.expression.plan import ExpressionPlan
-from edgewise.study.headers import fold
 from edgewise.study.overview import (
     UNREADY,
     Filter,
@@ -13,7 +14,6 @@ from edgewise.study.overview import (
     SampleRow,
     SheetRow,
 )
-from edgewise.study.phrases import counted
 from edgewise.study.prepared import Cells, Prepared, Sample
 from edgewise.study.summaries import summarise_files
 from edgewise.study.transforms import NormalScores

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edgewise.arrays import Array
+from edgewise.core.arrays import Array
 from edgewise.study.checks import Checklist
+from edgewise.study.plan.screening import LARGEST_VALUE
 from edgewise.study.recipe import Recipe, Scale
-from edgewise.study.screening import LARGEST_VALUE
-from edgewise.study.steps import logarithm
+from edgewise.study.summarise.steps import logarithm
 from edgewise.study.transforms import Scaling
 
 # Two to this power is more than any count or intensity.

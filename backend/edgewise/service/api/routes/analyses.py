@@ -8,8 +8,6 @@ from fastapi import APIRouter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from edgewise.analysis.catalog import analyses
-from edgewise.analysis.declarations import Analysis
 from edgewise.service.api.access import CREATES, FinishedFit, OwnFit, ReadableFit
 from edgewise.service.api.context import Service, ServiceDep, SessionDep
 from edgewise.service.api.descriptions import job_fields
@@ -18,6 +16,8 @@ from edgewise.service.api.waiting import Wait, until_ended
 from edgewise.service.jobs import queue
 from edgewise.service.jobs.submission import analysis_key, submit_analysis
 from edgewise.service.store.tables import JobRow, Json
+from edgewise.views.catalog import analyses
+from edgewise.views.declarations import Analysis
 
 router = APIRouter(tags=["analyses"])
 

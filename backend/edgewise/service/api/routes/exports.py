@@ -7,13 +7,13 @@ from urllib.parse import quote
 from anyio import to_thread
 from fastapi import APIRouter, Body, HTTPException, Response
 
-from edgewise.analysis.catalog import analyses
 from edgewise.exports.formats import FORMATS
 from edgewise.service.api.access import CallerDep, FinishedFit, companions_of
 from edgewise.service.api.context import ServiceDep, SessionDep
 from edgewise.service.api.routes.analyses import answer_of, latest_analysis
 from edgewise.service.api.schemas import ExportRequest
 from edgewise.service.store.tables import JobRow, Json
+from edgewise.views.catalog import analyses
 
 router = APIRouter(tags=["exports"])
 FormatName: Any = Literal[tuple(FORMATS)]

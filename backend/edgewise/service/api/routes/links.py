@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Request
 from sqlalchemy import select
 
-from edgewise.errors import LimitError
+from edgewise.core.errors import LimitError
 from edgewise.service.api.access import (
     CREATES,
     LINK_HEADER,

@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 
-from edgewise.analysis.catalog import views
-from edgewise.analysis.declarations import View
 from edgewise.service.api.access import FinishedFit
 from edgewise.service.api.context import ServiceDep, SessionDep
+from edgewise.views.catalog import views
+from edgewise.views.declarations import View
 
 router = APIRouter(tags=["views"])
 

@@ -1,0 +1,54 @@
+"""The stored cells, as the checks of the data read them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from edgewise.core.arrays import Array
+from edgewise.results.network import Network
+from edgewise.stats.linear import standardised
+
+MOST_CELLS = 20_000
+MOST_MARKERS = 60
+FLOOR_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class CheckedCells:
+    """Arrays are (cells, markers), for the best-linked markers where there are very many."""
+
+    markers: Array
+    """(markers,) indices into the network's."""
+    names: list[str]
+    measured: Array
+    """Centred within each sample, in standard deviations."""
+    entered: Array
+    """As the model saw them, in standard deviations."""
+    at_floor: Array
+    scope: str
+    """A sentence if some markers were left out."""
+
+    @classmethod
+    def of(cls, network: Network) -> Self:
+        cells, total = network.prepared.cells, len(network.markers)
+        linked = network.selected_pairs()
+        degrees = np.bincount(linked.ravel(), minlength=total)
+        markers = np.sort(np.argsort(-degrees, kind="stable")[:MOST_MARKERS])
+        rows = slice(None, None, -(-len(cells.values) // MOST_CELLS))
+        values, sample = cells.values[rows][:, markers].astype(np.float64), cells.sample[rows]
+        floor = values.min(axis=0)
+        at_floor = values == floor
+        at_floor &= at_floor.sum(axis=0) > max(2, FLOOR_SHARE * len(values))
+        for own in np.unique(sample):
+            values[sample == own] -= values[sample == own].mean(axis=0)
+        return cls(
+            markers,
+            [network.markers[marker] for marker in markers],
+            standardised(values),
+            standardised(cells.centred[rows][:, markers].astype(np.float64)),
+            at_floor,
+            f" Only the {MOST_MARKERS} with most links were checked."
+            if total > MOST_MARKERS
+            else "",
+        )

@@ -1,9 +1,0 @@
-from edgewise.analysis.comparison import change, groups, overview
-from edgewise.analysis.declarations import NoQuestion, View
-from edgewise.analysis.evidence.edge import Pair
-
-VIEWS = (
-    View("comparison", NoQuestion, overview.Comparison, overview.comparison, overview.offline),
-    View("change", Pair, change.Change, change.change, change.offline),
-    View("groups", groups.GroupsQuestion, groups.Groups, groups.groups, groups.offline),
-)

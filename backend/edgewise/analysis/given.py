@@ -1,0 +1,159 @@
+"""Markers with the others held fixed, straight from the cells and with no prior."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError
+from edgewise.models.donors.replicates import Pool, own_strengths
+from edgewise.results.network import Network, is_wide
+from edgewise.stats.linear import correlation_of
+from edgewise.stats.pairs import all_pairs, partial_correlations, precision_of
+from edgewise.study.prepared import Cells, Prepared, Sample
+
+NEIGHBOURS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """A set of markers, each to be seen given the rest. Arrays follow the order of `columns`."""
+
+    columns: list[int]
+    scatter: Array
+    correlation: Array
+    samples: tuple[Sample, ...]
+    cells: Cells
+    complete: bool
+    """Whether the set is every marker, not just the neighbours."""
+    averaged: bool
+    """Whether samples were combined by their mean partial correlation, not by summing scatter."""
+
+    @cached_property
+    def precision(self) -> Array:
+        return precision_of(self.correlation)
+
+    def measured(self, places: list[int]) -> Array:
+        """(cells, places) on their own scale, with every sample moved to the common mean.
+
+        Differences between samples would give a slope that the network never saw.
+        """
+        return self._aligned[places].T
+
+    @cached_property
+    def _aligned(self) -> Array:
+        means = np.array([sample.mean[self.columns] for sample in self.samples])
+        shifts = means - np.average(means, axis=0, weights=[each.count for each in self.samples])
+        aligned = self.cells.values[:, self.columns] - shifts[self.cells.sample]
+        return np.ascontiguousarray(aligned.T, dtype=np.float32)
+
+    def residuals(self, places: list[int]) -> Array:
+        """(cells, places) what is left of these markers once the rest are regressed out."""
+        block = self.precision[np.ix_(places, places)]
+        return (np.linalg.inv(block).astype(np.float32) @ self._projected[places]).T
+
+    @cached_property
+    def _projected(self) -> Array:
+        scale = np.sqrt(np.diag(self.scatter) / sum(sample.freedom for sample in self.samples))
+        standard = self.cells.centred[:, self.columns] / scale
+        if self.averaged:
+            # Or else the samples with the widest spread would set the slope.
+            spreads = np.ones((len(self.samples), len(self.columns)))
+            for index, pool in self._own_pools.items():
+                spreads[index] = np.sqrt(np.diag(pool.covariance)) / scale
+            standard /= spreads[self.cells.sample]
+        return (self.precision @ standard.T).astype(np.float32)
+
+    def pair_index(self, markers: list[int]) -> int:
+        """Where two markers are in the (pairs,) arrays below."""
+        a, b = sorted(map(self.columns.index, markers))
+        return int(((self._pairs[:, 0] == a) & (self._pairs[:, 1] == b)).argmax())
+
+    @cached_property
+    def partial(self) -> Array:
+        return partial_correlations(self.precision, self._pairs)
+
+    @cached_property
+    def pools(self) -> list[tuple[str, Pool]]:
+        """The samples with enough cells for correlations of their own, by name."""
+        return [(self.samples[index].name, pool) for index, pool in self._own_pools.items()]
+
+    @cached_property
+    def _own_pools(self) -> dict[int, Pool]:
+        block = np.ix_(self.columns, self.columns)
+        pools = {
+            index: Pool(
+                sample.scatter[block] / sample.freedom,
+                sample.freedom,
+                sample.mean[self.columns],
+                sample.count,
+            )
+            for index, sample in enumerate(self.samples)
+            if sample.scatter.size and sample.freedom > 0
+        }
+        return {index: pool for index, pool in pools.items() if pool.usable}
+
+    @cached_property
+    def in_each_sample(self) -> tuple[Array, Array]:
+        """(pools, pairs) Fisher's z, and its (pools,) variance."""
+        return own_strengths([pool for _, pool in self.pools], self._pairs)
+
+    @cached_property
+    def without_each_sample(self) -> Array:
+        """(pools, pairs) partial correlations."""
+        if self.averaged:
+            own = np.tanh(self.in_each_sample[0])
+            freedom = np.array([pool.freedom for _, pool in self.pools])
+            pull = (own - np.average(own, axis=0, weights=freedom)) * freedom[:, None]
+            return (self.partial - pull / (freedom.sum() - freedom[:, None])).clip(-1, 1)
+        others = self.scatter - np.array([pool.covariance * pool.freedom for _, pool in self.pools])
+        return partial_correlations(precision_of(others), self._pairs)
+
+    @cached_property
+    def _pairs(self) -> Array:
+        return all_pairs(len(self.columns))
+
+
+_complete: WeakKeyDictionary[Prepared, Given] = WeakKeyDictionary()
+_scores: WeakKeyDictionary[Network, Array] = WeakKeyDictionary()
+
+
+def given_others(network: Network, markers: list[int]) -> Given:
+    """All other markers where the cells allow it, or else these markers' strongest neighbours."""
+    prepared, width = network.prepared, len(network.markers)
+    if not is_wide(network) and prepared.freedom >= 2 * width:
+        if prepared not in _complete:
+            _complete[prepared] = _given(prepared, list(range(width)))
+        return _complete[prepared]
+    pairs = network.estimate.pairs
+    rows = np.flatnonzero(np.isin(pairs[:, 0], markers) | np.isin(pairs[:, 1], markers))
+    if network not in _scores:
+        _scores[network] = network.pair_table()["score"].to_numpy()
+    best = np.argsort(-_scores[network][rows], kind="stable")[: 4 * NEIGHBOURS]
+    ranked = pairs[rows[best]].ravel().tolist()
+    room = len(markers) + min(NEIGHBOURS, int(prepared.freedom // 4))
+    return _given(prepared, list(dict.fromkeys([*markers, *ranked]))[:room])
+
+
+def _given(prepared: Prepared, columns: list[int]) -> Given:
+    if prepared.expression:
+        centred = prepared.cells.centred[:, columns].astype(np.float64)
+        scatter = centred.T @ centred
+        correlation = correlation_of(scatter)
+    else:
+        block = np.ix_(columns, columns)
+        scatter = np.add.reduce([sample.scatter[block] for sample in prepared.samples])
+        correlation = prepared.correlation()[block]
+    complete = len(columns) == len(prepared.markers)
+    averaged = bool(prepared.recipe.robust) and not prepared.expression
+    return Given(
+        columns, scatter, correlation, prepared.samples, prepared.cells, complete, averaged
+    )
+
+
+def marker_index(network: Network, name: str) -> int:
+    if name not in network.markers:
+        raise InputError(f'This network has no marker "{name}".')
+    return network.markers.index(name)

@@ -1,0 +1,1 @@
+"""A finished fit: its estimate, its edge table and its file."""

@@ -1,0 +1,1 @@
+"""The mixed model that makes donors the replicates."""

@@ -1,0 +1,117 @@
+"""Summaries of normal mixtures, and the prior that allows for looking at every pair.
+
+Most pairs have no effect. So an effect is exactly zero, or normal with one of a few scales, and
+the share of each kind is learned from the other pairs (after Stephens 2017, "False discovery
+rates: a new deal"). One pair that stands out among a hundred must then stand out further.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from statistics import NormalDist
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from edgewise.core.arrays import Array
+from edgewise.stats.posterior import LEVELS, ONLY_RULE, Posterior
+
+SCALES = np.array([0.025, 0.05, 0.1, 0.2, 0.4, 0.8])
+PRIOR_COUNT = 2.0
+"""Before the data, zero and each scale count as this many pairs (a Dirichlet prior)."""
+INTERVAL = (0.05, 0.95)
+
+# Points of a Fibonacci lattice cover a mixture evenly, so that no result depends on a seed.
+POINTS, STRIDE = 987, 610
+EDGES_AT_ONCE = 500
+
+
+@cache
+def _normal_points() -> Array:
+    ranks = np.arange(POINTS) * STRIDE % POINTS
+    return np.array([NormalDist().inv_cdf((rank + 0.5) / POINTS) for rank in ranks])
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """A mixture of normals for each edge. Arrays are (edges, components)."""
+
+    weights: Array
+    means: Array
+    variances: Array
+
+    @property
+    def mean(self) -> Array:
+        return (self.weights * self.means).sum(axis=1)
+
+    def points(self) -> Array:
+        """(edges, POINTS) evenly spread values, in rising order."""
+        points = np.empty((len(self.weights), POINTS), np.float32)
+        for start in range(0, len(points), EDGES_AT_ONCE):
+            edges = slice(start, start + EDGES_AT_ONCE)
+            total = np.cumsum(self.weights[edges], axis=1)
+            ends = np.rint(total * (POINTS / total[:, -1:])).astype(np.intp)
+            counts = np.diff(ends, prepend=0).ravel()
+            means, variances = (
+                np.repeat(values[edges].ravel(), counts).reshape(-1, POINTS)
+                for values in (self.means, self.variances)
+            )
+            points[edges] = means + np.sqrt(variances) * _normal_points()
+        points.sort()
+        return points
+
+    def shrink(self) -> tuple[Array, Self]:
+        """From a flat prior to the learned one: P(not zero), and the mixture given that."""
+        prior_variances = np.append(0, SCALES**2)[:, None]
+        total = self.variances[:, None] + prior_variances
+        exponent = self.means[:, None] ** 2 / (-2 * total)
+        joint = self.weights[:, None] * np.exp(exponent) / np.sqrt(total)
+        likelihood = joint.sum(axis=2)
+        prior = _shares(likelihood)
+        kinds = prior * likelihood
+        included = kinds[:, 1:].sum(axis=1)
+        kept = prior_variances[1:] / total[:, 1:]
+        parts = (
+            joint[:, 1:] * (prior[:, 1:] / included[:, None])[..., None],
+            kept * self.means[:, None],
+            kept * self.variances[:, None],
+        )
+        given = type(self)(*(part.reshape(len(part), -1) for part in parts))
+        return included / kinds.sum(axis=1), given
+
+
+def quantiles(points: Array, levels: ArrayLike) -> Array:
+    """(..., levels) from (..., POINTS) in rising order."""
+    return points[..., np.minimum(np.multiply(levels, POINTS).astype(int), POINTS - 1)]
+
+
+def with_zeros(points: Array, inclusion: Array) -> Array:
+    """(edges, POINTS) in rising order, of which only the share `inclusion` is not zero."""
+    stretch = (1 / np.maximum(inclusion, 1e-4)).astype(np.float32)[:, None]
+    positions = ((np.arange(POINTS, dtype=np.float32) + 0.5) * stretch).astype(np.int32)
+    kept = np.take_along_axis(points, np.minimum(positions, POINTS - 1), axis=1)
+    return np.sort(np.where(positions < POINTS, kept, 0))
+
+
+def sizes_of(points: Array) -> Array:
+    """(edges, LEVELS) quantiles of the absolute value, as a Posterior holds them."""
+    return quantiles(np.sort(np.abs(points)), LEVELS)
+
+
+def beyond(inclusion: Array, sizes: Array, deltas: Iterable[float]) -> Array:
+    """(deltas, edges) the probability that the size exceeds each δ."""
+    posterior = Posterior(np.empty((0, 0, len(sizes))), inclusion, {ONLY_RULE: sizes})
+    return np.array([posterior.probability(delta) for delta in deltas])
+
+
+def _shares(likelihood: Array) -> Array:
+    """(edges, kinds) each edge's prior: the counts, plus what the other edges seem to be."""
+    prior = np.full(likelihood.shape, PRIOR_COUNT)
+    for _ in range(200):
+        belief = prior * likelihood
+        belief /= belief.sum(axis=1, keepdims=True)
+        previous, prior = prior, PRIOR_COUNT + belief.sum(axis=0) - belief
+        if np.abs(prior / previous - 1).max() < 1e-3:
+            break
+    return prior

@@ -1,0 +1,170 @@
+"""Turns one sample's cells, chunk by chunk, into its scatter matrix."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from edgewise.core.arrays import Array
+
+# Fewer cells say nothing about the shape of a distribution, and are used as they are.
+FEWEST_GUARDED_CELLS = 12
+MOST_GUARDED_COLUMNS = 400
+BLOCK_CELLS = 2048
+
+ROBUST_METHOD = (
+    "Within each sample, correlations were estimated under a Gaussian copula: each marker was "
+    "replaced by its normal scores unless its own scale fitted better, values at the floor were "
+    "treated as censored, events far from the rest by Mahalanobis distance or bright in every "
+    "channel were set aside, values that were wild in one channel only were replaced by their "
+    "prediction from the others where such values were common, and the sample size was reduced "
+    "to match the sampling variance of the result."
+)
+ROBUST_CITATIONS = (
+    "Liu H, Lafferty J, Wasserman L (2009). The nonparanormal: semiparametric estimation of high "
+    "dimensional undirected graphs. Journal of Machine Learning Research 10:2295-2328.",
+)
+
+
+@dataclass(frozen=True)
+class Moments:
+    count: int
+    freedom: float
+    mean: Array
+    scatter: Array
+    """The covariance times `freedom`."""
+    set_aside: int = 0
+    """Outliers that count in `count` and `mean` but not in `scatter`."""
+
+
+class Accumulator:
+    """Columns are the transformed markers, then the covariates to adjust them for.
+
+    `pilot` is a random subset of the sample's cells, or all of them when they are few.
+    """
+
+    def __init__(self, pilot: Array, markers: int, *, robust: bool) -> None:
+        self._markers = markers
+        guarded = robust and can_guard(*pilot.shape)
+        self._sums = _GuardedSums(pilot) if guarded else _PlainSums(pilot)
+
+    def add(self, cells: Array) -> None:
+        self._sums.add(cells)
+
+    def moments(self) -> Moments:
+        sums, markers = self._sums, self._markers
+        scatter, inflation = sums.corrected_scatter()
+        slopes, rank = self._slopes(scatter)
+        residual = scatter[:markers, :markers] - scatter[:markers, markers:] @ slopes
+        return Moments(
+            count=sums.count,
+            freedom=(sums.kept - 1 - rank) / inflation,
+            mean=sums.mean()[:markers],
+            scatter=(residual + residual.T) / (2 * inflation),
+            set_aside=sums.count - sums.kept,
+        )
+
+    def centre(self, cells: Array) -> Array:
+        """(cells, markers) as they entered the scatter matrix. Call after the last `add`.
+
+        The row of a cell that was set aside repeats one that was kept.
+        """
+        centred, markers = self._sums.centre(cells), self._markers
+        if centred.shape[1] == markers:
+            return centred
+        return centred[:, :markers] - centred[:, markers:] @ self._slopes(self._sums.scatter())[0]
+
+    def _slopes(self, scatter: Array) -> tuple[Array, int]:
+        markers = self._markers
+        slopes, _, rank, _ = np.linalg.lstsq(
+            scatter[markers:, markers:], scatter[markers:, :markers]
+        )
+        return slopes, int(rank)
+
+
+def can_guard(cells: int, columns: int) -> bool:
+    return cells >= FEWEST_GUARDED_CELLS and columns <= MOST_GUARDED_COLUMNS
+
+
+class _PlainSums:
+    def __init__(self, pilot: Array) -> None:
+        # Sums about a value near the mean lose no digits.
+        self._origin = pilot.mean(axis=0, dtype=np.float64)
+        self.count = self.kept = 0
+        self._sums = np.zeros_like(self._origin)
+        self._products = np.zeros((pilot.shape[1], pilot.shape[1]))
+
+    def add(self, cells: Array) -> None:
+        for block in _blocks(cells):
+            shifted = block - self._origin
+            self._sums += np.ones(len(block)) @ shifted
+            self._products += shifted.T @ shifted
+        self.count = self.kept = self.count + len(cells)
+
+    def mean(self) -> Array:
+        return self._origin + self._sums / self.count
+
+    def scatter(self) -> Array:
+        return self._products - np.outer(self._sums, self._sums) / self.count
+
+    def corrected_scatter(self) -> tuple[Array, float]:
+        return self.scatter(), 1
+
+    def centre(self, cells: Array) -> Array:
+        return cells - self.mean()
+
+
+class _GuardedSums:
+    """Correlations come from the scores; the columns keep their own means and spreads."""
+
+    def __init__(self, pilot: Array) -> None:
+        # It needs numba, which reading and inspecting files should not wait for.
+        from edgewise.stats.copula.guard import Guard
+
+        self._guard = Guard(pilot)
+        self.count = self.kept = 0
+        self._sums, self._squares, self._score_sums = np.zeros((3, pilot.shape[1]))
+        self._products = np.zeros((pilot.shape[1], pilot.shape[1]))
+
+    def add(self, cells: Array) -> None:
+        for block in _blocks(cells):
+            shifted = self._guard.shift(block)
+            scores, kept = self._guard.kept_scores(shifted)
+            ones = np.ones(len(block), np.float32)
+            self.count += len(block)
+            self.kept += kept
+            self._sums += shifted @ ones
+            self._squares += np.vecdot(shifted, shifted)
+            self._score_sums += scores @ ones
+            self._products += scores @ scores.T
+
+    def mean(self) -> Array:
+        return self._guard.origin + self._sums / self.count
+
+    def scatter(self) -> Array:
+        return self._score_scatter() * np.outer(self._stretch(), self._stretch())
+
+    def corrected_scatter(self) -> tuple[Array, float]:
+        latent, inflation = self._guard.correlation(self._score_scatter(), self.kept)
+        return latent * np.outer(self._spread(), self._spread()) * (self.kept - 1), inflation
+
+    def centre(self, cells: Array) -> Array:
+        scores = self._guard.stand_in_scores(self._guard.shift(cells))
+        return (scores.T - self._score_sums / self.kept) * self._stretch()
+
+    def _score_scatter(self) -> Array:
+        return self._products - np.outer(self._score_sums, self._score_sums) / self.kept
+
+    def _spread(self) -> Array:
+        """The pilot can miss every positive cell of a nearly empty column."""
+        overall = (self._squares - self._sums**2 / self.count).clip(min=0) / (self.count - 1)
+        return np.where(self._guard.spread > 0, self._guard.spread, np.sqrt(overall))
+
+    def _stretch(self) -> Array:
+        """(columns,) from scores to the columns' own scales."""
+        variance = np.diag(self._score_scatter()) / (self.kept - 1)
+        return self._spread() / np.sqrt(variance.clip(min=1e-9))
+
+
+def _blocks(cells: Array) -> Iterator[Array]:
+    return (cells[start : start + BLOCK_CELLS] for start in range(0, len(cells), BLOCK_CELLS))

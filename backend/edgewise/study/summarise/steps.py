@@ -1,0 +1,151 @@
+"""What was done to the cells, as sentences for a methods section."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from edgewise.core.messages import Note
+from edgewise.core.phrases import counted, listing
+from edgewise.stats.scatter import ROBUST_CITATIONS, ROBUST_METHOD, can_guard
+from edgewise.study.detect.vocabulary import TWICE_REASON, WIDTH_REASON
+from edgewise.study.plan.cells import Plan
+from edgewise.study.plan.group import LABEL_ROLES
+from edgewise.study.plan.panel import NOT_CHOSEN
+from edgewise.study.prepared import Sample
+from edgewise.study.recipe import Range, Recipe
+from edgewise.study.transforms import LOGICLE_DECADES
+
+EVERY = 10_000
+LOGICLE_CITATION = (
+    "Parks DR, Roederer M, Moore WA (2006). A new “Logicle” display method avoids deceptive "
+    "effects of logarithmic scaling for low signals and compensated data. Cytometry A 69:541–551."
+)
+
+
+def describe_steps(plan: Plan, samples: tuple[Sample, ...], set_aside: int) -> tuple[str, ...]:
+    return tuple(
+        sentence
+        for sentences in (_cells(plan, samples), _values(plan), _scatter(plan, samples, set_aside))
+        for sentence in sentences
+    )
+
+
+def citations(plan: Plan) -> tuple[str, ...]:
+    assert plan.scales
+    logicle = [LOGICLE_CITATION] if plan.scales.scale == "logicle" else []
+    return (*logicle, *(ROBUST_CITATIONS if plan.scales.robust else ()))
+
+
+def default_notes(plan: Plan) -> tuple[Note, ...]:
+    """What was decided unasked, for those who never saw the set-up page."""
+    assert plan.scales
+    texts = []
+    reasons = defaultdict(list)
+    for column in plan.panel.having("ignore"):
+        present = any(table in column.positions for table in plan.tables)
+        spare = column.reason in (NOT_CHOSEN, TWICE_REASON, WIDTH_REASON)
+        if present and not (column.insisted or spare):
+            reasons[column.reason].append(column.name)
+    if reasons and plan.recipe.markers is None:
+        each = (f"{listing(names, 3)} ({reason})" for reason, names in reasons.items())
+        texts.append(f"Not used as markers: {'; '.join(each)}.")
+    if plan.compensation.applied:
+        texts.append(plan.compensation.reason)
+    if plan.recipe.transform == "auto":
+        texts.append(f"{plan.scales.reason} Edgewise chose the transform “{plan.scales.scale}”.")
+    return tuple(Note(text=text) for text in texts)
+
+
+def lost_cells(plan: Plan, count: int) -> str:
+    logged = plan.scales and plan.scales.scale == "log"
+    cause = "Missing values and values with no logarithm" if logged else "Missing values"
+    return f"{cause} excluded {counted(count, 'cell')}."
+
+
+def filter_clauses(recipe: Recipe) -> list[str]:
+    clauses = [f"{name} was {' or '.join(values)}" for name, values in recipe.where.items()]
+    return clauses + [f"{name} was {_bounds(bounds)}" for name, bounds in recipe.ranges.items()]
+
+
+def logarithm(offset: float) -> str:
+    return f"ln(x {'+' if offset > 0 else '−'} {abs(offset):g})" if offset else "ln(x)"
+
+
+def _bounds(bounds: Range) -> str:
+    limits = {"at least": bounds.low, "at most": bounds.high}
+    words = [f"{side} {limit:.6g}" for side, limit in limits.items() if limit is not None]
+    return " and ".join(words) or "recorded"
+
+
+def _cells(plan: Plan, samples: tuple[Sample, ...]) -> Iterator[str]:
+    recipe, markers = plan.recipe, plan.panel.markers
+    kept = sum(sample.count for sample in samples)
+    files = len({group.table.file for group in plan.groups})
+    yield (
+        f"The analysis used {counted(kept, 'cell')} from {counted(files, 'file')} and "
+        f"{len(markers)} markers ({listing((column.name for column in markers), 60)})."
+    )
+    if plan.left_out:
+        # Counted, not named: links carry this text, and a file's name can be a patient's.
+        yield f"It left out {counted(len(plan.left_out), 'further file')}."
+    if skipped := [
+        name for name in recipe.skip if any(g.name == name for g in plan.grouping.groups)
+    ]:
+        yield f"It left out {counted(len(skipped), 'sample')} by choice."
+    clauses = filter_clauses(recipe)
+    if recipe.gate:
+        clauses.append(f"they lay in the gate “{recipe.gate}”")
+    if clauses:
+        read = sum(table.rows for table in plan.tables)
+        yield f"Of {read:,} cells recorded, those were kept for which {listing(clauses, EVERY)}."
+    if incomplete := sum(group.count for group in plan.groups) - kept:
+        yield lost_cells(plan, incomplete)
+
+
+def _values(plan: Plan) -> Iterator[str]:
+    assert plan.scales
+    markers = plan.panel.markers
+    scaling = plan.scales.of_markers(markers)
+    if plan.compensation.applied:
+        yield plan.compensation.reason
+    if scaling.floor_at_zero:
+        yield "Counts below zero were set to zero."
+    cofactors = f"{scaling.cofactors[0]:g}"
+    if len(set(scaling.cofactors)) > 1:
+        each = zip(markers, scaling.cofactors, strict=True)
+        cofactors = listing((f"{value:g} for {column.name}" for column, value in each), EVERY)
+    yield {
+        "none": "Values were not transformed further.",
+        "log": f"Values were transformed as {logarithm(scaling.offset)}.",
+        "asinh": f"Values were transformed as arcsinh(x / c), with the cofactor c = {cofactors}.",
+        "logicle": f"Values were put on a logicle scale of {LOGICLE_DECADES} decades, with the "
+        f"linear range set by the reference value −r, r = {cofactors}.",
+        "rank": "Within each sample, values were replaced by the normal scores of their ranks.",
+    }[scaling.scale]
+
+
+def _scatter(plan: Plan, samples: tuple[Sample, ...], set_aside: int) -> Iterator[str]:
+    assert plan.scales
+    covariates = plan.panel.covariates
+    if len(samples) > 1:
+        levels = {role: {getattr(sample, role) for sample in samples} for role in LABEL_ROLES[1:]}
+        design = [
+            f"{len(labels - {None})} {role}{'es' if role == 'batch' else 's'}"
+            for role, labels in levels.items()
+            if len(labels - {None}) > 1
+        ]
+        detail = f" ({listing(design)})" if design else ""
+        yield f"Markers were centred within each of {len(samples):,} samples{detail}."
+    elif len(plan.groups) > 1:
+        yield f"The {len(plan.groups):,} samples were pooled without centring them apart."
+    if covariates:
+        sized = all(column.key in plan.panel.size_keys for column in covariates)
+        names = listing((column.name for column in covariates), EVERY)
+        subject = f"cell size ({names})" if sized else names
+        yield f"Markers were adjusted for {subject} by regression within each sample."
+    width = len(plan.panel.markers) + len(covariates)
+    if plan.scales.robust and any(can_guard(sample.count, width) for sample in samples):
+        yield ROBUST_METHOD
+        if set_aside:
+            yield f"This set aside {counted(set_aside, 'event')}."
+    if plan.scales.robust and len(samples) > 1:
+        yield "Samples were combined by their mean partial correlation."

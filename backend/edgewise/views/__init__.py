@@ -1,0 +1,1 @@
+"""Sentences and Plotly figures, made from networks and their analyses."""

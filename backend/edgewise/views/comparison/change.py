@@ -1,0 +1,124 @@
+"""One pair in a comparison: a dot for each donor, joined across the two groups."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from edgewise.analysis.given import marker_index
+from edgewise.core.errors import InputError
+from edgewise.core.schema import Schema
+from edgewise.results.network import Network
+from edgewise.views.comparison.overview import require_comparison
+from edgewise.views.comparison.pooling import within_and_pooled
+from edgewise.views.evidence.edge import Pair, offline_pairs
+from edgewise.views.figures import INK, MUTED, POSITIVE, Figure, axis, figure, label, numbers
+from edgewise.views.graph.labels import shortened
+
+JITTER = 0.07
+ESTIMATE_OFFSET = 0.24
+
+
+class Change(Schema):
+    unit: str = Field(description="The word for one replicate")
+    paired: int = Field(description="Replicates measured on both sides")
+    agreeing: int = Field(description="Those among them that moved the way of the estimate")
+    within: float = Field(description="The strength over both sides, within samples")
+    pooled: float = Field(description="The same with all cells thrown together")
+    figure: Figure
+
+
+def offline(network: Network) -> list[Pair]:
+    return offline_pairs(network) if network.model == "compare" else []
+
+
+def change(network: Network, asked: Pair) -> Change:
+    require_comparison(network)
+    estimate = network.estimate
+    ends = sorted(marker_index(network, name) for name in (asked.source, asked.target))
+    if ends[0] == ends[1]:
+        raise InputError("Choose two different markers.")
+    pair = int((estimate.pairs == ends).all(axis=1).argmax())
+    own = _by_replicate(network, pair)
+    moves = [sides[1] - sides[0] for sides in own.values() if len(sides) == 2]
+    within, pooled = numbers(within_and_pooled(network)[:, pair])
+    return Change(
+        unit=estimate.details["unit"],
+        paired=len(moves),
+        agreeing=sum(move * estimate.strength[pair] > 0 for move in moves),
+        within=within,
+        pooled=pooled,
+        figure=_dots(network, pair, own),
+    )
+
+
+def _by_replicate(network: Network, pair: int) -> dict[str, dict[int, float]]:
+    """Each replicate's strength on each side that it has, over its batches."""
+    estimate = network.estimate
+    rows: dict[str, dict[int, list[int]]] = {}
+    for row, (name, side) in enumerate(estimate.details["rows"]):
+        rows.setdefault(name, {}).setdefault(side, []).append(row)
+    values, weights = estimate.arrays["row_z"][:, pair], 1 / estimate.arrays["row_variance"]
+    return {
+        name: {
+            side: float(np.tanh(values[own] @ weights[own] / weights[own].sum()))
+            for side, own in sides.items()
+        }
+        for name, sides in rows.items()
+    }
+
+
+def _dots(network: Network, pair: int, own: dict[str, dict[int, float]]) -> Figure:
+    estimate = network.estimate
+    unit = estimate.details["unit"]
+    x: list[float] = []
+    y: list[float] = []
+    names: list[str] = []
+    offsets = np.linspace(-JITTER, JITTER, len(own) + 2)[1:-1]
+    for offset, (name, sides) in zip(offsets, own.items(), strict=True):
+        # A gap after each replicate, so that one trace draws them all.
+        x += [*(side + offset for side in sides), np.nan]
+        y += [*sides.values(), np.nan]
+        names += [label(name)] * len(sides) + [""]
+    dots: dict[str, Any] = {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "name": f"Each {unit}",
+        "x": numbers(x, 3),
+        "y": numbers(y, 3),
+        "text": names,
+        "hovertemplate": "%{text}: %{y}<extra></extra>",
+        "line": {"color": MUTED, "width": 1},
+        "marker": {"color": INK, "size": 7, "opacity": 0.8},
+    }
+    typical = np.array([estimate.columns[name][pair] for name in ("strength_a", "strength_b")])
+    lower, upper = estimate.arrays["group_intervals"][:, pair].T
+    estimates = {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "Estimate, 90% interval",
+        "x": [-ESTIMATE_OFFSET, 1 + ESTIMATE_OFFSET],
+        "y": numbers(typical, 3),
+        "hovertemplate": "%{y}<extra></extra>",
+        "marker": {"color": POSITIVE, "size": 10, "symbol": "diamond"},
+        "error_y": {
+            "array": numbers(upper - typical, 3),
+            "arrayminus": numbers(typical - lower, 3),
+            "color": POSITIVE,
+            "width": 0,
+        },
+    }
+    sides_named = [label(shortened(name)) for name in estimate.details["groups"]]
+    return figure(
+        f"Strength in each {unit}",
+        [dots, estimates],
+        xaxis=axis(
+            tickvals=[0, 1],
+            ticktext=sides_named,
+            range=[-0.45, 1.45],
+            showgrid=False,
+            zeroline=False,
+        ),
+        yaxis=axis("Partial correlation", rangemode="tozero"),
+        height=280,
+    )

@@ -1,0 +1,175 @@
+"""The evidence for or against a direct link between two markers."""
+
+import re
+from collections.abc import Iterator
+from os.path import commonprefix
+
+import numpy as np
+from pydantic import Field
+
+from edgewise.analysis.given import Given, given_others, marker_index
+from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError
+from edgewise.core.schema import Schema
+from edgewise.results.network import Network, is_wide
+from edgewise.stats.pairs import RIDGE
+from edgewise.views.evidence.alternatives import Alternative, alternatives
+from edgewise.views.evidence.densities import density_curve, density_plot, extent
+from edgewise.views.figures import (
+    INK,
+    MUTED,
+    NEGATIVE,
+    POSITIVE,
+    Figure,
+    axis,
+    figure,
+    label,
+    numbers,
+)
+from edgewise.views.graph.labels import shortened
+
+EXPLAINERS = 4
+SMALLEST_GAIN = 0.02
+Z_90 = 1.645
+OFFLINE_PAIRS = 1_770
+OFFLINE_WIDE_PAIRS = 200
+NAMED_SAMPLES = 40
+
+
+class Pair(Schema):
+    source: str = Field(description="The marker that comes first in the network's list")
+    target: str
+
+
+class Explainer(Schema):
+    marker: str
+    remaining: float = Field(description="The correlation given it and those before it")
+
+
+class EdgeEvidence(Schema):
+    marginal: float
+    partial: float = Field(description="From the cells alone, with no prior")
+    held_fixed: list[str] | None = Field(description="Null when it is every other marker")
+    explainers: list[Explainer]
+    zero_probability: float | None
+    posterior: Figure | None
+    raw: Figure
+    residual: Figure
+    samples: Figure | None
+    alternatives: list[Alternative]
+
+
+def edge_evidence(network: Network, asked: Pair) -> EdgeEvidence:
+    names = [asked.source, asked.target]
+    labels = [shortened(name) for name in names]
+    pair = [marker_index(network, name) for name in names]
+    if pair[0] == pair[1]:
+        raise InputError("Choose two different markers.")
+    given = given_others(network, pair)
+    a, b = places = [given.columns.index(marker) for marker in pair]
+    others = [network.markers[marker] for marker in given.columns if marker not in pair]
+    zero_probability, posterior = _posterior(network, pair)
+    return EdgeEvidence(
+        marginal=round(given.correlation[a, b], 4),
+        partial=round(given.partial[given.pair_index(pair)], 4),
+        held_fixed=None if given.complete else others,
+        explainers=[
+            Explainer(marker=network.markers[given.columns[place]], remaining=round(left, 4))
+            for place, left in explain_away(given.correlation, a, b)
+        ],
+        zero_probability=zero_probability,
+        posterior=posterior,
+        raw=density_plot("As measured", given.measured(places), labels),
+        residual=density_plot(
+            "Residuals", given.residuals(places), [f"{name}, residual" for name in labels]
+        ),
+        samples=_by_sample(given, pair),
+        alternatives=alternatives(network, given, pair),
+    )
+
+
+def explain_away(correlation: Array, a: int, b: int) -> Iterator[tuple[int, float]]:
+    """The markers that, held fixed one after another, most shrink the correlation of a and b."""
+    left, current = correlation + RIDGE * np.eye(len(correlation)), correlation[a, b]
+    free = [place for place in range(len(left)) if place not in (a, b)]
+    for _ in range(min(EXPLAINERS, len(free))):
+        with_a, with_b, spread = left[a, free], left[b, free], np.diag(left)[free]
+        after = (left[a, b] - with_a * with_b / spread) / np.sqrt(
+            (left[a, a] - with_a**2 / spread) * (left[b, b] - with_b**2 / spread)
+        )
+        best = int(np.abs(after).argmin())
+        if abs(current) - abs(after[best]) < SMALLEST_GAIN:
+            return
+        place, current = free.pop(best), float(after[best])
+        left = left - np.outer(left[place], left[place]) / left[place, place]
+        yield place, current
+
+
+def _posterior(network: Network, pair: list[int]) -> tuple[float | None, Figure | None]:
+    estimate = network.estimate
+    source, target = estimate.pairs.T
+    rows = np.flatnonzero(
+        ((source == pair[0]) & (target == pair[1])) | ((source == pair[1]) & (target == pair[0]))
+    )
+    if estimate.posterior is None or not len(rows):
+        return None, None
+    draws = estimate.posterior.draws[:, :, rows[0]].ravel()
+    draws, zero = draws[draws != 0], round(1 - float(estimate.posterior.inclusion[rows[0]]), 4)
+    if len(draws) < 20:
+        return zero, None
+    low, high = extent(draws)
+    colour = NEGATIVE if draws.mean() < 0 else POSITIVE
+    curve = density_curve(draws, (low - 0.1 * (high - low), high + 0.1 * (high - low)))
+    measure = "Change" if estimate.measure == "difference" else "Strength (partial correlation ρ)"
+    return zero, figure(
+        "Plausible values (posterior)",
+        [curve | {"fill": "tozeroy", "line": {"color": colour, "width": 1.5}}],
+        xaxis=axis(measure, showgrid=False, showline=True, ticks="outside"),
+        yaxis=axis(visible=False, range=[0, 1.15]),
+        margin={"l": 12, "r": 12, "t": 8, "b": 40},
+        height=170,
+    )
+
+
+def _by_sample(given: Given, pair: list[int]) -> Figure | None:
+    if len(given.pools) < 2:
+        return None
+    # File names often share a long start, which would leave the chart no room.
+    start = commonprefix([name for name, _ in given.pools])  # noqa: RUF071
+    shared = len(re.sub(r"[^\W_]*$", "", start))
+    names = [label(shortened(name[shared:] or name)) for name, _ in given.pools]
+    z, variance = given.in_each_sample
+    margins = np.outer([-Z_90, 0, Z_90], np.sqrt(variance))
+    lower, strengths, upper = np.tanh(z[:, given.pair_index(pair)] + margins)
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": numbers(strengths, 3),
+        "y": list(range(len(names))),
+        "text": names,
+        "hovertemplate": "%{text}: %{x}<extra></extra>",
+        "marker": {"color": INK, "size": 7},
+        "error_x": {
+            "array": numbers(upper - strengths, 3),
+            "arrayminus": numbers(strengths - lower, 3),
+            "color": MUTED,
+            "thickness": 1.25,
+            "width": 0,
+        },
+    }
+    rows = axis(tickvals=dots["y"], ticktext=names, range=[len(names) - 0.5, -0.5], zeroline=False)
+    return figure(
+        "In each sample, with 90% intervals",
+        [dots],
+        xaxis=axis("Strength (partial correlation ρ)", rangemode="tozero"),
+        yaxis=rows | {"visible": len(names) <= NAMED_SAMPLES},
+        height=80 + 18 * min(len(names), NAMED_SAMPLES),
+    )
+
+
+def offline_pairs(network: Network) -> list[Pair]:
+    """Every pair of 60 markers; of more, the strongest."""
+    count = OFFLINE_WIDE_PAIRS if is_wide(network) else OFFLINE_PAIRS
+    strongest = network.estimate.pairs[network.pair_table()["score"].nlargest(2 * count).index]
+    pairs = dict.fromkeys(map(tuple, np.sort(strongest, axis=1).tolist()))
+    return [Pair(source=network.markers[a], target=network.markers[b]) for a, b in pairs][:count]

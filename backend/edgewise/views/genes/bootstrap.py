@@ -1,0 +1,55 @@
+"""How often each edge of a hill-climbing network comes back when the samples are redrawn."""
+
+import numpy as np
+from pydantic import Field
+
+from edgewise.core.errors import InputError
+from edgewise.core.progress import Progress
+from edgewise.core.schema import Schema
+from edgewise.results.network import Network
+from edgewise.views.figures import numbers
+
+RESAMPLES_A_PART = 20
+
+
+class BootstrapQuestion(Schema):
+    resamples: int = Field(100, ge=10, le=1_000)
+
+
+class Bootstrap(Schema):
+    resamples: int
+    source: list[str]
+    target: list[str]
+    confidence: list[float] = Field(description="The share of resamples that join the two")
+    direction_confidence: list[float] = Field(description="The share that compel this direction")
+
+
+def split(network: Network, question: BootstrapQuestion) -> list[list[int]]:
+    if network.model != "hill-climb":
+        raise InputError("The bootstrap is for hill-climb networks. Fit that model first.")
+    total = question.resamples
+    return [[at, min(total, at + RESAMPLES_A_PART)] for at in range(0, total, RESAMPLES_A_PART)]
+
+
+def run(
+    network: Network, _: BootstrapQuestion, part: list[int], progress: Progress
+) -> list[list[int]]:
+    from edgewise.models.hill_climb.learning import HillClimbOptions, count_support
+
+    options, pairs = HillClimbOptions(**network.options), network.selected_pairs()
+    return count_support(network.prepared, options, pairs, range(*part), progress).tolist()
+
+
+def combine(
+    network: Network, question: BootstrapQuestion, counts: list[list[list[int]]]
+) -> Bootstrap:
+    joined, directed = np.sum(counts, axis=0) / question.resamples
+    order = np.argsort(-joined, kind="stable")
+    names = np.array(network.markers, dtype=object)[network.selected_pairs()[order]]
+    return Bootstrap(
+        resamples=question.resamples,
+        source=names[:, 0].tolist(),
+        target=names[:, 1].tolist(),
+        confidence=numbers(joined[order]),
+        direction_confidence=numbers(directed[order]),
+    )

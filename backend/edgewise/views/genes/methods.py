@@ -1,0 +1,213 @@
+"""All the gene-network methods on one table, each at the same numbers of edges."""
+
+from math import comb
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError
+from edgewise.core.progress import Progress
+from edgewise.core.schema import Schema
+from edgewise.results.network import Network
+from edgewise.study.summarise.from_cells import prepare_cells
+from edgewise.views.figures import MUTED, SERIES, Figure
+from edgewise.views.genes.links import (
+    Links,
+    in_reference,
+    links_of,
+    reference_pairs,
+    regulators_of,
+)
+from edgewise.views.genes.recovery import PRECISION, RECALL, chance_line, line_chart
+
+TITLES = {
+    "nodewise": "Gene by gene",
+    "hill-climb": "Bayesian network (moralised)",
+    "glasso": "Graphical lasso",
+    "hub-glasso": "Hub lasso",
+    "scale-free-glasso": "Scale-free lasso",
+    "correlation": "Plain correlation",
+}
+CAN_USE_REGULATORS = ("nodewise", "correlation")
+LADDER = [step * 10**power for power in range(5) for step in (1, 2, 3, 5, 7)]
+STEPS = 11
+FEWEST_SAMPLES = 20
+
+
+class MethodsQuestion(Schema):
+    most_edges: int | None = Field(
+        None, ge=1, le=30_000, description="By default ten a gene, and at most 10,000"
+    )
+
+
+class MethodCurve(Schema):
+    """Lists hold one value for each network size."""
+
+    method: str
+    title: str
+    given_regulators: bool
+    edges: list[int]
+    true_links: list[int]
+    regulators_reached: list[int] = Field(description="Regulators with at least one edge")
+    regulators_with_true_link: list[int]
+    log_likelihood: list[float] = Field(description="Gain a sample and gene over having no edges")
+    held_out_edges: list[int] = Field(description="Of the networks learnt without those samples")
+    held_out_log_likelihood: list[float]
+    network: Links = Field(description="At about `side_by_side_edges`")
+
+
+class Methods(Schema):
+    curves: list[MethodCurve]
+    side_by_side_edges: int
+    reference_pairs: int
+    regulators: int
+    held_out_samples: int
+    figures: list[Figure]
+
+
+def _sizes(network: Network, question: MethodsQuestion) -> list[int]:
+    genes = len(network.markers)
+    most = min(question.most_edges or min(10_000, 10 * genes), max(1, comb(genes, 2) // 2))
+    return [*(size for size in LADDER if size < 0.9 * most), most][-STEPS:]
+
+
+def _side_by_side(network: Network, sizes: list[int]) -> int:
+    return min(sizes, key=lambda size: abs(size - 2 * len(network.markers)))
+
+
+def held_out_rows(samples: int) -> Array:
+    """A fifth of the samples, in five runs: replicates are mostly neighbours in a table."""
+    return np.arange(samples) * 25 // samples % 5 == 2
+
+
+def split(network: Network, _: MethodsQuestion) -> list[dict[str, Any]]:
+    if len(network.prepared.cells.centred) < FEWEST_SAMPLES:
+        raise InputError(
+            f"Comparing methods needs at least {FEWEST_SAMPLES} samples, to hold a fifth out."
+        )
+    variants = [(method, False) for method in TITLES]
+    if "regulators" in network.estimate.arrays:
+        variants += [(method, True) for method in CAN_USE_REGULATORS]
+    return [
+        {"method": method, "given_regulators": given, "held_out": held_out}
+        for method, given in variants
+        for held_out in (False, True)
+    ]
+
+
+def run(
+    network: Network, question: MethodsQuestion, part: dict[str, Any], progress: Progress
+) -> dict[str, Any]:
+    from edgewise.analysis.sequences import Stage, stages
+
+    sizes, prepared, regulators = (
+        _sizes(network, question),
+        network.prepared,
+        regulators_of(network),
+    )
+    judged = prepared.cells.centred.astype(np.float64)
+    learnt = judged
+    if part["held_out"]:
+        rows = held_out_rows(len(judged))
+        varies = np.ptp(judged[~rows], axis=0) > 0
+        regulators = np.flatnonzero(np.isin(np.flatnonzero(varies), regulators))
+        learnt, judged = judged[~rows][:, varies], judged[rows][:, varies]
+        prepared = prepare_cells(learnt, expression=True)
+    standard = (judged - learnt.mean(axis=0)) / learnt.std(axis=0)
+    moments = standard.T @ standard / len(standard)
+    without_edges = -(np.trace(moments) + len(moments) * np.log(2 * np.pi)) / 2
+    found: list[Stage] = []
+
+    def report(stage: str = "", fraction: float | None = None) -> None:
+        progress(f"Fitting: {TITLES[part['method']]}", len(found) / len(sizes))
+
+    given = regulators if part["given_regulators"] else None
+    for stage in stages(part["method"], prepared, sizes, given, network.seed, report):
+        found.append(stage)
+        report()
+    edges = [len(stage.pairs) for stage in found]
+    gains = [
+        round(float(stage.precision.log_likelihood(moments) - without_edges) / len(moments), 5)
+        for stage in found
+    ]
+    if part["held_out"]:
+        return {"held_out_edges": edges, "held_out_log_likelihood": gains}
+    true = [stage.pairs[in_reference(network, stage.pairs)] for stage in found]
+    shown = found[sizes.index(_side_by_side(network, sizes))]
+    return {
+        "method": part["method"],
+        "title": TITLES[part["method"]] + (", given regulators" if given is not None else ""),
+        "given_regulators": given is not None,
+        "edges": edges,
+        "true_links": [len(pairs) for pairs in true],
+        "regulators_reached": [int(np.isin(regulators, stage.pairs).sum()) for stage in found],
+        "regulators_with_true_link": [int(np.isin(regulators, pairs).sum()) for pairs in true],
+        "log_likelihood": gains,
+        "network": links_of(network, shown.pairs, shown.strength).model_dump(),
+    }
+
+
+def combine(network: Network, question: MethodsQuestion, parts: list[dict[str, Any]]) -> Methods:
+    curves = [
+        MethodCurve(**whole, **held_out)
+        for whole, held_out in zip(parts[::2], parts[1::2], strict=True)
+    ]
+    known = len(reference_pairs(network))
+    regulators = len(regulators_of(network))
+    charts = [
+        (known, "Links that the reference has", "True links", "true_links"),
+        (regulators, "Regulators with at least one edge", "Regulators", "regulators_reached"),
+        (known, "Regulators with a true link", "Regulators", "regulators_with_true_link"),
+        (1, "Fit to the samples used", "Log-likelihood gain", "log_likelihood"),
+        (1, "Fit to held-out samples", "Log-likelihood gain", "held_out_log_likelihood"),
+    ]
+    figures = [_against_edges(curves, *chart) for wanted, *chart in charts if wanted]
+    if known:
+        figures.insert(1, _precision_recall(curves, known, comb(len(network.markers), 2)))
+    return Methods(
+        curves=curves,
+        side_by_side_edges=_side_by_side(network, _sizes(network, question)),
+        reference_pairs=known,
+        regulators=regulators,
+        held_out_samples=int(held_out_rows(len(network.prepared.cells.centred)).sum()),
+        figures=figures,
+    )
+
+
+def _line(curve: MethodCurve, x: list[Any], y: list[Any]) -> dict[str, Any]:
+    baseline = curve.method == "correlation"
+    colour = MUTED if baseline else SERIES[list(TITLES).index(curve.method)]
+    return {
+        "mode": "lines+markers",
+        "name": curve.title,
+        "x": x,
+        "y": y,
+        "line": {
+            "color": colour,
+            "width": 2,
+            "dash": "dash" if curve.given_regulators else "solid",
+        },
+        "marker": {"size": 4},
+    }
+
+
+def _against_edges(curves: list[MethodCurve], title: str, measure: str, field: str) -> Figure:
+    lines = [
+        _line(
+            curve, curve.held_out_edges if "held" in field else curve.edges, getattr(curve, field)
+        )
+        for curve in curves
+    ]
+    return line_chart(title, lines, "Edges", measure)
+
+
+def _precision_recall(curves: list[MethodCurve], known: int, pairs: int) -> Figure:
+    lines = []
+    for curve in curves:
+        points = [point for point in zip(curve.true_links, curve.edges, strict=True) if point[1]]
+        recall = [round(true / known, 5) for true, _ in points]
+        lines.append(_line(curve, recall, [round(true / edges, 5) for true, edges in points]))
+    chance = chance_line(max(max(curve.true_links) for curve in curves) / known, known / pairs)
+    return line_chart("Precision and recall", [*lines, chance], RECALL, PRECISION)

@@ -1,0 +1,99 @@
+"""Compares the links that a network selects under different settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from edgewise.core.phrases import counted
+from edgewise.core.schema import Schema
+from edgewise.results.network import Network
+from edgewise.views.trust.checks import TrustTable, Verdict, link_name, listed, table_of
+
+Pair = tuple[int, int]
+NEGLIGIBLE = 0.005
+# Some links always lie at the threshold; more than this share is worth a warning.
+FRAGILE_SHARE = 0.2
+
+
+class Selection(Schema):
+    pairs: list[Pair]
+    """The selected ones."""
+    probabilities: list[tuple[Pair, float]] | None = None
+    """Of every pair whose probability is not negligible."""
+
+    @cached_property
+    def chosen(self) -> set[Pair]:
+        return set(self.pairs)
+
+    @cached_property
+    def probability(self) -> dict[Pair, float]:
+        return dict(self.probabilities or [])
+
+    def describe(self, pair: Pair) -> str:
+        mark = "yes" if pair in self.chosen else "no"
+        if self.probabilities is None:
+            return mark
+        return f"{mark} ({self.probability.get(pair, 0):.2f})"
+
+
+def selection_of(network: Network, delta: float | None = None) -> Selection:
+    pairs, probability = network.estimate.pairs, network.probability(delta)
+    table = network.pair_table(delta).sort_values("score", ascending=False, kind="stable")
+    return Selection(
+        pairs=pairs[table.index[table["selected"]]].tolist(),
+        probabilities=None
+        if probability is None
+        else [
+            (pairs[row].tolist(), round(float(probability[row]), 3))
+            for row in np.flatnonzero(probability > NEGLIGIBLE)
+        ],
+    )
+
+
+@dataclass(frozen=True)
+class Changes:
+    verdict: Verdict
+    sentence: str
+    table: TrustTable | None
+
+
+def compare_selections(
+    network: Network, name: str, base: Selection, others: Mapping[str, Selection]
+) -> Changes:
+    lost = [pair for pair in base.pairs if any(pair not in o.chosen for o in others.values())]
+    everywhere = dict.fromkeys(pair for other in others.values() for pair in other.pairs)
+    gained = [pair for pair in everywhere if pair not in base.chosen]
+    total = len(base.pairs)
+    harmless = [_in_a_sentence(key) for key, other in others.items() if base.chosen <= other.chosen]
+    harmful = [_in_a_sentence(key) for key, other in others.items() if base.chosen - other.chosen]
+    sentences = []
+    if not total:
+        sentences.append("This network has no links to lose.")
+    elif harmless:
+        whole = "The one link" if total == 1 else f"All {total:,} links"
+        sentences.append(f"{whole} held with {listed(harmless)}.")
+    if lost:
+        names = listed([link_name(network, pair) for pair in lost])
+        sentences.append(
+            f"With {' or '.join(harmful)}, {len(lost):,} of {total:,} dropped out: {names}."
+        )
+    if gained:
+        sentences.append(f"{counted(len(gained), 'further link')} appeared in at least one.")
+    rows = [
+        [link_name(network, pair), *(each.describe(pair) for each in (base, *others.values()))]
+        for pair in lost + gained
+    ]
+    caption = "Links that change" + (
+        "" if base.probabilities is None else ", with their probabilities"
+    )
+    return Changes(
+        "caution" if len(lost) > FRAGILE_SHARE * total else "good",
+        " ".join(sentences),
+        table_of(caption, ["Link", name, *others], rows),
+    )
+
+
+def _in_a_sentence(heading: str) -> str:
+    return heading[0].lower() + heading[1:]

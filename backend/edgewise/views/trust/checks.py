@@ -1,0 +1,59 @@
+"""The shape of one answer on the tab, and the wording that the checks share."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import Field
+
+from edgewise.core.arrays import Array
+from edgewise.core.phrases import listing
+from edgewise.core.schema import Schema
+from edgewise.results.network import Network
+from edgewise.views.figures import Figure
+
+Verdict = Literal["good", "caution", "problem", "neutral"]
+MOST_ROWS = 60
+MOST_NAMED = 3
+
+
+class TrustTable(Schema):
+    caption: str
+    columns: list[str]
+    rows: list[list[str]]
+
+
+class TrustFact(Schema):
+    name: str
+    value: str
+    meaning: str
+
+
+class TrustCheck(Schema):
+    key: str
+    question: str
+    verdict: Verdict
+    answer: str
+    explanation: str = ""
+    facts: list[TrustFact] = []
+    figures: list[Figure] = []
+    gallery: list[Figure] = Field([], description="Figures to choose from, the most telling first")
+    table: TrustTable | None = None
+
+
+def table_of(caption: str, columns: list[str], rows: list[list[str]]) -> TrustTable | None:
+    if len(rows) > MOST_ROWS:
+        caption += f" (the first {MOST_ROWS} of {len(rows):,})"
+    return TrustTable(caption=caption, columns=columns, rows=rows[:MOST_ROWS]) if rows else None
+
+
+def link_name(network: Network, pair: Array | Sequence[int]) -> str:
+    joint = " → " if network.estimate.directed else " – "
+    return joint.join(network.markers[marker] for marker in pair)
+
+
+def listed(names: Sequence[str]) -> str:
+    return listing(names, MOST_NAMED)
+
+
+def row_noun(network: Network) -> str:
+    return "array" if network.prepared.expression else "cell"

@@ -1,0 +1,155 @@
+"""Would another run give the same answer?"""
+
+import numpy as np
+
+from edgewise.core.arrays import Array
+from edgewise.core.phrases import counted
+from edgewise.models.sampling.convergence import SETTLED_ERROR, SETTLED_R_HAT
+from edgewise.results.estimate import Convergence
+from edgewise.results.network import Network
+from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, label, numbers
+from edgewise.views.trust.checks import (
+    MOST_ROWS,
+    TrustCheck,
+    TrustFact,
+    TrustTable,
+    link_name,
+    table_of,
+)
+
+QUESTION = "Has the calculation settled?"
+MOST_POINTS = 1500
+
+
+def check_convergence(network: Network) -> TrustCheck:
+    estimate, convergence = network.estimate, network.convergence
+    probability, error = network.probability(), estimate.error
+    if not convergence.chains:
+        return _without_chains(network)
+    figures, table, steadiness = [], None, ""
+    if probability is not None and error is not None:
+        noisiest = np.argsort(-error, kind="stable")[:MOST_POINTS]
+        figures = [_errors(network, probability, error, noisiest), *_traces(network, noisiest[0])]
+        table = _table(network, probability, error, noisiest[:MOST_ROWS])
+        steadiness = (
+            ", and another seed would move no link's probability by much more than "
+            f"{max(0.01, 2 * error.max()):.2f}"
+        )
+    elif "r_hat" in estimate.arrays:
+        figures = _traces(network, int(estimate.arrays["r_hat"].argmax()))
+    if convergence.settled:
+        answer = f"Yes. {convergence.chains} independent runs agree{steadiness}."
+    else:
+        answer = (
+            "No. The sampler reached its limit before its runs agreed, so another seed may give "
+            "another network. Allow a longer run under Advanced, or choose fewer markers."
+        )
+    return TrustCheck(
+        key="convergence",
+        question=QUESTION,
+        verdict="good" if convergence.settled else "problem",
+        answer=answer,
+        explanation="Probabilities come from drawing many possible networks, in several separate "
+        "runs (chains). This check is about that arithmetic, not about your data.",
+        facts=_facts(convergence),
+        figures=figures,
+        table=table,
+    )
+
+
+def _without_chains(network: Network) -> TrustCheck:
+    convergence = network.convergence
+    steps = f" after {counted(convergence.draws, 'step')}" if convergence.draws else ""
+    return TrustCheck(
+        key="convergence",
+        question=QUESTION,
+        verdict="good" if convergence.settled else "problem",
+        answer=f"Yes. The calculation finished{steps}."
+        if convergence.settled
+        else f"No. The calculation stopped{steps} without reaching its answer. "
+        "Ask for fewer links or fewer markers.",
+        explanation="This model gives one best network and no probabilities, so it cannot say how "
+        "sure it is. The refits below show which links are stable."
+        if network.probability() is None
+        else "",
+    )
+
+
+def _facts(convergence: Convergence) -> list[TrustFact]:
+    agreement = f"1 is perfect; {SETTLED_R_HAT} is the limit"
+    noise = f"The largest Monte Carlo error; {SETTLED_ERROR} is the limit"
+    figures = (
+        ("Agreement (R-hat)", convergence.r_hat, ".3f", agreement),
+        ("Effective draws", convergence.effective_draws, ",.0f", "For the slowest link"),
+        ("Noise in a probability", convergence.largest_error, ".3f", noise),
+        ("Divergences", convergence.divergences, ",d", "Draws on which the sampler lost its way"),
+        ("Draws", convergence.draws, ",d", f"From {convergence.chains} chains, after warm-up"),
+    )
+    return [
+        TrustFact(name=name, value=format(value, style), meaning=meaning)
+        for name, value, style, meaning in figures
+        if value is not None
+    ]
+
+
+def _errors(network: Network, probability: Array, error: Array, shown: Array) -> Figure:
+    points = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": numbers(probability[shown]),
+        "y": numbers(error[shown]),
+        "text": [label(link_name(network, pair)) for pair in network.estimate.pairs[shown]],
+        "marker": {"color": POSITIVE, "opacity": 0.7},
+        "hovertemplate": "%{text}: %{x:.2f} ± %{y:.3f}<extra></extra>",
+        "showlegend": False,
+    }
+    limit = {
+        "type": "scatter",
+        "mode": "lines",
+        "name": "Limit",
+        "x": [0, 1],
+        "y": [SETTLED_ERROR] * 2,
+        "line": {"color": MUTED, "dash": "dash", "width": 1},
+    }
+    return figure(
+        "The noise in each link's probability",
+        [points, limit],
+        xaxis=axis("Probability", range=[-0.03, 1.03]),
+        yaxis=axis("Monte Carlo error", rangemode="tozero"),
+    )
+
+
+def _traces(network: Network, pair: int) -> list[Figure]:
+    posterior = network.estimate.posterior
+    if posterior is None:
+        return []
+    lines = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "name": f"Chain {number}",
+            "y": numbers(draws, 3),
+            "line": {"width": 1},
+            "opacity": 0.75,
+        }
+        for number, draws in enumerate(posterior.draws[:, :, pair], 1)
+    ]
+    name = link_name(network, network.estimate.pairs[pair])
+    title = f"The noisiest link, {name}: the chains should overlap"
+    return [figure(title, lines, xaxis=axis("Draw (thinned)"), yaxis=axis("Strength"))]
+
+
+def _table(network: Network, probability: Array, error: Array, shown: Array) -> TrustTable | None:
+    arrays = network.estimate.arrays
+    columns = {"Probability": (probability, ".2f"), "Monte Carlo error": (error, ".3f")}
+    if "r_hat" in arrays:
+        columns["R-hat"] = arrays["r_hat"], ".3f"
+        columns["Effective draws"] = arrays["effective_draws"], ",.0f"
+    rows = [
+        [
+            link_name(network, network.estimate.pairs[pair]),
+            *(format(values[pair], style) for values, style in columns.values()),
+        ]
+        for pair in shown
+    ]
+    return table_of("The noisiest links", ["Link", *columns], rows)

@@ -1,0 +1,57 @@
+from pydantic import Field
+
+from edgewise.analysis.cells import CheckedCells
+from edgewise.core.schema import Schema
+from edgewise.results.network import Network
+from edgewise.views.declarations import NoQuestion, View, ask_once
+from edgewise.views.trust.checks import TrustCheck, row_noun
+from edgewise.views.trust.convergence import check_convergence
+from edgewise.views.trust.curvature import check_curvature
+from edgewise.views.trust.noise import check_noise
+from edgewise.views.trust.populations import check_populations
+from edgewise.views.trust.prior import check_prior
+from edgewise.views.trust.replicates import REPLICATES, models_for, usual_sizes
+from edgewise.views.trust.sensitivity import SENSITIVITY
+from edgewise.views.trust.shapes import check_shapes
+from edgewise.views.trust.thresholds import check_threshold
+
+
+class ReplicateModel(Schema):
+    name: str
+    title: str
+    compiles: bool
+
+
+class Trust(Schema):
+    checks: list[TrustCheck]
+    replicate_sizes: list[int] = Field(description="The replicate study's default sizes")
+    replicate_models: list[ReplicateModel] = Field(description="Empty where it does not apply")
+    stored_cells: int
+    row_noun: str
+
+
+def trust(network: Network, _: NoQuestion) -> Trust:
+    cells = CheckedCells.of(network)
+    checks = [
+        check_convergence(network),
+        check_shapes(network, cells),
+        check_curvature(network, cells),
+        check_populations(network, cells),
+        check_noise(network),
+        check_prior(network),
+        check_threshold(network),
+    ]
+    return Trust(
+        checks=[check for check in checks if check],
+        replicate_sizes=usual_sizes(network),
+        replicate_models=[
+            ReplicateModel(name=model.name, title=model.title, compiles=model.uses_pymc)
+            for model in models_for(network)
+        ],
+        stored_cells=len(network.prepared.cells.values),
+        row_noun=row_noun(network),
+    )
+
+
+VIEWS = (View("trust", NoQuestion, Trust, trust, ask_once),)
+ANALYSES = (SENSITIVITY, REPLICATES)

@@ -1,0 +1,70 @@
+"""Links that noise in one marker would explain.
+
+If b lies between a and c and is measured with noise, holding it fixed leaves a and c linked. Taking
+a variance e from b's own changes Ω to Ω + t Ω_b Ω_b', with t = e / (1 - e Ω_bb). So the link
+is gone at t = -Ω_ac / (Ω_ab Ω_bc), where that is positive.
+"""
+
+import numpy as np
+
+from edgewise.core.arrays import Array
+from edgewise.core.phrases import counted
+from edgewise.results.network import Network
+from edgewise.stats.linear import correlation_of
+from edgewise.stats.pairs import EVERY_PAIR_UP_TO, precision_of
+from edgewise.views.trust.checks import TrustCheck, link_name, table_of
+
+QUESTION = "Could a noisy marker explain a link?"
+# What counting noise adds to a marker with one or two counts a cell.
+PLAUSIBLE_SHARE = 0.45
+DIM_FLOOR = 0.4
+FEWEST_A_MARKER = 3
+
+
+def check_noise(network: Network) -> TrustCheck | None:
+    estimate, prepared, markers = network.estimate, network.prepared, len(network.markers)
+    if estimate.directed or estimate.measure != "partial_correlation":
+        return None
+    if not 2 < markers <= min(EVERY_PAIR_UP_TO, prepared.freedom / FEWEST_A_MARKER):
+        return None
+    links = network.selected_pairs()
+    shares = _shares(precision_of(prepared.correlation()), links)
+    least, noisy = shares.min(axis=1), shares.argmin(axis=1)
+    rows = [
+        [link_name(network, links[link]), network.markers[noisy[link]], f"{least[link]:.1%}"]
+        for link in np.argsort(least, kind="stable")
+        if least[link] <= PLAUSIBLE_SHARE
+    ]
+    answer = f"No link would vanish with {PLAUSIBLE_SHARE:.0%} noise in a marker between its ends."
+    if dim := sum(share > DIM_FLOOR for share in prepared.floor_shares):
+        answer += f" But a dim marker can hold more, and this panel has {dim:,}."
+    if rows:
+        name, marker, share = rows[0]
+        answer = (
+            f"Possibly, for {len(rows):,} of {counted(len(links), 'link')}. {name} would vanish if "
+            f"{share} of the variation in {marker} were measurement noise."
+        )
+    return TrustCheck(
+        key="noise",
+        question=QUESTION,
+        verdict="neutral" if rows or dim else "good",
+        answer=answer,
+        explanation="A marker that lies between two others leaves them linked if it is measured "
+        "with noise. The cells cannot show how much there is. Counting alone makes about 15% in a "
+        "marker with ten counts a cell, and 30% with three.",
+        table=table_of(
+            "Links that noise would explain", ["Link", "Noisy marker", "Noise needed"], rows
+        ),
+    )
+
+
+def _shares(precision: Array, links: Array) -> Array:
+    """(links, markers) the noise that removes each link, in a marker more tightly tied to both."""
+    strength = np.zeros_like(precision)
+    strength[*links.T] = strength[*links.T[::-1]] = np.abs(correlation_of(precision)[*links.T])
+    first, second = links.T
+    between = np.minimum(strength[first], strength[second]) > strength[first, second][:, None]
+    through = -precision[first] * precision[second] * np.sign(precision[first, second])[:, None]
+    direct = np.abs(precision[first, second])[:, None]
+    shares = direct / (through.clip(min=0) + direct * np.diag(precision))
+    return np.where(between & (through > 0), shares, np.inf)

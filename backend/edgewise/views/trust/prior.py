@@ -1,0 +1,82 @@
+"""What the model believed before it saw any cells."""
+
+from importlib import import_module
+
+import numpy as np
+
+from edgewise.core.arrays import Array
+from edgewise.models.registry import get_model
+from edgewise.results.network import Network
+from edgewise.stats.posterior import Posterior
+from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, numbers
+from edgewise.views.trust.checks import TrustCheck, row_noun
+
+QUESTION = "What did the model assume?"
+SIZES = np.arange(41) / 50
+
+
+def check_prior(network: Network) -> TrustCheck | None:
+    model, posterior = get_model(network.model), network.estimate.posterior
+    draw = getattr(import_module(model.fit.__module__), "prior_strengths", None)
+    if draw is None or posterior is None:
+        return None
+    if unit := network.estimate.details.get("unit"):
+        answer = (
+            f"With several {unit}s, a link's probability comes from how consistently they show it. "
+            "How many links to expect, and how strong, is learned from all the pairs."
+        )
+        return TrustCheck(key="prior", question=QUESTION, verdict="neutral", answer=answer)
+    strengths = draw(network.prepared, model.options.model_validate(network.options))
+    before = float((np.abs(strengths) > network.delta).mean())
+    after = posterior.probability(network.delta)
+    selected, noun = after[after > 0.5], row_noun(network)
+    # Odds of under 3 to 1 from the data are conventionally "barely worth mentioning".
+    unearned = int((selected * (1 - before) < 3 * before * (1 - selected)).sum())
+    answer = (
+        f"Before seeing any {noun}s, the model gives each pair a probability of {before:.2f} of a "
+        f"link stronger than {network.delta:g}. "
+    )
+    if unearned:
+        answer += (
+            f"For {unearned} of the {len(selected)} links shown, your {noun}s add little to that. "
+            "Raise the probability slider, or choose the sparse model."
+        )
+    elif len(selected):
+        answer += f"Your {noun}s at least triple those odds for every link shown."
+    return TrustCheck(
+        key="prior",
+        question=QUESTION,
+        verdict="caution" if unearned else "good",
+        answer=answer.strip(),
+        explanation="This starting belief is the prior. It is the same for every pair, and matters "
+        f"less the more {noun}s there are. Its standard deviation is {strengths.std():.2f}.",
+        figures=[_curves(strengths, posterior, network.delta, noun)],
+    )
+
+
+def _curves(strengths: Array, posterior: Posterior, delta: float, noun: str) -> Figure:
+    ordered = np.sort(np.abs(strengths))
+    before = 1 - np.searchsorted(ordered, SIZES, "right") / len(ordered)
+    after = [posterior.probability(size).mean() for size in SIZES]
+    lines = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "name": name,
+            "x": numbers(SIZES),
+            "y": numbers(shares),
+            "line": line,
+        }
+        for name, shares, line in (
+            ("The prior alone", before, {"color": MUTED, "dash": "dash"}),
+            (f"With your {noun}s", after, {"color": POSITIVE}),
+        )
+    ]
+    threshold = {"type": "line", "x0": delta, "x1": delta, "yref": "paper", "y0": 0, "y1": 1}
+    return figure(
+        "The share of pairs with a link at least this strong",
+        lines,
+        xaxis=axis("Strength (absolute partial correlation)"),
+        yaxis=axis("Share of pairs", rangemode="tozero", tickformat=".0%"),
+        shapes=[threshold | {"line": {"color": MUTED, "width": 1, "dash": "dot"}}],
+    )

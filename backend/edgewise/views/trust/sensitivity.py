@@ -1,0 +1,144 @@
+"""Which links change under a sparser or denser prior, or on ranks."""
+
+from typing import Any
+
+import numpy as np
+
+from edgewise.analysis.refits import prepare_again, refit
+from edgewise.core.progress import Progress
+from edgewise.results.network import Network
+from edgewise.views.declarations import Analysis, NoQuestion
+from edgewise.views.figures import MUTED, SERIES, Figure, axis, figure, label
+from edgewise.views.graph.labels import shortened
+from edgewise.views.trust.changes import Pair, Selection, compare_selections, selection_of
+from edgewise.views.trust.checks import TrustCheck, link_name
+
+RANKS, STORED = "ranks", "stored"
+THIS_FIT, ON_RANKS = "This fit", "The rank transform"
+MOST_PLOTTED = 20
+
+
+def _other_priors(network: Network) -> dict[str, dict[str, Any]]:
+    """None with several donors: the prior learned across them takes the model's place."""
+    details = network.estimate.details
+    return {} if "unit" in details else details.get("other_priors", {})
+
+
+def _split(network: Network, _: NoQuestion) -> list[str]:
+    prepared = network.prepared
+    parts = list(_other_priors(network))
+    if prepared.recipe.transform != "rank":
+        parts.append(RANKS)
+        if len(prepared.cells.values) < prepared.count:
+            parts.append(STORED)
+    return parts or [STORED]
+
+
+def _run(network: Network, _: NoQuestion, part: str, progress: Progress) -> Any:
+    prepared = network.prepared
+    if part in (RANKS, STORED):
+        rows = np.arange(len(prepared.cells.values))
+        prepared = prepare_again(prepared, rows, ranks=part == RANKS)
+    again = refit(network, prepared, progress, changes=_other_priors(network).get(part))
+    return {
+        "settled": again.convergence.settled,
+        "links": selection_of(again).model_dump(mode="json"),
+    }
+
+
+def _combine(network: Network, question: NoQuestion, outcomes: list[Any]) -> TrustCheck:
+    parts = zip(_split(network, question), outcomes, strict=True)
+    found = {part: Selection.model_validate(outcome["links"]) for part, outcome in parts}
+    base = selection_of(network)
+    others = {f"A {name} prior": found[name] for name in _other_priors(network)}
+    explanation = (
+        "A sparser prior expects fewer links, and a denser one more. " if others else ""
+    ) + "The rank transform keeps only the order of each marker's values, and does no more."
+    if RANKS not in found:
+        others = others or {"A second fit": found[STORED]}
+    elif STORED in found:
+        others[ON_RANKS] = _moved_as(base, found[STORED], found[RANKS])
+        explanation += (
+            f" It was tried on {len(network.prepared.cells.values):,} of the cells, beside a fit "
+            "to those same cells, and shows only what differs between the two."
+        )
+    else:
+        others[ON_RANKS] = found[RANKS]
+    changes = compare_selections(network, THIS_FIT, base, others)
+    settled = all(outcome["settled"] for outcome in outcomes)
+    return TrustCheck(
+        key="sensitivity",
+        question="Would other assumptions give other links?",
+        verdict=changes.verdict if settled else "caution",
+        answer=changes.sentence + ("" if settled else " Not every refit settled."),
+        explanation=explanation,
+        figures=_dots(network, {THIS_FIT: base} | others),
+        table=changes.table,
+    )
+
+
+def _moved_as(base: Selection, before: Selection, after: Selection) -> Selection:
+    """`base`, changed only where the two fits to fewer cells select differently."""
+    moved = before.chosen ^ after.chosen
+    pairs = [pair for pair in base.pairs if pair not in moved]
+    pairs += [pair for pair in after.pairs if pair in moved]
+    if base.probabilities is None:
+        return Selection(pairs=pairs)
+    probabilities = base.probability | {pair: after.probability.get(pair, 0) for pair in moved}
+    return Selection(pairs=pairs, probabilities=list(probabilities.items()))
+
+
+def _dots(network: Network, selections: dict[str, Selection]) -> list[Figure]:
+    def probabilities(pair: Pair) -> list[float]:
+        return [selection.probability.get(pair, 0) for selection in selections.values()]
+
+    pairs = dict.fromkeys(pair for each in selections.values() for pair in each.probability)
+    contested = [pair for pair in pairs if max(probabilities(pair)) > 0.2]
+    shown = sorted(contested, key=lambda pair: -np.ptp(probabilities(pair)))[:MOST_PLOTTED]
+    shown.sort(key=probabilities)
+    dots = [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": name,
+            "x": [selection.probability.get(pair, 0) for pair in shown],
+            "y": list(range(len(shown))),
+            "text": [label(link_name(network, pair)) for pair in shown],
+            "hovertemplate": "%{text}: %{x:.2f}",
+            "marker": {"symbol": symbol, "size": 9, "color": colour},
+        }
+        for (name, selection), symbol, colour in zip(
+            selections.items(),
+            ("circle", "triangle-left-open", "triangle-right-open", "diamond-open"),
+            SERIES,
+            strict=False,
+        )
+    ]
+    half = {"type": "line", "x0": 0.5, "x1": 0.5, "yref": "paper", "y0": 0, "y1": 1}
+    chart = figure(
+        "Each link's probability under each assumption"
+        if len(shown) == len(contested)
+        else f"The {len(shown)} links whose probability moves most",
+        dots,
+        xaxis=axis("Probability", range=[-0.03, 1.03]),
+        yaxis=axis(
+            tickvals=list(range(len(shown))),
+            ticktext=[label(shortened(link_name(network, pair))) for pair in shown],
+            zeroline=False,
+        ),
+        shapes=[half | {"line": {"color": MUTED, "width": 1, "dash": "dot"}}],
+        height=130 + 22 * len(shown),
+    )
+    return [chart] if shown else []
+
+
+SENSITIVITY = Analysis(
+    name="sensitivity",
+    sentence="Which links change under a sparser or denser prior, or the rank transform.",
+    question=NoQuestion,
+    answer=TrustCheck,
+    split=_split,
+    run=_run,
+    combine=_combine,
+    uses_reference=False,
+)

@@ -1,0 +1,168 @@
+"""Posterior predictive checks: does each marker look like cells drawn from the fitted model?
+
+One marker on its own is normal under a Gaussian network. Each simulated experiment draws that
+normal's mean and spread from their posterior, which the links do not affect, and then the cells.
+"""
+
+import numpy as np
+
+from edgewise.analysis.cells import CheckedCells
+from edgewise.core.arrays import Array
+from edgewise.models.unguarded import unguarded_links
+from edgewise.results.network import Network
+from edgewise.views.figures import MUTED, NEGATIVE, POSITIVE, Figure, axis, figure, numbers
+from edgewise.views.trust.checks import TrustCheck, Verdict, listed, row_noun, table_of
+
+EDGES = np.linspace(-4.5, 4.5, 37)
+EXPERIMENTS = 400
+# Thousands of cells expose any departure, so it must also be large enough to matter.
+HARMLESS_GAP = 0.05
+HARMLESS_FAR_SHARE = 0.003
+FAR = 4
+
+
+def check_shapes(network: Network, cells: CheckedCells) -> TrustCheck:
+    count, noun = len(cells.measured), row_noun(network)
+    simulated = _simulate(count, np.random.default_rng(network.seed))
+    expected = simulated.mean(axis=0)
+    chance = _gaps(simulated, expected)
+    limit = max(HARMLESS_GAP, float(np.quantile(chance, 0.99)))
+    measured, entered = _histograms(cells.measured), _histograms(cells.entered)
+    gaps, entered_gaps = _gaps(measured, expected), _gaps(entered, expected)
+    floors = cells.at_floor.mean(axis=0)
+    findings = [
+        _finding(cells.measured[:, marker], floors[marker], gaps[marker] > limit)
+        for marker in range(len(cells.names))
+    ]
+    order = np.lexsort((-gaps, np.array(findings) == ""))
+    odd = [marker for marker in order if findings[marker]]
+    guarded = bool(network.prepared.recipe.robust)
+    # The guard leaves a floor's ties in the cells, and corrects for them in the correlations.
+    left = [m for m in odd if not guarded or (entered_gaps[m] > limit and not floors[m])]
+    verdict, answer = _conclusion(
+        network, *([cells.names[m] for m in each] for each in (odd, left))
+    )
+    band = np.quantile(simulated, [0.025, 0.975], axis=0)
+    return TrustCheck(
+        key="shapes",
+        question=f"Do the {noun}s look as the model expects?",
+        verdict=verdict,
+        answer=answer + cells.scope,
+        explanation=f"The band covers 95% of experiments of {count:,} {noun}s simulated from a "
+        f"Gaussian model fitted to yours (a posterior predictive check). The gap is the largest "
+        f"share of {noun}s that lies on the wrong side of any value; up to {limit:.0%} is harmless "
+        "or chance."
+        + (
+            " Cells at a floor stay piled up: the correction for them is made in the correlations."
+            if guarded and floors.any()
+            else ""
+        ),
+        gallery=[
+            _figure(cells.names[m], measured[m], entered[m] if guarded else None, band)
+            for m in order
+        ],
+        table=table_of(
+            "Each marker as measured",
+            ["Marker", "Finding", "Gap", "Predictive p-value"],
+            [
+                [
+                    cells.names[m],
+                    findings[m] or "as expected",
+                    f"{gaps[m]:.1%}",
+                    f"{p:.2f}" if (p := (chance >= gaps[m]).mean()) >= 0.01 else "below 0.01",
+                ]
+                for m in order
+            ],
+        ),
+    )
+
+
+def _simulate(count: int, rng: np.random.Generator) -> Array:
+    """(experiments, bins) shares of cells, in units of the observed standard deviation."""
+    from scipy.special import ndtr
+
+    spread = np.sqrt(count / rng.chisquare(count - 1, (EXPERIMENTS, 1)))
+    mean = rng.normal(0, spread / np.sqrt(count))
+    chances = np.diff(ndtr((EDGES[1:-1] - mean) / spread), prepend=0, append=1)
+    return rng.multinomial(count, chances) / count
+
+
+def _histograms(values: Array) -> Array:
+    inside = values.clip(EDGES[0], EDGES[-1])
+    return np.array([np.histogram(column, EDGES)[0] for column in inside.T]) / len(values)
+
+
+def _gaps(histograms: Array, expected: Array) -> Array:
+    return np.abs((histograms - expected).cumsum(axis=1)).max(axis=1)
+
+
+def _finding(values: Array, floor: float, departs: bool) -> str:
+    if floor:
+        return f"{floor:.0%} at the floor"
+    if departs:
+        skew, kurtosis = (values**3).mean(), (values**4).mean()
+        if abs(skew) > 0.5:
+            return f"a long {'bright' if skew > 0 else 'dim'} tail"
+        return "heavy tails" if kurtosis > 3 else "flat, or two peaks"
+    far = (np.abs(values) > FAR).sum()
+    return "outliers" if far > max(1, HARMLESS_FAR_SHARE * len(values)) else ""
+
+
+def _conclusion(network: Network, odd: list[str], left: list[str]) -> tuple[Verdict, str]:
+    if not odd:
+        return "good", "Yes. Every marker follows a bell curve closely enough."
+    departs = f"{listed(odd)} {'departs' if len(odd) == 1 else 'depart'} from a bell curve"
+    if not network.prepared.recipe.robust:
+        if (fading := unguarded_links(network)) == []:
+            return "neutral", (
+                f"Not quite: {departs}. But every link shown remains when Edgewise corrects for "
+                "skew, floors and outliers."
+            )
+        harm = f"may have made {listed(fading)}" if fading else "can create false links"
+        remedy = (
+            "See which links hold under the rank transform, below."
+            if network.prepared.expression
+            else "Fit again with the automatic transform, which corrects for it."
+        )
+        return "caution", f"Not quite: {departs}, which {harm}. {remedy}"
+    corrected = "Edgewise corrected for skew, floors and outliers before the fit"
+    if left:
+        return "neutral", (
+            f"Mostly. As measured, {departs}. {corrected}, but left the shape of {listed(left)} "
+            "largely as it was, because that fits the links better."
+        )
+    return "good", f"Yes, after correction. As measured, {departs}; {corrected}."
+
+
+def _figure(name: str, measured: Array, entered: Array | None, band: Array) -> Figure:
+    middles = numbers((EDGES[1:] + EDGES[:-1]) / 2)
+    line = {"type": "scatter", "mode": "lines", "x": middles, "hoverinfo": "skip"}
+    data = [
+        {
+            "type": "bar",
+            "name": "As measured",
+            "x": middles,
+            "y": numbers(measured),
+            "marker": {"color": MUTED, "opacity": 0.45},
+        },
+        line
+        | {"y": numbers(band[0]), "line": {"width": 1, "color": POSITIVE}, "showlegend": False},
+        line
+        | {
+            "name": "The model expects",
+            "y": numbers(band[1]),
+            "line": {"width": 1, "color": POSITIVE},
+            "fill": "tonexty",
+            "fillcolor": f"{POSITIVE}33",
+        },
+    ]
+    if entered is not None:
+        style = {"color": NEGATIVE, "width": 2}
+        data.append(line | {"name": "After correction", "y": numbers(entered), "line": style})
+    return figure(
+        name,
+        data,
+        xaxis=axis("Standard deviations from the sample's mean"),
+        yaxis=axis("Share", tickformat=".0%"),
+        bargap=0.05,
+    )
