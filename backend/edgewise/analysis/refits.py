@@ -12,9 +12,9 @@ from edgewise.core.progress import Progress
 from edgewise.models.fitting import fit_network
 from edgewise.models.registry import get_model
 from edgewise.results.network import Network
+from edgewise.stats.normal import normal_scores
 from edgewise.study.prepared import Prepared
 from edgewise.study.summarise.from_cells import labelled_as, prepare_cells
-from edgewise.study.transforms import NormalScores
 
 # With fewer cells a sample, adjusting each one anew would use up too many of them.
 FEWEST_A_SAMPLE = 100
@@ -26,7 +26,7 @@ def prepare_again(prepared: Prepared, rows: Array, *, ranks: bool = False) -> Pr
     cells = prepared.cells
     robust = bool(prepared.recipe.robust) and not ranks
     if prepared.expression:
-        values = _normal_scores(cells.centred[rows]) if ranks else cells.centred[rows]
+        values = normal_scores(cells.centred[rows]) if ranks else cells.centred[rows]
         again = prepare_cells(values, expression=True)
         return _in_place_of(prepared, again)
     sizes = np.bincount(cells.sample[rows], minlength=len(prepared.samples))
@@ -44,7 +44,7 @@ def prepare_again(prepared: Prepared, rows: Array, *, ranks: bool = False) -> Pr
     sample, width = cells.sample[rows], len(prepared.markers)
     columns = np.hstack([(cells.centred if small else cells.values)[rows], covariates[rows]])
     for own in np.unique(sample) if ranks else ():
-        columns[sample == own] = _normal_scores(columns[sample == own])
+        columns[sample == own] = normal_scores(columns[sample == own])
     again = prepare_cells(
         columns[:, :width], None, sample, covariates=columns[:, width:], robust=robust
     )
@@ -60,12 +60,6 @@ def _in_place_of(prepared: Prepared, again: Prepared) -> Prepared:
         )
     recipe = prepared.recipe.changed(robust=again.recipe.robust)
     return replace(prepared, samples=again.samples, cells=again.cells, recipe=recipe)
-
-
-def _normal_scores(values: Array) -> Array:
-    scores = values.astype(np.float64)
-    NormalScores(scores).apply(scores)
-    return scores
 
 
 def refit(

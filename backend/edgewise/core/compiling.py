@@ -1,30 +1,30 @@
 """How every numba kernel is compiled: without the GIL, and cached on disk."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from numba import njit
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.extending import is_jitted
+
+# Reordering sums lets loops use vector instructions; infinities keep their meaning.
+FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
 
-class _QuickCache(FunctionCache):
-    """numba readies its whole compiler before it loads a kernel, which outlasts most fits.
+def kernel(function: Callable[..., Any]) -> Any:
+    """Import by name the kernels and numbers that a kernel takes from other files.
 
-    Loading needs only the memory runtime. This leans on numba's internals, which is why
-    pyproject.toml holds numba to one release series.
+    numba compiles them into it, yet notices only edits to its own file. So its name, under which
+    it is cached, gains a digest of that file and of them.
     """
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-
-def compiled(**settings: Any) -> Callable[[Callable[..., Any]], Any]:
-    def decorate(function: Callable[..., Any]) -> Any:
-        dispatcher = njit(function, nogil=True, **settings)
-        dispatcher._cache = _QuickCache(function)
-        return dispatcher
-
-    return decorate
+    known = [
+        value.__qualname__ if is_jitted(value) else value
+        for value in function.__globals__.values()
+        if is_jitted(value) or isinstance(value, int | float)
+    ]
+    source = Path(function.__code__.co_filename).read_bytes()
+    function.__qualname__ += f"_{zlib.crc32(source + repr(known).encode()):x}"
+    return njit(
+        function, cache=True, nogil=True, error_model="numpy", fastmath=FAST_MATH, forceinline=True
+    )

@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from edgewise.core.arrays import Array
+from edgewise.core.compiling import kernel
 from edgewise.core.progress import Progress
 from edgewise.models.model import Model
 from edgewise.models.sampling.chains import ChainOptions, prior_sweeps, run_chains
@@ -20,7 +21,6 @@ from edgewise.models.sampling.columns import (
     symmetric_inverse,
     usable_correlation,
 )
-from edgewise.models.sampling.compiling import kernel
 from edgewise.models.sampling.convergence import Block
 from edgewise.models.sampling.groups import Groups, plan_groups, redraw_groups
 from edgewise.models.sampling.pilot import DIAGONAL_RATE, Pilot, find_rivals, run_pilot

@@ -16,12 +16,12 @@ import numpy as np
 from pydantic import Field
 
 from edgewise.core.arrays import Array
+from edgewise.core.compiling import kernel
 from edgewise.core.messages import Note
 from edgewise.core.progress import Progress
 from edgewise.models.model import Model
 from edgewise.models.sampling.chains import TargetError, run_chains
 from edgewise.models.sampling.columns import TINY_RIDGE, usable_correlation
-from edgewise.models.sampling.compiling import kernel
 from edgewise.models.sampling.convergence import Block
 from edgewise.models.sampling.regressions import (
     CITATIONS,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgewise.core.arrays import Array
+from edgewise.stats.normal import normal_scores
 from edgewise.study.recipe import Scale
 
 LOGICLE_DECADES = 4.5
@@ -73,16 +74,11 @@ class Scaling:
 
 
 class NormalScores:
-    """Each value's rank among a sample's cells, as a normal quantile. Ties share a rank."""
+    """The normal scores of some cells, which other cells take by interpolation."""
 
     def __init__(self, cells: Array) -> None:
-        from scipy.special import ndtri
-
-        self._knots = []
-        for column in cells.T:
-            values, ties = np.unique(column, return_counts=True)
-            ranks = np.cumsum(ties) - (ties - 1) / 2
-            self._knots.append((values, ndtri(ranks / (len(cells) + 1))))
+        ordered = np.sort(cells, axis=0)
+        self._knots = list(zip(ordered.T.copy(), normal_scores(ordered).T.copy(), strict=True))
 
     def apply(self, values: Array) -> None:
         for column, (knots, scores) in zip(values.T, self._knots, strict=True):

@@ -3,13 +3,13 @@
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.core.compiling import compiled
+from edgewise.core.compiling import kernel
 
 STEPS = 160
 SMOOTHING_ROUNDS = 20
 
 
-@compiled(fastmath=True, error_model="numpy")
+@kernel
 def _settle(x: Array, y: Array, pairs: Array, springs: Array, stiffness: Array) -> None:
     """Nodes repel as 1/distance and fall to the centre, so that alone they fill the unit disc."""
     size = len(x)

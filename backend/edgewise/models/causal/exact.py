@@ -12,7 +12,7 @@ is the derivative of log H by its log weight, which one backward pass gives for 
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.models.sampling.compiling import kernel
+from edgewise.core.compiling import kernel
 
 NEGLIGIBLE = -40.0
 

@@ -12,9 +12,9 @@ from itertools import permutations
 import numpy as np
 
 from edgewise.core.arrays import Array
+from edgewise.core.compiling import kernel
 from edgewise.models.causal.exact import subset_sums
 from edgewise.models.causal.scores import IMPOSSIBLE, parent_sets
-from edgewise.models.sampling.compiling import kernel
 
 BLOCK = 4
 UNUSED = np.log(1e-5)

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from statistics import NormalDist
 
 import numpy as np
-import pandas as pd
 
 from edgewise.core.arrays import Array
 from edgewise.core.progress import Progress
 from edgewise.core.threads import map_on_threads
 from edgewise.models.causal.environments import Environments, Moments
+from edgewise.stats.normal import normal_scores
 from edgewise.study.prepared import Prepared
 from edgewise.study.summarise.from_cells import labelled_as, prepare_cells
 
@@ -22,7 +21,6 @@ STEADY = 0.8
 ON_RANKS = 0.6
 """The probability that an arrow must keep on ranks: clear of the half of an undecided link."""
 FEWEST_CELLS = 10
-SCORES = np.linspace(-5, 5, 501)
 
 
 def row_cells(prepared: Prepared, environments: Environments) -> list[Array]:
@@ -104,7 +102,6 @@ def resample_support(
 def on_ranks(prepared: Prepared) -> Environments:
     """The study as normal scores, ranked over all samples so that their shifts remain."""
     cells = prepared.cells
-    ranks = pd.DataFrame(cells.values).rank().to_numpy() / (len(cells.values) + 1)
-    scores = np.interp(ranks, [NormalDist().cdf(score) for score in SCORES], SCORES)
+    scores = normal_scores(cells.values)
     ranked = prepare_cells(scores, sample=cells.sample, covariates=cells.covariates)
     return Environments.of(labelled_as(prepared, cells.sample, ranked))

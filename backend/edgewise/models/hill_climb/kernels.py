@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.core.compiling import compiled
+from edgewise.core.compiling import kernel
 
 NEVER = 1e30
 # Factors closer than this are equal, as are those of an arc's two directions between orphans.
@@ -43,12 +43,12 @@ class Search(NamedTuple):
     """Arcs, required arcs, moves."""
 
 
-@compiled(inline="always")
+@kernel
 def _holds(bits: Array, row: int, node: int) -> bool:
     return (bits[row, node >> 6] >> np.uint64(node & 63)) & ONE != 0
 
 
-@compiled()
+@kernel
 def _find_best_parent(search: Search, child: int) -> None:
     row, descendants = search.factors[child], search.descendants
     best, factor = -1, 1.0
@@ -58,7 +58,7 @@ def _find_best_parent(search: Search, child: int) -> None:
     search.best_parent[child], search.best_factor[child] = best, factor
 
 
-@compiled(fastmath=True, error_model="numpy")
+@kernel
 def rescore(search: Search, child: int) -> None:
     """Value every change to one child's parents."""
     correlation, parents, count = search.correlation, search.parents, search.parent_counts[child]
@@ -107,7 +107,7 @@ def rescore(search: Search, child: int) -> None:
         row[parents[child, a]] = NEVER
 
 
-@compiled()
+@kernel
 def add_arc(search: Search, parent: int, child: int) -> None:
     arc, descendants = search.counts[0], search.descendants
     search.arcs[0, arc], search.arcs[1, arc] = parent, child
@@ -122,7 +122,7 @@ def add_arc(search: Search, parent: int, child: int) -> None:
     rescore(search, child)
 
 
-@compiled()
+@kernel
 def _delete_arc(search: Search, arc: int) -> None:
     arcs, parents, counts = search.arcs, search.parents, search.parent_counts
     parent, child = arcs[0, arc], arcs[1, arc]
@@ -167,14 +167,14 @@ def _delete_arc(search: Search, arc: int) -> None:
     rescore(search, child)
 
 
-@compiled()
+@kernel
 def reverse_arc(search: Search, arc: int) -> None:
     parent, child = search.arcs[0, arc], search.arcs[1, arc]
     _delete_arc(search, arc)
     add_arc(search, child, parent)
 
 
-@compiled()
+@kernel
 def climb(search: Search, most_moves: int, most_arcs: int) -> bool:
     """Take the best move until none improves (True), or a limit is reached (False)."""
     arcs, arc_factors, descendants = search.arcs, search.arc_factors, search.descendants
@@ -219,13 +219,13 @@ def climb(search: Search, most_moves: int, most_arcs: int) -> bool:
     return False
 
 
-@compiled()
+@kernel
 def rescore_all(search: Search) -> None:
     for child in range(len(search.parents)):
         rescore(search, child)
 
 
-@compiled()
+@kernel
 def turn_covered_arcs(search: Search, coins: Array) -> None:
     """Reverse, where its coin says so, each arc whose ends have the same other parents.
 

@@ -4,12 +4,11 @@ Knockouts and dropouts give many genes a far outlier. Among millions of pairs so
 chance, and a Gaussian model takes that one sample for overwhelming evidence.
 """
 
-from statistics import NormalDist
-
 import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.stats.linear import standardised
+from edgewise.stats.normal import normal_scores
 
 FURTHEST, ROUNDS = 3, 20
 # Among fewer samples, two or three shared values at the limit would still make a link.
@@ -18,7 +17,7 @@ RANKED_BELOW = 100
 
 def tame_extremes(centred: Array, seed: int) -> Array:
     """(samples, genes) with no value far out."""
-    tame = _normal_scores if len(centred) < RANKED_BELOW else _winsorised
+    tame = _rankits if len(centred) < RANKED_BELOW else _winsorised
     return tame(centred.astype(np.float64), np.random.default_rng(seed))
 
 
@@ -31,10 +30,9 @@ def describe_taming(samples: int) -> str:
     )
 
 
-def _normal_scores(values: Array, generator: np.random.Generator) -> Array:
+def _rankits(values: Array, generator: np.random.Generator) -> Array:
     ranks = np.lexsort([generator.random(values.shape), values], axis=0).argsort(axis=0)
-    scores = [NormalDist().inv_cdf((rank + 0.5) / len(values)) for rank in range(len(values))]
-    return np.array(scores)[ranks]
+    return normal_scores(ranks, offset=0.5)
 
 
 def _winsorised(values: Array, generator: np.random.Generator) -> Array:

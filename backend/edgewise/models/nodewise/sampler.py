@@ -8,12 +8,12 @@ g, a set z has weight odds^|z| det(I + g G_z)^(-1/2) (1 - c_z'(G_z + I/g)⁻¹ c
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.core.compiling import compiled
+from edgewise.core.compiling import kernel
 
 WARM_UP = 10
 
 
-@compiled(fastmath=True, error_model="numpy")
+@kernel
 def _flip(table: Array, inside: Array, k: int, row: Array) -> None:
     """Sweep candidate k in or out."""
     pivot = 1 / table[k, k]
@@ -30,7 +30,7 @@ def _flip(table: Array, inside: Array, k: int, row: Array) -> None:
     inside[k] = not inside[k]
 
 
-@compiled(fastmath=True, error_model="numpy")
+@kernel
 def run_chain(
     correlations: Array,
     start: Array,

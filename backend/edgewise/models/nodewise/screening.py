@@ -3,13 +3,13 @@
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.core.compiling import compiled
+from edgewise.core.compiling import kernel
 
 MOST_CHOSEN = 40
 LEAST_UNEXPLAINED = 1e-6
 
 
-@compiled(fastmath=True, error_model="numpy")
+@kernel
 def forward_selection(
     products: Array,
     weight: float,

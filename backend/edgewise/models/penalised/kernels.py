@@ -10,13 +10,13 @@ starts lower, at `hub_floor`, and climbs to that value at the rate 1 / (hub_i + 
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.core.compiling import compiled
+from edgewise.core.compiling import kernel
 
 NEARLY_ACTIVE = 0.98
 MOST_PASSES = 2_000
 
 
-@compiled()
+@kernel
 def label_components(correlation: Array, share: Array) -> Array:
     """(variables,) the first member of each one's component of |S_ij| > share_i + share_j."""
     size = len(share)
@@ -40,7 +40,7 @@ def label_components(correlation: Array, share: Array) -> Array:
     return labels
 
 
-@compiled(fastmath=True, error_model="numpy")
+@kernel
 def make_feasible(correlation: Array, covariance: Array, share: Array) -> None:
     """Move W towards S until it is within the penalty of it, which keeps it positive definite."""
     excess = 1.0
@@ -54,7 +54,7 @@ def make_feasible(correlation: Array, covariance: Array, share: Array) -> None:
             covariance[j, i] = correlation[j, i] + kept * (covariance[j, i] - correlation[j, i])
 
 
-@compiled(fastmath=True, error_model="numpy")
+@kernel
 def _combine_rows(covariance: Array, rows: Array, weights: Array, count: int, out: Array) -> None:
     for i in range(len(out)):
         out[i] = 0
@@ -75,7 +75,7 @@ def _combine_rows(covariance: Array, rows: Array, weights: Array, count: int, ou
             out[i] += wa * covariance[a, i]
 
 
-@compiled(fastmath=True, error_model="numpy")
+@kernel
 def sweep(
     correlation: Array,
     covariance: Array,
@@ -178,7 +178,7 @@ def sweep(
     return largest
 
 
-@compiled(fastmath=True, error_model="numpy")
+@kernel
 def weigh_hubs(
     correlation: Array,
     covariance: Array,

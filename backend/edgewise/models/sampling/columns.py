@@ -10,8 +10,8 @@ import math
 import numpy as np
 
 from edgewise.core.arrays import Array
+from edgewise.core.compiling import kernel
 from edgewise.core.errors import InputError
-from edgewise.models.sampling.compiling import inner_kernel, kernel
 from edgewise.stats.linear import correlation_of
 from edgewise.study.prepared import Prepared
 
@@ -73,7 +73,7 @@ def first_precision(rate: Array, freedom: float, random: np.random.Generator) ->
     return precision + max(lost, 0) * np.eye(markers)
 
 
-@inner_kernel
+@kernel
 def factorise(matrix: Array, size: int) -> None:
     """Overwrite the lower triangle of the leading block with its Cholesky factor."""
     for row in range(size):
@@ -107,7 +107,7 @@ def draw_normal(precision: Array, vector: Array, size: int, random: np.random.Ge
             vector[inner] -= precision[row, inner] * value
 
 
-@inner_kernel
+@kernel
 def replace_column(
     precision: Array, covariance: Array, j: int, entries: Array, schur: float, scratch: Array
 ) -> None:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from edgewise.core.arrays import Array
+from edgewise.core.compiling import kernel
 from edgewise.models.sampling.columns import symmetric_inverse
-from edgewise.models.sampling.compiling import kernel
 from edgewise.models.sampling.pilot import LARGEST_GROUP
 
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from edgewise.core.arrays import Array
+from edgewise.core.compiling import kernel
 from edgewise.models.sampling.chains import ChainOptions, ExpectedNeighbours
-from edgewise.models.sampling.compiling import kernel
 from edgewise.models.sampling.pilot import find_rivals
 from edgewise.models.sampling.shrinkage import update_coefficients, update_global_scale
 

@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from edgewise.core.arrays import Array
+from edgewise.core.compiling import kernel
 from edgewise.models.sampling.columns import draw_normal
-from edgewise.models.sampling.compiling import kernel
 
 SCALE_STEP = 2.5
 """Half the width of a random-walk step in the log of a local scale."""

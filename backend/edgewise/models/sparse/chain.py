@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgewise.core.arrays import Array
+from edgewise.core.compiling import kernel
 from edgewise.models.sampling.columns import first_precision, symmetric_inverse
-from edgewise.models.sampling.compiling import kernel
 from edgewise.models.sampling.convergence import BATCHES, SETTLED_R_HAT, Block, Diagnosis
 from edgewise.models.sampling.groups import Groups, redraw_groups
 from edgewise.models.sparse.prior import SHARE, Prior, draw_hyperparameters, first_hyperparameters

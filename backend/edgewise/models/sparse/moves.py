@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.models.sampling.compiling import inner_kernel
+from edgewise.core.compiling import kernel
 
 CERTAIN = 60.0
 """A log weight beyond which a move's outcome is not in doubt."""
@@ -45,7 +45,7 @@ class Stretch(NamedTuple):
     scratch: Array
 
 
-@inner_kernel
+@kernel
 def flip_singly(
     stretch: Stretch, size: int, odds: float, weights: Array, random: np.random.Generator
 ) -> int:
@@ -66,7 +66,7 @@ def flip_singly(
     return size
 
 
-@inner_kernel
+@kernel
 def _weigh(stretch: Stretch, start: int, odds: float, weights: Array) -> None:
     """The odds of inclusion of each entry from `start` on, with the slab's sign summed over."""
     pivots, slopes, slab = stretch.pivots[start:], stretch.slopes[start:], stretch.slab[start:]
@@ -81,7 +81,7 @@ def _weigh(stretch: Stretch, start: int, odds: float, weights: Array) -> None:
         weights[k] = odds * math.sqrt(slab[k] * variance) * signs * _exp(evidence)
 
 
-@inner_kernel
+@kernel
 def _exp(power: float) -> float:
     """exp of a power held within ±CERTAIN, to seven digits. Unlike math.exp, it vectorises."""
     x = max(-CERTAIN, min(power, CERTAIN)) / 256
@@ -93,7 +93,7 @@ def _exp(power: float) -> float:
     return value
 
 
-@inner_kernel
+@kernel
 def flip_in_pairs(
     stretch: Stretch,
     size: int,
@@ -152,7 +152,7 @@ def flip_in_pairs(
     return size
 
 
-@inner_kernel
+@kernel
 def flip(stretch: Stretch, size: int, k: int) -> int:
     """Sweep entry k into or out of the neighbours."""
     pivots, slopes, rows, row = stretch.pivots, stretch.slopes, stretch.rows, stretch.scratch

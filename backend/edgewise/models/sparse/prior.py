@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.models.sampling.compiling import kernel
+from edgewise.core.compiling import kernel
 from edgewise.models.sampling.pilot import DIAGONAL_RATE
 
 USUAL_NEIGHBOURS = 2.0

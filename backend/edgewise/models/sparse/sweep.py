@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from edgewise.core.arrays import Array
+from edgewise.core.compiling import kernel
 from edgewise.models.sampling.columns import factorise, replace_column
-from edgewise.models.sampling.compiling import inner_kernel, kernel
 from edgewise.models.sparse.moves import Stretch, flip, flip_in_pairs, flip_singly
 
 # The rows of a tally, each (pairs,).
@@ -141,7 +141,7 @@ def sweep(
     return written
 
 
-@inner_kernel
+@kernel
 def _hold_the_rest(
     covariance: Array, j: int, entries: Array, first: int, last: int, held: Array
 ) -> float:
@@ -163,7 +163,7 @@ def _hold_the_rest(
     return total
 
 
-@inner_kernel
+@kernel
 def _draw_noise(
     stretch: Stretch, size: int, factor: Array, noise: Array, random: np.random.Generator
 ) -> None:

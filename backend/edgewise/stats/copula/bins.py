@@ -3,7 +3,7 @@
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.core.compiling import compiled
+from edgewise.core.compiling import kernel
 from edgewise.stats.copula.floors import find_floors
 
 BINS = 1024
@@ -44,7 +44,7 @@ class Bins:
         return found
 
 
-@compiled(error_model="numpy")
+@kernel
 def _look_up(shifted: Array, spread: Array, table: Array, found: Array) -> None:
     half = np.float32(BINS / 2)
     codes = np.empty(shifted.shape[1], np.uint32)

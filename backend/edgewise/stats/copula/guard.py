@@ -12,7 +12,7 @@ from edgewise.stats.copula.latent import (
     without_shared_tails,
 )
 from edgewise.stats.copula.linearity import linear_weights
-from edgewise.stats.copula.margins import linear_scores, normal_scores, standardise, tail_scores
+from edgewise.stats.copula.margins import linear_scores, margins_of, standardise, tail_scores
 from edgewise.stats.copula.outliers import OutlierRule
 from edgewise.stats.copula.spikes import SpikeRule, without_spikes
 from edgewise.stats.linear import correlation_of
@@ -41,7 +41,7 @@ class Guard:
             if (before != core).mean() < SETTLED_SHARE:
                 break
 
-        margins = normal_scores(bins.counts(kept))
+        margins = margins_of(bins.counts(kept))
         inliers = shifted.compress(kept, axis=1)
         ranked = standardise(margins.scores, margins.shares)
         linear = linear_scores(margins, bins.values, kept.sum())
@@ -112,7 +112,7 @@ class Guard:
     def _first_scores(self, shifted: Array) -> tuple[Array, Array, Array]:
         """Bins the pilot. Returns the table of tails, and the scores without and with them."""
         self._bins = Bins(shifted, self.origin)
-        margins = normal_scores(self._bins.counts(np.ones(shifted.shape[1], bool)))
+        margins = margins_of(self._bins.counts(np.ones(shifted.shape[1], bool)))
         tails = tail_scores(margins, self._bins.values)
         return tails, self._look_up(shifted, margins.scores), self._look_up(shifted, tails)
 

@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
+from scipy.special import ndtri
 
 from edgewise.core.arrays import Array
 
-FURTHEST_SCORE = 8
+OUTER_EDGE, FURTHEST_SCORE = 6, 8
 LARGEST_SHARE_OF_VARIANCE = 0.04
 
 
@@ -30,25 +30,13 @@ class Margins:
         return (self.shares * self.scores**2).sum(axis=1)
 
 
-@cache
-def _normal_curve() -> tuple[Array, Array]:
-    """Cumulative probability against z. SciPy has it too, but is slow to import."""
-    z = np.linspace(-6, 6, 6001)
-    return np.array([math.erfc(-point / math.sqrt(2)) / 2 for point in z]), z
-
-
-def normal_share(z: Array) -> Array:
-    shares, points = _normal_curve()
-    return np.interp(z, points, shares)
-
-
 def normal_density(z: Array) -> Array:
     return np.exp(-(z**2) / 2) / math.sqrt(2 * math.pi)
 
 
-def normal_scores(counts: Array) -> Margins:
+def margins_of(counts: Array) -> Margins:
     cells = counts[0].sum()
-    quantiles = np.interp(np.arange(cells + 1) / cells, *_normal_curve())
+    quantiles = ndtri(np.arange(cells + 1) / cells).clip(-OUTER_EDGE, OUTER_EDGE)
     density = normal_density(quantiles)
     density[[0, -1]] = 0
     through = counts.cumsum(axis=1)

@@ -5,9 +5,9 @@ set aside. Left in, they act as noise in a marker, which links its neighbours to
 """
 
 import numpy as np
+from scipy.special import ndtr
 
 from edgewise.core.arrays import Array
-from edgewise.stats.copula.margins import normal_share
 from edgewise.stats.copula.outliers import steady_covariance
 
 EXTREME_SCORE = 2.5
@@ -50,7 +50,7 @@ def without_spikes(values: Array, bounded: Array, far: Array) -> Array | None:
         if len(cell) < max(FEWEST_SPIKES, NOTABLE_SHARE * cells):
             return None
         bounded[column, cell] = mended[column, cell]
-    rank = (normal_share(mended[column, cell]) * (cells - 1)).round().astype(np.intp)
+    rank = (ndtr(mended[column, cell]) * (cells - 1)).round().astype(np.intp)
     values = values.copy()
     values[column, cell] = np.sort(values, axis=1)[column, rank]
     return values

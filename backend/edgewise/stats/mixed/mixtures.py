@@ -7,12 +7,11 @@ rates: a new deal"). One pair that stands out among a hundred must then stand ou
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
-from statistics import NormalDist
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import ndtri
 
 from edgewise.core.arrays import Array
 from edgewise.stats.posterior import LEVELS, ONLY_RULE, Posterior
@@ -24,13 +23,8 @@ INTERVAL = (0.05, 0.95)
 
 # Points of a Fibonacci lattice cover a mixture evenly, so that no result depends on a seed.
 POINTS, STRIDE = 987, 610
+LATTICE = ndtri((np.arange(POINTS) * STRIDE % POINTS + 0.5) / POINTS)
 EDGES_AT_ONCE = 500
-
-
-@cache
-def _normal_points() -> Array:
-    ranks = np.arange(POINTS) * STRIDE % POINTS
-    return np.array([NormalDist().inv_cdf((rank + 0.5) / POINTS) for rank in ranks])
 
 
 @dataclass(frozen=True)
@@ -57,7 +51,7 @@ class Mixture:
                 np.repeat(values[edges].ravel(), counts).reshape(-1, POINTS)
                 for values in (self.means, self.variances)
             )
-            points[edges] = means + np.sqrt(variances) * _normal_points()
+            points[edges] = means + np.sqrt(variances) * LATTICE
         points.sort()
         return points
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from edgewise.core.phrases import counted
+from edgewise.stats.normal import normal_scores
 from edgewise.study.detect.headers import fold
 from edgewise.study.expression.plan import ExpressionPlan
 from edgewise.study.overview import (
@@ -16,7 +17,6 @@ from edgewise.study.overview import (
 )
 from edgewise.study.prepared import Cells, Prepared, Sample
 from edgewise.study.summaries import summarise_files
-from edgewise.study.transforms import NormalScores
 
 MOST_FILTER_LEVELS = 200
 
@@ -27,7 +27,7 @@ def prepare_expression(plan: ExpressionPlan) -> Prepared:
     index, names = plan.batches()
     steps = list(plan.steps)
     if _ranked(plan):
-        NormalScores(centred).apply(centred)
+        centred[:] = normal_scores(centred)
         centred -= centred.mean(axis=0)
         steps.append("Each gene was replaced by the normal scores of its ranks.")
     steps.append(f"The analysis used {values.shape[1]:,} genes and {len(values):,} samples.")
