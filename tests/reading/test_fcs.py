@@ -238,3 +238,13 @@ def test_reading_a_column_takes_little_more_memory_than_the_column(read):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < column.nbytes + 2 * records.WINDOW_BYTES
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("marker", ["TNF-µ", "Bcl-2 (37 °C)", "CD3/CD28 $1"])
+def test_a_marker_keeps_its_name_in_either_encoding(read, marker, encoding):
+    name = marker.replace("/", "//").encode(encoding)
+    room = "x" * len(name)
+    content = fcs_bytes(EVENTS, CHANNELS, markers=["", room, "CD4"])
+    (table,) = read(content.replace(room.encode(), name))
+    assert table.columns[1].name == marker

@@ -74,3 +74,16 @@ def test_a_bad_gate_file_does_not_sink_the_cells(tmp_path, range_gate, text):
     reading = read_sources([write_fcs(tmp_path / "a.fcs", np.arange(30), ["FL1-A"]), range_gate])
     assert reading.gates is None
     assert "cut short" in reading.problems[0].message
+
+
+@pytest.mark.parametrize("spelling", ["530/30-A", "530_30-A"])
+def test_a_gate_uses_the_files_own_spillover_on_a_channel_with_a_slash(
+    tmp_path, range_gate, spelling
+):
+    range_gate.write_text(RANGE_GATE.replace("FL1-A", spelling).replace("uncompensated", "FCS"))
+    channels, matrix = ["530/30-A", "FL2-A"], np.array([[1, 0], [0.5, 1]])
+    events = np.column_stack([np.arange(30) + 0.5, np.full(30, 10)]) @ matrix
+    cells = write_fcs(tmp_path / "a.fcs", events, channels, spillover=(channels, matrix))
+    reading = read_sources([cells, range_gate])
+    inside = reading.gates.mask(reading.tables[0], "Bright")
+    assert np.flatnonzero(inside).tolist() == [*range(10, 20)]

@@ -1,6 +1,5 @@
 """Finds the data sets of an FCS file: their keywords, and where their events really lie."""
 
-import io
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from edgewise.reading.records import Records
 SIGNATURE = re.compile(rb"FCS\d\.\d")
 HEADER_BYTES = 58
 REMEDY = "Copy or export it again."
-ESCAPED = "\x1e"
+ESCAPED, SEPARATOR = "\x1e", "\x1f"
 
 
 class DamagedFile(InputError):
@@ -114,22 +113,25 @@ def _read_data_set(stream: BinaryIO, path: Path, name: str, offset: int) -> Data
 
 
 def _parse_keywords(text: bytes) -> dict[str, str]:
-    """FlowIO's reading of one TEXT segment, given to it as a file that holds nothing else."""
-    from flowio import FlowData
-    from flowio.exceptions import FlowIOException
-
+    """One TEXT segment. Its first byte is the delimiter, which a value holds by doubling it."""
     delimiter = text[:1]
-    text = text.rstrip(b" \0\r\n".replace(delimiter, b"")).removesuffix(delimiter) + delimiter
-    # FlowIO misreads an escaped "|", "*" or backslash, and any escape at the end of a value.
-    text = text.replace(2 * delimiter, ESCAPED.encode()).replace(delimiter, b"\x1f")
-    header = b"FCS2.0    " + b"%8d" * 6 % (HEADER_BYTES, HEADER_BYTES + len(text) - 1, 0, 0, 0, 0)
-    parsed = FlowData.__new__(FlowData)
-    # FlowIO goes on to segments that are not there; by then it has set `text`.
-    with suppress(FlowIOException, LookupError, ValueError, EOFError, OverflowError):
-        parsed.__init__(io.BytesIO(header + text), only_text=True, nextdata_offset=0)
-    original = delimiter.decode("latin-1")
-    # An empty value looks like an escaped delimiter, and joins its keyword to the next one.
-    return {
-        keyword.rpartition(ESCAPED)[2].strip(): value.replace(ESCAPED, original).strip(" \0\t\r\n")
-        for keyword, value in getattr(parsed, "text", {}).items()
-    }
+    text = text.rstrip(b" \0\r\n".replace(delimiter, b"")).removesuffix(delimiter)[1:]
+    text = text.replace(2 * delimiter, ESCAPED.encode()).replace(delimiter, SEPARATOR.encode())
+    fields = _decode(text).split(SEPARATOR)
+    keywords = {}
+    for keyword, value in zip(fields[::2], fields[1::2], strict=False):
+        # An empty value looks like a doubled delimiter, and joins its keyword to the next one.
+        keyword = keyword.rpartition(ESCAPED)[2].replace("$", "").strip().lower()
+        keywords[keyword] = value.replace(ESCAPED, chr(delimiter[0])).strip(" \0\t\r\n")
+    return keywords
+
+
+def _decode(text: bytes) -> str:
+    """The standard asks for UTF-8, and older instruments write Windows' own encoding."""
+    if text.isascii():  # which spares most files the import
+        return text.decode()
+    import chardet
+
+    # Control characters would pass for binary data.
+    found = chardet.detect(re.sub(rb"[\0-\x1f]", b" ", text), include_encodings=("utf-8", "cp1252"))
+    return text.decode(found["encoding"] or "utf-8", "replace")

@@ -1,7 +1,9 @@
 """Populations drawn in FlowJo or written as Gating-ML. FlowKit applies the gates."""
 
+from array import array
 from dataclasses import dataclass
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -101,7 +103,8 @@ class Gates:
             for first in range(0, table.rows, CHUNK_EVENTS):
                 rows = slice(first, first + CHUNK_EVENTS)
                 with np.errstate(all="ignore"):
-                    results = strategy.gate_sample(_flowkit_sample(table, rows))
+                    sample = _flowkit_sample(table, rows, flowjo=self._format == "Workspace")
+                    results = strategy.gate_sample(sample)
                 inside[rows] = results.get_gate_membership(path[-1], path[:-1])
         except Exception as error:  # FlowKit has no root exception for these
             raise InputError(
@@ -145,23 +148,24 @@ class Gates:
         )
 
 
-def _flowkit_sample(table: Table, rows: slice) -> Any:
-    """Some rows as FlowKit's gates expect them. Its own constructor would read the file again."""
+def _flowkit_sample(table: Table, rows: slice, *, flowjo: bool) -> Any:
+    """Some rows as a FlowKit sample, by way of a plain FCS file in memory.
+
+    The table may not be an FCS file, or be one that FlowKit cannot read or hold whole.
+    """
+    from flowio import create_fcs
     from flowkit import Sample
 
-    events = table.numbers(range(len(table.columns)), rows).astype(np.float64)
-    sample = Sample.__new__(Sample)
-    sample.id, sample.event_count, sample.null_channels = table.name, len(events), []
-    sample.metadata = table.keywords if isinstance(table, FcsTable) else {}
-    sample.pnn_labels = [column.channel or column.name for column in table.columns]
-    sample.pns_labels = [column.name for column in table.columns]
-    kinds = [channel[:4].lower() for channel in sample.pnn_labels]
-    sample.fluoro_indices = [
-        at for at, kind in enumerate(kinds) if kind not in ("fsc-", "ssc-", "time")
-    ]
-    events[:, [kind == "time" for kind in kinds]] *= float(sample.metadata.get("timestep") or 1)
-    # FlowJo writes a slash in a channel's name as an underscore.
-    positions = {label.replace("/", "_"): at for at, label in enumerate(sample.pnn_labels)}
-    sample.get_channel_index = lambda label: positions[label.replace("/", "_")]
-    sample.get_events = lambda source: events
-    return sample
+    keywords = table.keywords if isinstance(table, FcsTable) else {}
+    channels = [column.channel or column.name for column in table.columns]
+    events = table.numbers(range(len(channels)), rows).astype(np.float32)
+    times = [channel.lower().startswith("time") for channel in channels]
+    events[:, times] *= float(keywords.get("timestep") or 1)
+    file = create_fcs(
+        BytesIO(),
+        array("f", events.tobytes()),
+        channels,
+        [column.name for column in table.columns],
+        {key: keywords[key] for key in ("spill", "spillover") if keywords.get(key)},
+    )
+    return Sample(file, table.name, use_flowjo_labels=flowjo)
