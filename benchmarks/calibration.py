@@ -120,7 +120,7 @@ def collect(keep: Path | None) -> pd.DataFrame:
         truth, cells = case.simulate()
         answers = {"Edgewise": edgewise_answer(cells)}
         if case.distortion != "clean" and case.graph != "empty":
-            answers["unguarded"] = edgewise_answer(cells, transform="none")
+            answers["unguarded"] = edgewise_answer(cells, transform="none", robust=False)
         for peer in peers.items() if peers_run_on(case) else ():
             answers[peer[0]] = peer_answer(peer, cells, case.distortion != "clean", keep)
         known = {"present": truth.edges(), "true": truth.edges(DELTA)}

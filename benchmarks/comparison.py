@@ -105,7 +105,11 @@ def accuracy(studies: int) -> None:
         report("Bodenmiller splits that call nothing", f"{quiet} of 35", "at least 32", quiet >= 32)
         for name, options in {
             "phospho markers": {"markers": phospho_markers()},
-            "phospho markers, plain asinh": {"markers": phospho_markers(), "transform": "asinh"},
+            "phospho markers, plain asinh": {
+                "markers": phospho_markers(),
+                "transform": "asinh",
+                "robust": False,
+            },
             "all 24 markers": {},
         }.items():
             network = edgewise.compare(BODENMILLER, between=SIDES, **options)

@@ -19,7 +19,7 @@ from edgewise.reading.sources import Source
 from edgewise.results.network import Network
 from edgewise.study.inspection import inspect_study
 from edgewise.study.overview import Inspection
-from edgewise.study.recipe import Recipe
+from edgewise.study.recipe import Recipe, saved_request
 from edgewise.study.study import Study, open_study
 from edgewise.views.catalog import analyses, views
 from edgewise.workflow import checked, parse_request, run_fit
@@ -129,7 +129,7 @@ def _read_recipe(path: Path) -> dict[str, Any]:
         saved = dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError) as error:
         raise InputError(f"{path.name} is not a recipe that Edgewise saved: {error}") from None
-    return saved if "recipe" in saved else {"recipe": saved}
+    return saved_request(saved)
 
 
 def _open(data: Data, side_files: Mapping[str, Source], progress: Progress) -> Study:

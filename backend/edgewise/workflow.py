@@ -17,7 +17,6 @@ from edgewise.core.schema import Schema
 from edgewise.models.fitting import fit_network
 from edgewise.models.model import Model
 from edgewise.models.registry import MODEL_NAMES, all_models, default_model, get_model
-from edgewise.models.unguarded import with_unguarded_links_named
 from edgewise.results.network import Network
 from edgewise.study.prepared import Prepared
 from edgewise.study.recipe import Recipe
@@ -110,7 +109,7 @@ def run_fit(
     if study.regulators and "regulators" in model.options.model_fields:
         options.setdefault("regulators", list(study.regulators))
     given = checked(model.options, options, f"The {model.name} model")
-    network = with_unguarded_links_named(fit_network(prepared, model, given, progress))
+    network = fit_network(prepared, model, given, progress)
     return replace(network, reference=study.reference)
 
 

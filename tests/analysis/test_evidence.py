@@ -14,7 +14,7 @@ from tests.chain import chain_cells
 
 @pytest.fixture(scope="module")
 def network():
-    return edgewise.fit(chain_cells(), transform="none")
+    return edgewise.fit(chain_cells(), transform="none", robust=False)
 
 
 def concerns(network, source="a", target="b"):
@@ -59,7 +59,7 @@ def test_cell_size_is_named_when_both_markers_follow_it():
     cells = chain_cells()
     size = np.random.default_rng(1).normal(size=len(cells))
     cells = cells.assign(a=cells["a"] + size, d=cells["d"] + size, volume=size)
-    network = edgewise.fit(cells, transform="none", adjust=["volume"])
+    network = edgewise.fit(cells, transform="none", robust=False, adjust=["volume"])
     assert "volume" in concerns(network, "a", "d")["Cell size"]
     assert concerns(network, "b", "c") == {}
 
@@ -67,14 +67,14 @@ def test_cell_size_is_named_when_both_markers_follow_it():
 def test_the_one_sample_that_drives_a_link_is_named():
     samples = [chain_cells(600, seed).assign(condition=f"well {seed}") for seed in range(3)]
     samples[1]["d"] = 0.6 * samples[1]["d"] + 0.8 * samples[1]["a"]
-    network = edgewise.fit(pd.concat(samples), transform="none")
+    network = edgewise.fit(pd.concat(samples), transform="none", robust=False)
     assert "Without well 1" in concerns(network, "a", "d")["One sample"]
     assert concerns(network, "b", "c") == {}
 
 
 def test_with_fewer_cells_than_markers_only_neighbours_are_held_fixed():
     cells = pd.DataFrame(np.random.default_rng(0).normal(size=(24, 30))).add_prefix("CD")
-    network = edgewise.fit(cells, "glasso", transform="none")
+    network = edgewise.fit(cells, "glasso", transform="none", robust=False)
     evidence = edgewise.view(network, "edge", source="CD0", target="CD1")
     assert 0 < len(evidence.held_fixed) <= 6
     assert abs(evidence.partial) < 0.8
@@ -83,7 +83,9 @@ def test_with_fewer_cells_than_markers_only_neighbours_are_held_fixed():
 def test_figures_are_valid_plotly_with_names_as_text_and_no_cells():
     names = ["<b>a</b>", "1", "10", "d"]
     cells = chain_cells(names=names)
-    network = edgewise.fit(cells.assign(condition=["<i>x", "y"] * 1000), transform="none")
+    network = edgewise.fit(
+        cells.assign(condition=["<i>x", "y"] * 1000), transform="none", robust=False
+    )
     answers = [
         edgewise.view(network, "edge", source=names[0], target="1"),
         edgewise.view(network, "marker", name=names[0]),
@@ -107,7 +109,7 @@ def slope(plot):
 
 def test_differences_between_samples_give_the_measured_cells_no_slope():
     samples = [(chain_cells(1000, well) + 3 * well).assign(condition=well) for well in range(3)]
-    network = edgewise.fit(pd.concat(samples), transform="none")
+    network = edgewise.fit(pd.concat(samples), transform="none", robust=False)
     assert slope(edgewise.view(network, "edge", source="a", target="d").raw) == pytest.approx(
         0, abs=0.06
     )

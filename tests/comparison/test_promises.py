@@ -42,6 +42,7 @@ def test_on_plain_arcsinh_that_change_is_the_known_one(shared):
         between=("Ref", "BCRXL"),
         markers=phospho_markers(),
         transform="asinh",
+        robust=False,
     )
     row = network.edges().set_index(["source", "target"]).loc["pPlcg2", "pS6"]
     assert row["difference_z"] == pytest.approx(0.14, abs=0.02)

@@ -5,6 +5,7 @@ import pytest
 
 from edgewise.core.errors import InputError
 from edgewise.service.backup import backup, restore
+from edgewise.study.recipe import from_format_1
 from tests.servers import Client, running_server
 from tests.service.conftest import LAB_KEY
 from tests.service.stored_study import EXPECTED, STORED
@@ -14,6 +15,8 @@ from tests.service.tables import CHAIN, chain_file, new_fit, selected
 def assert_holds(found, expected):
     """A later version may add fields, but not change or drop one."""
     if isinstance(expected, dict):
+        if "transform" in expected and "robust" in expected:
+            expected = from_format_1(expected)
         for key in expected:
             assert_holds(found[key], expected[key])
     elif isinstance(expected, list):

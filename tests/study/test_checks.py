@@ -34,7 +34,10 @@ def test_a_column_that_would_spoil_the_fit_is_left_out_and_named(extra, kind, wo
     frame = np.exp(4 + cells(200))
     spoiled = frame.assign(e=extra(frame))
     assert words in check(inspected(spoiled), kind).text
-    result, clean = prepared(spoiled, transform="rank"), prepared(frame, transform="rank")
+    result, clean = (
+        prepared(spoiled, transform="rank", robust=False),
+        prepared(frame, transform="rank", robust=False),
+    )
     assert result.markers == tuple("abcd")
     np.testing.assert_allclose(result.correlation(), clean.correlation())
 
@@ -49,7 +52,7 @@ def test_strongly_linked_markers_and_a_wild_cell_are_no_copies():
 def test_a_few_incomplete_cells_are_left_out_and_counted():
     frame = cells(500)
     frame.loc[:9, "a"] = frame.loc[5:19, "c"] = np.nan
-    result = prepared(frame, transform="none")
+    result = prepared(frame, transform="none", robust=False)
     np.testing.assert_allclose(result.correlation(), frame.dropna().corr())
     assert inspected(frame).kept == result.count == 480
     assert "Missing values excluded 20 cells." in result.steps

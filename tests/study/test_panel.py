@@ -119,7 +119,12 @@ def test_a_file_with_another_panel_is_left_out_and_a_missing_column_is_reported(
 def test_columns_can_be_chosen_renamed_and_adjusted_for():
     frame = cells(500)
     result = prepared(
-        frame, markers=["D", "b", "c"], adjust="A", columns={"b": {"name": "B2"}}, transform="none"
+        frame,
+        markers=["D", "b", "c"],
+        adjust="A",
+        columns={"b": {"name": "B2"}},
+        transform="none",
+        robust=False,
     )
     assert result.markers == ("d", "B2", "c")
     design = np.column_stack([np.ones(500), frame["a"]])

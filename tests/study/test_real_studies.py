@@ -70,8 +70,8 @@ def test_real_files_are_compensated_once(shared, tmp_path, name):
 
 
 def test_sachs_conditions_are_centred_and_pooling_makes_the_known_artefacts(sachs_table):
-    centred = prepared(sachs_table, transform="none")
-    pooled = prepared(sachs_table, transform="none", pool=True)
+    centred = prepared(sachs_table, transform="none", robust=False)
+    pooled = prepared(sachs_table, transform="none", robust=False, pool=True)
     assert [sample.count for sample in centred.samples] == [
         853,
         902,
@@ -100,8 +100,10 @@ def test_the_sachs_workbooks_equal_the_table(shared, sachs_table):
     found = inspected(folder)
     assert (found.kept, len(found.markers), len(found.conditions)) == (11_672, 11, 14)
     assert [each.kind for each in found.checks].count("copied-sample") == 2
-    books = prepared(folder, transform="log", log_offset=10, where={"condition": "cd3cd28"})
-    table = prepared(sachs_table, transform="none", where={"condition": "cd3_cd28"})
+    books = prepared(
+        folder, transform="log", robust=False, log_offset=10, where={"condition": "cd3cd28"}
+    )
+    table = prepared(sachs_table, transform="none", robust=False, where={"condition": "cd3_cd28"})
     np.testing.assert_allclose(books.correlation(), table.correlation(), atol=1e-3)
 
 

@@ -57,7 +57,7 @@ def test_every_combination_of_labels_is_centred_apart(seed, labels):
         level = rng.integers(2, size=300)
         frame[label] = np.array(["p", "q"])[level]
         frame[list("abcd")] += 5 * level[:, None]
-    result = prepared(frame, transform="none")
+    result = prepared(frame, transform="none", robust=False)
     centred = frame[list("abcd")] - frame.groupby(labels).transform("mean")
     np.testing.assert_allclose(result.correlation(), centred.corr(), atol=1e-9)
     assert len({sample.name for sample in result.samples}) == 2 ** len(labels)
@@ -96,7 +96,7 @@ def test_stacked_samples_with_no_label_are_not_pooled():
     result = prepared(shifted_blocks())
     assert [sample.count for sample in result.samples] == [500] * 3
     assert strongest(result) < 0.1
-    named = prepared(shifted_blocks(), transform="none")
+    named = prepared(shifted_blocks(), transform="none", robust=False)
     assert len(named.samples) == 1
     assert "rows 501 and 1001" in named.notes[0].text
 
@@ -107,7 +107,7 @@ def test_a_table_sorted_by_a_marker_is_one_sample():
 
 def test_pooling_must_be_asked_for_and_is_warned_of():
     frame = shifted_blocks().assign(condition=np.repeat(list("xyz"), 500))
-    result = prepared(frame, transform="none", pool=True)
+    result = prepared(frame, transform="none", robust=False, pool=True)
     np.testing.assert_allclose(result.correlation(), frame[list("abcd")].corr())
     assert result.notes[0].level == "warning"
 
@@ -180,7 +180,7 @@ def test_a_range_gate_keeps_exactly_the_cells_inside():
     frame = cells(1000).assign(Time=np.arange(1000) * 0.5)
     ranges = {"a": {"low": -1, "high": 0.5}, "time": {"low": 100}}
     inside = frame[frame["a"].between(-1, 0.5) & (frame["Time"] >= 100)][list("abcd")]
-    result = prepared(frame, ranges=ranges, transform="none")
+    result = prepared(frame, ranges=ranges, transform="none", robust=False)
     np.testing.assert_allclose(result.correlation(), inside.corr())
     assert inspected(frame, ranges=ranges).sheet[0].kept == result.count == len(inside)
 

@@ -51,7 +51,9 @@ def test_compensated_values_that_still_carry_their_matrix_are_not_compensated_ag
 def test_an_uploaded_matrix_is_applied_before_the_transform_and_by_name():
     true, matrix = dyes("bright", 500), {"spillover": pd.DataFrame(SPILL, columns=DYES)}
     observed = pd.DataFrame(true @ SPILL, columns=DYES)[DYES[::-1]]
-    result = prepared(observed, matrix, transform="asinh", cofactor=150, markers=DYES[:2])
+    result = prepared(
+        observed, matrix, transform="asinh", robust=False, cofactor=150, markers=DYES[:2]
+    )
     np.testing.assert_allclose(result.cells.values, np.arcsinh(true[:, :2] / 150), rtol=1e-6)
     assert not inspected(observed.add_prefix("Comp-"), matrix).compensated
     with pytest.raises(InputError, match=r"channels in .* are not those of"):
@@ -121,7 +123,7 @@ def test_cofactors_follow_instrument_and_noise_and_can_be_set(tmp_path):
 def test_a_named_transform_is_exactly_that(recipe, formula):
     frame = np.exp(2 + cells(400)).round(1) + 0.1
     expected = formula(frame.to_numpy())
-    (sample,) = prepared(frame, **recipe).samples
+    (sample,) = prepared(frame, robust=False, **recipe).samples
     np.testing.assert_allclose(sample.mean, expected.mean(axis=0), atol=1e-9)
     np.testing.assert_allclose(sample.scatter / sample.freedom, np.cov(expected.T), atol=1e-9)
 
@@ -129,7 +131,7 @@ def test_a_named_transform_is_exactly_that(recipe, formula):
 def test_logicle_is_linear_about_zero_and_a_logarithm_at_the_top():
     frame = pd.DataFrame(dyes("two populations", 1000), columns=DYES)
     frame.iloc[:5, 0] = [-10, 0, 10, 20_000, 200_000]
-    scaled = prepared(frame, transform="logicle").cells.values[:5, 0]
+    scaled = prepared(frame, transform="logicle", robust=False).cells.values[:5, 0]
     assert scaled[2] - scaled[1] == pytest.approx(scaled[1] - scaled[0], rel=1e-3)
     assert scaled[4] - scaled[3] == pytest.approx(1, abs=0.02)
 
@@ -155,7 +157,7 @@ def test_a_large_file_is_summed_exactly_in_little_memory_on_any_number_of_thread
         write_fcs(tmp_path / "a.fcs", values, list("abcdefghijkl"))
         monkeypatch.setenv("EDGEWISE_THREADS", "1")
         tracemalloc.start()
-        result = prepared(tmp_path / "a.fcs", transform="log")
+        result = prepared(tmp_path / "a.fcs", transform="log", robust=False)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.2 * peaks[0]

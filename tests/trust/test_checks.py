@@ -120,17 +120,6 @@ def test_a_link_left_by_a_noisy_marker_is_named_with_the_noise_added(sign, rng):
     assert float(share.rstrip("%")) == pytest.approx(10, abs=0.5)
 
 
-def test_without_the_guard_only_the_links_that_it_would_remove_are_blamed(rng):
-    cells = rng.normal(size=(3000, 5))
-    cells[:, 3] += cells[:, 2]
-    cells[:, 4] = np.exp(cells[:, 4])
-    assert checks_of(fitted(cells))["shapes"].verdict == "neutral"
-    cells[::100, :2] += 8
-    check = checks_of(fitted(cells))["shapes"]
-    assert check.verdict == "caution"
-    assert "may have made m1 – m2." in check.answer
-
-
 @pytest.mark.parametrize("model", ["sparse", "glasso", "hill-climb", "nodewise"])
 @pytest.mark.parametrize("shape", [(15, 2), (30, 40), (300, 6)])
 def test_every_kind_of_model_and_table_gets_an_answer(model, shape, rng):

@@ -28,12 +28,6 @@ def test_donors_whose_samples_differ_in_spread_make_no_link(labels, model):
     assert absent.probability < 0.1
 
 
-def test_a_fit_without_the_guard_names_the_link_that_this_makes():
-    network = edgewise.fit(study(["condition"], donors=1), transform="none")
-    assert network.pair_table()["selected"].all()
-    assert "guarded against: a – c." in network.notes[-1].text
-
-
 @pytest.mark.parametrize("cells", [24, 40, 64])
 def test_donors_with_fewer_cells_than_markers_give_no_links_in_noise(cells):
     frame = pd.DataFrame(np.random.default_rng(1).normal(size=(cells, 30))).add_prefix("m")

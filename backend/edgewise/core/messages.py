@@ -4,7 +4,9 @@ from typing import Literal
 
 from edgewise.core.schema import Schema
 
+Level = Literal["error", "warning", "info"]
+
 
 class Note(Schema):
-    level: Literal["info", "warning"] = "info"
+    level: Level = "info"
     text: str

@@ -38,7 +38,8 @@ EXAMPLE = Example(
     credit="Sachs, Perez, Pe'er, Lauffenburger and Nolan 2005, Science 308:523",
     write=write,
     simulated=False,
-    recipe=Recipe(transform="log", log_offset=10, where={"condition": ["cd3_cd28"]}),
+    # The published analysis: the plain covariance of ln(x + 10).
+    recipe=Recipe(transform="log", log_offset=10, robust=False, where={"condition": ["cd3_cd28"]}),
     reference=Reference(
         name="Sachs consensus",
         pairs=[(source, target) for source, targets in CONSENSUS.items() for target in targets],

@@ -1,15 +1,19 @@
-"""What Edgewise noticed before the fit, and what can be done about it."""
+"""What Edgewise noticed before the fit, and what can be done about it.
 
-from typing import Literal, get_args
+A planning stage changes nothing that it is given: it yields its checks and returns its value.
+"""
+
+from collections.abc import Callable, Generator, Iterable
+from typing import TypeVar, get_args
 
 from pydantic import Field
 
 from edgewise.core.errors import InputError, LimitError
-from edgewise.core.messages import Note
+from edgewise.core.messages import Level, Note
 from edgewise.core.schema import Schema
 from edgewise.study.recipe import Recipe
 
-Level = Literal["error", "warning", "info"]
+Value = TypeVar("Value")
 
 
 class Remedy(Schema):
@@ -17,10 +21,10 @@ class Remedy(Schema):
     recipe: Recipe = Field(description="The whole recipe after the click")
 
 
-class Check(Schema):
+class Check(Note):
+    """A note about the set-up. An error prevents the fit."""
+
     kind: str = Field(description="A stable name, such as missing-values")
-    level: Level = Field(description="An error prevents the fit")
-    text: str = Field(description="What was found")
     applied: str | None = Field(None, description="What Edgewise has already done about it")
     remedies: list[Remedy] = Field([])
 
@@ -29,41 +33,53 @@ class Check(Schema):
         return f"{self.text} {self.applied}" if self.applied else self.text
 
 
-class Checklist:
-    """Collects checks while a recipe is worked out."""
+Findings = Generator[Check, None, Value]
 
-    def __init__(self) -> None:
-        self._checks: list[Check] = []
 
-    def add(
-        self,
-        kind: str,
-        level: Level,
-        text: str,
-        applied: str | None = None,
-        remedies: dict[str, Recipe] | None = None,
-    ) -> None:
-        offered = [Remedy(label=label, recipe=recipe) for label, recipe in (remedies or {}).items()]
-        check = Check(kind=kind, level=level, text=text, applied=applied, remedies=offered)
-        if check not in self._checks:
-            self._checks.append(check)
+def check(
+    kind: str,
+    level: Level,
+    text: str,
+    applied: str | None = None,
+    remedies: dict[str, Recipe] | None = None,
+) -> Check:
+    offered = [Remedy(label=label, recipe=recipe) for label, recipe in (remedies or {}).items()]
+    return Check(kind=kind, level=level, text=text, applied=applied, remedies=offered)
 
-    @property
-    def blocked(self) -> bool:
-        return any(check.level == "error" for check in self._checks)
 
-    def ordered(self) -> list[Check]:
-        return sorted(self._checks, key=lambda check: get_args(Level).index(check.level))
+def gather(findings: Findings[Value]) -> tuple[Value, list[Check]]:
+    checks = []
+    while True:
+        try:
+            checks.append(next(findings))
+        except StopIteration as end:
+            return end.value, checks
 
-    def notes(self) -> tuple[Note, ...]:
-        return tuple(
-            Note(level=check.level, text=check.sentence)
-            for check in self.ordered()
-            if check.level != "error"
-        )
 
-    def raise_errors(self) -> None:
-        errors = [check for check in self._checks if check.level == "error"]
-        if errors:
-            error = LimitError if errors[0].kind == "limit" else InputError
-            raise error(" ".join(check.sentence for check in errors))
+def run_stages(
+    start: Findings[Value], stages: Iterable[Callable[[Value], Findings[Value]]]
+) -> tuple[Value, list[Check]]:
+    """Stop after the first stage that finds an error. Errors come first, then warnings."""
+    value, checks = gather(start)
+    for stage in stages:
+        if blocked(checks):
+            break
+        value, found = gather(stage(value))
+        checks += found
+    distinct = {(each.kind, each.sentence): each for each in checks}.values()
+    return value, sorted(distinct, key=lambda each: get_args(Level).index(each.level))
+
+
+def blocked(checks: Iterable[Check]) -> bool:
+    return any(each.level == "error" for each in checks)
+
+
+def raise_errors(checks: Iterable[Check]) -> None:
+    if errors := [each for each in checks if each.level == "error"]:
+        error = LimitError if errors[0].kind == "limit" else InputError
+        raise error(" ".join(each.sentence for each in errors))
+
+
+def as_notes(checks: Iterable[Check]) -> tuple[Note, ...]:
+    """For a result, which takes no remedies."""
+    return tuple(Note(level=each.level, text=each.sentence) for each in checks)

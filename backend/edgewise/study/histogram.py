@@ -6,9 +6,9 @@ import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
-from edgewise.study.checks import Checklist
+from edgewise.study.checks import gather, raise_errors
 from edgewise.study.overview import Histogram, Tick
-from edgewise.study.plan.cells import Plan
+from edgewise.study.plan.cells import survey
 from edgewise.study.plan.selection import inside_ranges, range_gates
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study, glance_rows
@@ -20,13 +20,12 @@ TAIL = 0.0005
 
 
 def histogram(study: Study, recipe: Recipe, column: str) -> Histogram:
-    plan = Plan(study, recipe)
+    plan, checks = gather(survey(study, recipe))
     found = plan.panel.find(column)
     if found is None or not found.numeric:
         raise InputError(f"There is no column of numbers called “{column}”.")
-    if plan.scales is None:
-        plan.checks.raise_errors()
-    assert plan.scales is not None
+    if not plan.tables:
+        raise_errors(checks)
     tables = [table for table in plan.tables if table in found.positions] or list(found.positions)
     linear = plan.compensation.glance([found], tables)
     scaling = plan.scales.for_display(found)
@@ -34,7 +33,7 @@ def histogram(study: Study, recipe: Recipe, column: str) -> Histogram:
     scaling.apply(values)
 
     inside = np.ones(len(values), bool)
-    if ranges := range_gates(recipe, plan.panel, Checklist()):
+    if ranges := gather(range_gates(recipe, plan.panel))[0]:
         inside = np.concatenate(
             [inside_ranges(t, ranges, plan.compensation, glance_rows(study, t)) for t in tables]
         )

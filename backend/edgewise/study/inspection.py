@@ -2,35 +2,45 @@
 
 from collections import Counter
 
+import numpy as np
+
 from edgewise.core.phrases import counted
 from edgewise.core.threads import one_blas_thread
 from edgewise.reading.table import Table
-from edgewise.study.expression.layout import choose_layout
-from edgewise.study.expression.plan import ExpressionPlan
-from edgewise.study.expression.results import inspect_expression
+from edgewise.study.checks import Check, blocked
+from edgewise.study.detect.headers import fold
+from edgewise.study.detect.layout import choose_layout
+from edgewise.study.file_summaries import summarise_files
 from edgewise.study.overview import (
     UNREADY,
+    Filter,
     Inspection,
+    Level,
+    Matrix,
     PanelColumn,
     SampleRow,
     SheetRow,
 )
-from edgewise.study.plan.cells import Plan
+from edgewise.study.plan.cells import plan_cells
+from edgewise.study.plan.expression.plan import ExpressionPlan
+from edgewise.study.plan.expression.stages import plan_expression
 from edgewise.study.plan.group import Group, shared_label
+from edgewise.study.plan.plan import Plan
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study
-from edgewise.study.summaries import summarise_files
+
+MOST_FILTER_LEVELS = 200
 
 
 def inspect_study(study: Study, recipe: Recipe) -> Inspection:
     layout = choose_layout(study, recipe)
     with one_blas_thread():
         if layout == "cells":
-            return _inspect_cells(Plan(study, recipe).choose_cells())
-        return inspect_expression(ExpressionPlan(study, recipe, layout))
+            return _inspect_cells(*plan_cells(study, recipe))
+        return _inspect_expression(*plan_expression(study, recipe, layout))
 
 
-def _inspect_cells(plan: Plan) -> Inspection:
+def _inspect_cells(plan: Plan, checks: list[Check]) -> Inspection:
     panel, scales, compensation, kept = plan.panel, plan.scales, plan.compensation, plan.kept()
     gates = plan.study.reading.gates
     conditions = dict.fromkeys(filter(None, (group.label("condition") for group in kept)))
@@ -41,10 +51,10 @@ def _inspect_cells(plan: Plan) -> Inspection:
         summary += f" from {len(conditions)} conditions"
     return Inspection(
         layout="cells",
-        ready=not plan.checks.blocked,
-        summary=UNREADY if plan.checks.blocked else f"{summary}.",
+        ready=not blocked(checks),
+        summary=UNREADY if blocked(checks) else f"{summary}.",
         files=summarise_files(plan.study, plan.recipe),
-        checks=plan.checks.ordered(),
+        checks=checks,
         side_files=plan.study.reading.side_files,
         markers=[column.name for column in panel.markers],
         kept=sum(kept.values()),
@@ -64,9 +74,9 @@ def _inspect_cells(plan: Plan) -> Inspection:
         conditions=list(conditions),
         filters=plan.grouping.filters(),
         gates=gates.populations() if gates else [],
-        transform=scales.scale if scales else "none",
-        transform_reason=scales.reason if scales else "",
-        robust=bool(scales and scales.robust),
+        transform=scales.scale,
+        transform_reason=scales.reason,
+        robust=scales.robust,
         compensated=bool(compensation.applied) if compensation.found else None,
         compensation_reason=compensation.reason,
         size_columns=[panel[key].name for key in panel.size_keys],
@@ -76,9 +86,7 @@ def _inspect_cells(plan: Plan) -> Inspection:
 def _panel(plan: Plan) -> list[PanelColumn]:
     rows, used = [], set(plan.tables or plan.study.tables)
     for column in (column for column in plan.panel if not used.isdisjoint(column.positions)):
-        scaling = (
-            plan.scales.of(column) if plan.scales and column.role in ("marker", "adjust") else None
-        )
+        scaling = plan.scales.of(column) if column.role in ("marker", "adjust") else None
         rows.append(
             PanelColumn(
                 key=column.key,
@@ -112,3 +120,61 @@ def _sheet(plan: Plan, kept: dict[Group, int]) -> list[SheetRow]:
         )
         for table, own in groups.items()
     ]
+
+
+def _inspect_expression(plan: ExpressionPlan, checks: list[Check]) -> Inspection:
+    study, found, matrix, ready = plan.study, plan.found, plan.matrix, not blocked(checks)
+    arrays, genes = matrix.values.shape
+    index, names = plan.batches()
+    reference, regulators = plan.reference_names, study.regulators
+    unlabelled = dict.fromkeys(("condition", "donor", "batch"))
+    return Inspection(
+        layout=plan.layout,
+        ready=ready,
+        summary=f"{counted(genes, 'gene')} in {counted(arrays, 'sample')}." if ready else UNREADY,
+        files=summarise_files(study, plan.recipe),
+        checks=checks,
+        side_files=study.reading.side_files,
+        markers=plan.markers,
+        kept=arrays,
+        sheet=[
+            SheetRow(
+                file=table.name,
+                sample=None,
+                rows=table.rows,
+                kept=int((matrix.arrays["file"] == table.name).sum()),
+                left_out=plan.left_out.get(table),
+                **unlabelled,
+            )
+            for table in study.tables
+        ],
+        samples=[
+            SampleRow(name=name, kept=count, population=None, **unlabelled)
+            for name, count in zip(names, np.bincount(index).tolist(), strict=True)
+        ],
+        filters=_filters(plan),
+        transform="rank" if plan.recipe.transform == "rank" else plan.scale,
+        transform_reason=plan.scale_reason,
+        robust=bool(plan.recipe.robust),
+        matrix=Matrix(
+            genes_found=len(found.identifiers),
+            arrays_found=len(found.values),
+            genes_named=int((found.identifiers != np.array(plan.names(found), object)).sum()),
+            genes_in_reference=int(plan.among(found, reference).sum()) if reference else None,
+            regulators_found=int(plan.among(matrix, regulators).sum()) if regulators else None,
+            replicate_groups=plan.replicates,
+        ),
+    )
+
+
+def _filters(plan: ExpressionPlan) -> list[Filter]:
+    sheet, arrays = plan.study.reading.samples, plan.found.arrays
+    headers = {fold(header): header for header in (sheet.columns if sheet else ())}
+    filters = []
+    for key in arrays.columns.drop(["array", "sample"], errors="ignore"):
+        counts = arrays[key][arrays[key] != ""].value_counts(sort=False)
+        if 1 < len(counts) <= min(MOST_FILTER_LEVELS, len(arrays) / 2):
+            levels = [Level(value=value, rows=rows) for value, rows in counts.items()]
+            role = key if key in ("condition", "donor", "batch") else "ignore"
+            filters.append(Filter(column=headers.get(key, key), role=role, levels=levels))
+    return filters

@@ -90,8 +90,8 @@ class Recipe(Schema):
     log_offset: float | None = Field(None, description="The c in ln(x + c)")
     robust: bool | None = Field(
         None,
-        description="Guard against skew, outliers and values at the floor "
-        "(on unless a transform is named)",
+        description="Correct cells for skew, outliers and values at the floor (on by default). "
+        "Off gives the plain covariance",
     )
     pool: bool = Field(
         False, description="Do not centre samples apart; their differences then make false links"
@@ -99,7 +99,7 @@ class Recipe(Schema):
     split_stacked: bool | None = Field(
         None,
         description="Centre apart the stretches of rows between which levels jump "
-        "(on unless a transform is named)",
+        "(on unless robust is off)",
     )
     keep_copies: bool = Field(False, description="Keep samples that repeat another one's values")
     keep_controls: bool = Field(
@@ -124,9 +124,13 @@ class Recipe(Schema):
             return value
         return value.lower().replace("arcsinh", "asinh").replace("_", "-")
 
-    def safeguard(self, choice: bool | None) -> bool:
-        """A safeguard that is left unset is on, unless the transform is named."""
-        return self.transform == "auto" if choice is None else choice
+    def corrects(self, choice: bool | None = None) -> bool:
+        """A correction that is left unset is made, unless `robust` is off."""
+        return self.robust is not False if choice is None else choice
+
+    def settled(self) -> "Recipe":
+        """With the corrections spelled out, so that a saved copy does not rest on defaults."""
+        return self.changed(robust=self.corrects(), split_stacked=self.corrects(self.split_stacked))
 
     def changed(self, **changes: Any) -> "Recipe":
         return self.model_copy(update=changes)
@@ -137,3 +141,21 @@ class Recipe(Schema):
             for key in columns
         }
         return self.changed(columns=self.columns | choices)
+
+
+def from_format_1(saved: Mapping[str, Any]) -> dict[str, Any]:
+    """The same analysis in today's terms. Corrections left unset were on only under `auto`."""
+    recipe, automatic = dict(saved), saved.get("transform", "auto") == "auto"
+    if recipe.get("robust") is None and not automatic:
+        recipe["robust"] = False
+    if recipe.get("split_stacked") is None and automatic == (recipe.get("robust") is False):
+        recipe["split_stacked"] = automatic
+    return recipe
+
+
+def saved_request(saved: dict[str, Any]) -> dict[str, Any]:
+    """A recipe file as a request. Format 1 exported them with only `robust` settled."""
+    recipe = saved.get("recipe")
+    if isinstance(recipe, dict) and "seed" in saved and "robust" in recipe:
+        return saved | {"recipe": from_format_1(recipe)}
+    return saved if "recipe" in saved else {"recipe": saved}

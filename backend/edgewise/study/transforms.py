@@ -85,3 +85,7 @@ class NormalScores:
             # Interpolating in order is several times quicker than searching for each value.
             order = np.argsort(column)
             column[order] = np.interp(column[order], knots, scores)
+
+
+def logarithm(offset: float) -> str:
+    return f"ln(x {'+' if offset > 0 else '−'} {abs(offset):g})" if offset else "ln(x)"

@@ -7,8 +7,8 @@ from edgewise.core.arrays import Array
 from edgewise.reading.table import Table
 from edgewise.stats.linear import correlation_of
 from edgewise.study.detect.headers import parse_headers
+from edgewise.study.detect.spillover import matrix_for
 from edgewise.study.detect.vocabulary import SCATTER_REASON, non_marker_reasons
-from edgewise.study.plan.spillover import matrix_for
 from edgewise.study.study import Study, glance, remembered
 
 LINK_CELLS = 4_000

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from edgewise.reading.table import number_repeats
 from edgewise.study.detect.labels import one_spelling
+from edgewise.study.recipe import Recipe
 
 _EXTENSION = re.compile(r"(\.(fcs|lmd|csv|tsv|txt|tab|dat|xls[xm]?|gz))+(?= \(|$)", re.I)
 _ORDINAL = re.compile(r"^\d+[.)] +")
@@ -142,3 +143,8 @@ def _without_replicate_numbers(conditions: list[str]) -> list[str]:
     if not distinct or not all(len(run) > 1 and max(run) - min(run) < len(run) for run in runs):
         return conditions
     return [name if len(sizes) > 1 else "" for name, _ in pairs]
+
+
+def skips(recipe: Recipe, name: str) -> bool:
+    spellings = {name.casefold(), stem(name).casefold(), name.rpartition("/")[2].casefold()}
+    return any(skipped.casefold() in spellings for skipped in recipe.skip)

@@ -1,16 +1,17 @@
 """Finds columns that were pasted from one sample into another."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from edgewise.core.arrays import Array
 from edgewise.core.phrases import listing
-from edgewise.study.checks import Checklist
+from edgewise.study.checks import Findings, check
 from edgewise.study.detect.columns import StudyColumn
 from edgewise.study.plan.group import Group
-from edgewise.study.recipe import Recipe
+from edgewise.study.plan.plan import Plan
 
 FIRST_ROWS = 30
 FEWEST_DISTINCT = 12
@@ -21,15 +22,14 @@ COMPARED_ROWS = 2_000
 SURELY_LINKED, BY_CHANCE = 8, 4
 
 
-def without_copies(
-    groups: list[Group], markers: list[StudyColumn], recipe: Recipe, checks: Checklist
-) -> list[Group]:
+def drop_copied_samples(plan: Plan) -> Findings[Plan]:
     """Leave out a sample that repeats another, or whose pasted columns have lost their links.
 
     Pasted values belong to other cells, so they are independent of the sample's other markers.
     Where they are so in both samples, nothing tells the original from the copy, and the copy
     hides no link: both stay, with a warning.
     """
+    groups, markers, recipe = plan.groups, plan.panel.markers, plan.recipe
     dropped: set[Group] = set()
     for (first, second), places in _shared_columns(groups, markers).items():
         if first in dropped or second in dropped:
@@ -45,7 +45,7 @@ def without_copies(
             dropped.add(copy)
             because = "" if whole else ", as there they are unrelated to the other markers"
             remedy = {"Keep both": recipe.changed(keep_copies=True)}
-            checks.add(
+            yield check(
                 "copied-sample", "warning", text, f"{copy.name} was left out{because}.", remedy
             )
             continue
@@ -57,8 +57,8 @@ def without_copies(
             text += " In at least one of the two they belong to other cells."
             keys = [markers[at].key for at in places]
             remedies[f"Leave out {names}"] = recipe.with_role("ignore", keys)
-        checks.add("copied-sample", "warning", text, remedies=remedies)
-    return [group for group in groups if group not in dropped]
+        yield check("copied-sample", "warning", text, remedies=remedies)
+    return replace(plan, groups=[group for group in groups if group not in dropped])
 
 
 def _head(group: Group, markers: list[StudyColumn], rows: int) -> Array:

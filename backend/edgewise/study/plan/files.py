@@ -7,8 +7,8 @@ import numpy as np
 
 from edgewise.core.phrases import listing
 from edgewise.reading.table import Table
-from edgewise.study.checks import Checklist
-from edgewise.study.detect.file_names import stem
+from edgewise.study.checks import Findings, check
+from edgewise.study.detect.file_names import skips
 from edgewise.study.plan.panel import Panel
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study, glance, numeric_columns, remembered
@@ -27,53 +27,48 @@ _STATISTIC = re.compile(
 )
 
 
-def skips(recipe: Recipe, name: str) -> bool:
-    spellings = {name.casefold(), stem(name).casefold(), name.rpartition("/")[2].casefold()}
-    return any(skipped.casefold() in spellings for skipped in recipe.skip)
-
-
-def report_reading(study: Study, checks: Checklist) -> None:
+def report_reading(study: Study) -> Findings[None]:
     for problem in study.reading.problems:
-        checks.add("unread-file", "warning", problem.message)
+        yield check("unread-file", "warning", problem.message)
     for note in (note for table in study.tables for note in table.notes):
-        checks.add("reading", "warning", note)
+        yield check("reading", "warning", note)
 
 
-def choose_files(study: Study, recipe: Recipe, panel: Panel, checks: Checklist) -> dict[Table, str]:
+def choose_files(study: Study, recipe: Recipe, panel: Panel) -> Findings[dict[Table, str]]:
     """The tables that are left out, and why."""
     left_out = {table: "your choice" for table in study.tables if skips(recipe, table.name)}
     if len(left_out) == len(study.tables):
         remedy = {"Use every file": recipe.changed(skip=[])}
-        checks.add("no-files", "error", "Every file is left out. Keep at least one.", None, remedy)
+        yield check("no-files", "error", "Every file is left out. Keep at least one.", None, remedy)
 
     def used() -> list[Table]:
         return [table for table in study.tables if table not in left_out]
 
     def reject(
         kind: str, reason: str, texts: dict[Table, str], remedies: dict[str, Recipe] | None = None
-    ) -> None:
+    ) -> Findings[None]:
         fatal = len(texts) == len(used())
         for text in dict.fromkeys(texts.values()):
             applied = None if fatal else "The analysis goes on with the other files."
-            checks.add(kind, "error" if fatal else "warning", text, applied, remedies)
+            yield check(kind, "error" if fatal else "warning", text, applied, remedies)
         left_out.update(dict.fromkeys(texts, reason))
 
     empty = [table for table in used() if not table.rows]
     text = f"There are no cells in {_names(empty)}. Export the data again."
-    reject("empty-file", "no cells", dict.fromkeys(empty, text))
+    yield from reject("empty-file", "no cells", dict.fromkeys(empty, text))
     if recipe.layout != "cells":
         texts = {table: why for table in used() if (why := _why_not_cells(study, table))}
         remedy = {"Treat its rows as cells": recipe.changed(layout="cells")}
-        reject("not-cells", "not a table of cells", texts, remedy)
+        yield from reject("not-cells", "not a table of cells", texts, remedy)
 
     controls = [table for table in used() if _CONTROL.search(table.name)]
     if len(controls) < len(used()) and not recipe.keep_controls:
         text = f"Staining controls lack some of the antibodies: {_names(controls)}."
         remedy = {"They are samples": recipe.changed(keep_controls=True)}
-        reject("control-file", "staining control", dict.fromkeys(controls, text), remedy)
+        yield from reject("control-file", "staining control", dict.fromkeys(controls, text), remedy)
     if not recipe.keep_copies:
         remedy = {"Keep both": recipe.changed(keep_copies=True)}
-        reject("same-file", "a copy of another file", _copies(study, used()), remedy)
+        yield from reject("same-file", "a copy of another file", _copies(study, used()), remedy)
 
     foreign = _foreign(panel, used())
     if foreign and len(foreign) < len(used()):
@@ -84,7 +79,7 @@ def choose_files(study: Study, recipe: Recipe, panel: Panel, checks: Checklist) 
             f"Other things were measured in {_names(list(foreign))} than in "
             f"{listing(others, 1)}: they do not share {missed}."
         )
-        reject("other-panel", "another panel", dict.fromkeys(foreign, text), remedy)
+        yield from reject("other-panel", "another panel", dict.fromkeys(foreign, text), remedy)
     return left_out
 
 

@@ -1,6 +1,7 @@
 """Splits files into groups: every combination of sample, condition, donor, batch and population."""
 
 from collections import Counter
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -9,15 +10,14 @@ import pandas as pd
 from edgewise.core.arrays import Array
 from edgewise.core.phrases import listing
 from edgewise.reading.table import Table
-from edgewise.study.checks import Checklist
+from edgewise.study.checks import Check, Findings, check
 from edgewise.study.detect.columns import StudyColumn, study_columns
-from edgewise.study.detect.file_names import guess_labels, stem
+from edgewise.study.detect.file_names import guess_labels, skips, stem
 from edgewise.study.detect.headers import fold
 from edgewise.study.detect.labels import one_spelling
 from edgewise.study.detect.sample_sheet import Labels, SheetIndex
 from edgewise.study.detect.stretches import stretch_starts
 from edgewise.study.overview import Filter, Level
-from edgewise.study.plan.files import skips
 from edgewise.study.plan.group import LABEL_ROLES, Group, with_names
 from edgewise.study.plan.panel import SIZE_REASONS, Panel
 from edgewise.study.recipe import Recipe, Role
@@ -29,49 +29,22 @@ NO_INDICATOR = "none"
 UNLABELLED = "unlabelled"
 
 
+@dataclass(frozen=True)
 class Grouping:
-    """Labels come from file names, then the sample sheet, then columns, then the recipe."""
-
-    def __init__(
-        self, study: Study, recipe: Recipe, panel: Panel, tables: list[Table], checks: Checklist
-    ) -> None:
-        self._columns = panel.having(*LABEL_ROLES, "indicator")
-        self._sheet = SheetIndex(study.reading.samples) if study.reading.samples else None
-        self._edits = {
-            name.casefold(): labels.model_dump(exclude_none=True)
-            for name, labels in recipe.sheet.items()
-        }
-        # Guesses look at the skipped files too, so that skipping one changes no other's labels.
-        used = set(tables)
-        named = [t for t in study.tables if t in used or skips(recipe, t.name)] or study.tables
-        guesses = dict(zip(named, guess_labels([table.name for table in named]), strict=True))
-        self._unlisted: list[str] = []
-        self.groups: list[Group] = []
-        for table in tables:
-            columns = [column for column in self._columns if table in column.positions]
-            strata = _strata(study, table, tuple(column.positions[table] for column in columns))
-            if len(self.groups) + len(strata) > MOST_GROUPS:
-                self._refuse(recipe, checks)
-                break
-            for values, rows in strata:
-                cells = list(zip(columns, values, strict=True))
-                labels = self._labels(table, guesses[table], cells, whole=rows is None)
-                self.groups.append(Group(table, rows, labels))
-        self.groups = _respelled(self.groups, checks)
-        if len(self.groups) == 1:
-            self.groups = _unstacked(study, recipe, panel, self.groups[0], checks)
-        self.groups = with_names(self.groups)
-        self._report_sheet(recipe, checks)
+    groups: list[Group]
+    """Before any filter."""
+    columns: list[StudyColumn]
+    sheet: SheetIndex | None
 
     def filters(self) -> list[Filter]:
         keys: dict[str, tuple[str, Role]] = {role: (role, role) for role in LABEL_ROLES}
         keys["rows"] = "rows", "sample"
-        for column in self._columns:
-            shares_role = sum(other.role == column.role for other in self._columns) > 1
+        for column in self.columns:
+            shares_role = sum(other.role == column.role for other in self.columns) > 1
             if column.role == "indicator" or shares_role:
                 keys[column.key] = f"column:{column.key}", column.role
-        if self._sheet:
-            others = [h for h in self._sheet.headers if h not in self._sheet.roles.values()]
+        if self.sheet:
+            others = [h for h in self.sheet.headers if h not in self.sheet.roles.values()]
             keys |= {header: (fold(header), "ignore") for header in others}
         filters = []
         for name, (key, role) in keys.items():
@@ -87,58 +60,80 @@ class Grouping:
     def filter_names(self) -> list[str]:
         return [offered.column for offered in self.filters()]
 
-    def _labels(
-        self, table: Table, guess: Labels, cells: list[tuple[StudyColumn, str]], whole: bool
-    ) -> Labels:
-        own: Labels = {f"column:{column.key}": value for column, value in cells}
-        for role in LABEL_ROLES:
-            if values := [value or UNLABELLED for column, value in cells if column.role == role]:
-                own[role] = " ".join(values)
-        listed: Labels = {}
-        if self._sheet:
+
+def group_cells(
+    study: Study, recipe: Recipe, panel: Panel, tables: list[Table]
+) -> Findings[Grouping]:
+    """Labels come from file names, then the sample sheet, then columns, then the recipe."""
+    labelling = panel.having(*LABEL_ROLES, "indicator")
+    sheet = SheetIndex(study.reading.samples) if study.reading.samples else None
+    edits = {
+        name.casefold(): row.model_dump(exclude_none=True) for name, row in recipe.sheet.items()
+    }
+    # Guesses look at the skipped files too, so that skipping one changes no other's labels.
+    used = set(tables)
+    named = [t for t in study.tables if t in used or skips(recipe, t.name)] or study.tables
+    guesses = dict(zip(named, guess_labels([table.name for table in named]), strict=True))
+    groups: list[Group] = []
+    unlisted: list[str] = []
+    for table in tables:
+        columns = [column for column in labelling if table in column.positions]
+        strata = _strata(study, table, tuple(column.positions[table] for column in columns))
+        if len(groups) + len(strata) > MOST_GROUPS:
+            text = (
+                f"{listing(column.name for column in labelling)} split the cells into more than "
+                f"{MOST_GROUPS:,} samples. Ignore the columns that do not describe samples."
+            )
+            yield check("limit", "error", text, remedies=ignoring_each(recipe, labelling))
+            break
+        guess = guesses[table]
+        edited = edits.get(table.name.casefold()) or edits.get(stem(table.name).casefold(), {})
+        for values, rows in strata:
+            cells = list(zip(columns, values, strict=True))
             samples = [value for column, value in cells if column.role in ("sample", "donor")]
-            listed = self._sheet.row([table.name, table.file, *samples]) or {}
-            if not listed:
-                self._unlisted.append(samples[0] if samples else table.name)
+            listed = sheet and sheet.row([table.name, table.file, *samples])
+            if sheet and not listed:
+                unlisted.append(samples[0] if samples else table.name)
                 # A guess need not be spelled as the sheet would spell it.
-                listed = dict.fromkeys(set(self._sheet.roles) - {"sample"}, "")
-        if switches := [(column, value) for column, value in cells if column.role == "indicator"]:
-            active = [column.name for column, value in switches if value not in ("0", "")]
-            by_file = listed.get("condition") or (guess.get("condition") and not whole)
-            has_condition = "condition" in own or by_file
-            own["variant" if has_condition else "condition"] = "+".join(active) or NO_INDICATOR
-        edits = self._edits.get(table.name.casefold()) or self._edits.get(
-            stem(table.name).casefold()
-        )
-        labels = guess | listed | own | (edits or {})
-        labels["file"], labels["sample"] = table.name, labels["sample"] or guess["sample"]
-        return labels
+                listed = dict.fromkeys(set(sheet.roles) - {"sample"}, "")
+            labels = _labels(guess, listed or {}, cells, whole=rows is None) | edited
+            labels |= {"file": table.name, "sample": labels["sample"] or guess["sample"]}
+            groups.append(Group(table, rows, labels))
+    groups = yield from _respelled(groups)
+    if len(groups) == 1:
+        groups = yield from _unstacked(study, recipe, panel, groups[0])
+    if sheet and unlisted:
+        yield _unlisted(sheet, unlisted, len(groups), recipe)
+    return Grouping(with_names(groups), labelling, sheet)
 
-    def _report_sheet(self, recipe: Recipe, checks: Checklist) -> None:
-        if not self._sheet or not self._unlisted:
-            return
-        names = listing(self._unlisted, 3)
-        if len(self._unlisted) == len(self.groups):
-            text = f"{self._sheet.name} lists none of the data, such as {names}. Correct its names."
-            checks.add("unmatched-sheet", "error", text)
-            return
-        checks.add(
-            "unlisted-sample",
-            "warning",
-            f"{self._sheet.name} has no row of its own for {names}.",
-            "Those cells are centred apart and belong to no condition.",
-            {"Leave them out": recipe.changed(skip=[*recipe.skip, *dict.fromkeys(self._unlisted)])},
-        )
 
-    def _refuse(self, recipe: Recipe, checks: Checklist) -> None:
-        names = listing(column.name for column in self._columns)
-        checks.add(
-            "limit",
-            "error",
-            f"{names} split the cells into more than {MOST_GROUPS:,} samples. Ignore the columns "
-            "that do not describe samples.",
-            remedies=ignoring_each(recipe, self._columns),
-        )
+def _labels(
+    guess: Labels, listed: Labels, cells: list[tuple[StudyColumn, str]], whole: bool
+) -> Labels:
+    own: Labels = {f"column:{column.key}": value for column, value in cells}
+    for role in LABEL_ROLES:
+        if values := [value or UNLABELLED for column, value in cells if column.role == role]:
+            own[role] = " ".join(values)
+    if switches := [(column, value) for column, value in cells if column.role == "indicator"]:
+        active = [column.name for column, value in switches if value not in ("0", "")]
+        by_file = listed.get("condition") or (guess.get("condition") and not whole)
+        has_condition = "condition" in own or by_file
+        own["variant" if has_condition else "condition"] = "+".join(active) or NO_INDICATOR
+    return guess | listed | own
+
+
+def _unlisted(sheet: SheetIndex, unlisted: list[str], groups: int, recipe: Recipe) -> Check:
+    names = listing(unlisted, 3)
+    if len(unlisted) == groups:
+        text = f"{sheet.name} lists none of the data, such as {names}. Correct its names."
+        return check("unmatched-sheet", "error", text)
+    return check(
+        "unlisted-sample",
+        "warning",
+        f"{sheet.name} has no row of its own for {names}.",
+        "Those cells are centred apart and belong to no condition.",
+        {"Leave them out": recipe.changed(skip=[*recipe.skip, *dict.fromkeys(unlisted)])},
+    )
 
 
 def ignoring_each(recipe: Recipe, columns: list[StudyColumn]) -> dict[str, Recipe]:
@@ -170,7 +165,7 @@ def _strata(
     ]
 
 
-def _respelled(groups: list[Group], checks: Checklist) -> list[Group]:
+def _respelled(groups: list[Group]) -> Findings[list[Group]]:
     """Join the groups whose labels differ only in how they were typed."""
     labels = [dict(group.labels) for group in groups]
     changes = set()
@@ -183,7 +178,7 @@ def _respelled(groups: list[Group], checks: Checklist) -> list[Group]:
     if not changes:
         return groups
     text = f"Labels that differ only in spelling count as one: {listing(sorted(changes), 3)}."
-    checks.add("respelled", "info", text)
+    yield check("respelled", "info", text)
     joined: dict[frozenset[tuple[str, str]], Group] = {}
     for group, own in zip(groups, labels, strict=True):
         rows, earlier = group.rows, joined.get(frozenset(own.items()))
@@ -203,9 +198,7 @@ def _sort_keys(study: Study, table: Table) -> tuple[int, ...]:
     )
 
 
-def _unstacked(
-    study: Study, recipe: Recipe, panel: Panel, group: Group, checks: Checklist
-) -> list[Group]:
+def _unstacked(study: Study, recipe: Recipe, panel: Panel, group: Group) -> Findings[list[Group]]:
     table = group.table
     exported = not any(column.ceiling for column in table.columns)
     positions = tuple(column.positions[table] for column in panel.markers)
@@ -221,12 +214,12 @@ def _unstacked(
         f"{listing(str(start + 1) for start in starts)}, as where samples were stacked. Pooling "
         "them makes false links; a sample or condition column would say what they are."
     )
-    if not recipe.safeguard(recipe.split_stacked):
+    if not recipe.corrects(recipe.split_stacked):
         remedy = {"Centre each stretch apart": recipe.changed(split_stacked=True)}
-        checks.add("stacked", "warning", text, remedies=remedy)
+        yield check("stacked", "warning", text, remedies=remedy)
         return [group]
     remedy = {"They are one sample": recipe.changed(split_stacked=False)}
-    checks.add("stacked", "warning", text, "Each stretch of rows was centred apart.", remedy)
+    yield check("stacked", "warning", text, "Each stretch of rows was centred apart.", remedy)
     return [
         Group(table, np.arange(a, b, dtype=np.int32), group.labels | {"rows": f"{a + 1}-{b}"})
         for a, b in pairwise([0, *starts, table.rows])

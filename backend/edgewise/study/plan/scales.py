@@ -39,7 +39,8 @@ class Scales:
         self._values: dict[str, Array] = {}
         markers = panel.markers
         both = markers + panel.covariates
-        for column, values in zip(both, compensation.glance(both, tables).T, strict=True):
+        glanced = compensation.glance(both, tables) if tables else np.empty((0, len(both)))
+        for column, values in zip(both, glanced.T, strict=True):
             self._values[column.key] = np.sort(values[np.isfinite(values)])
         varying = [own for column in markers if np.ptp(own := self._sorted(column)) > 0]
         self.mass = self._is_mass(varying)
@@ -50,7 +51,7 @@ class Scales:
         elif recipe.cofactor or recipe.log_offset is not None:
             self.scale = "asinh" if recipe.cofactor else "log"
             self.reason = f"You gave its {'cofactor' if recipe.cofactor else 'offset'}."
-        self.robust = recipe.safeguard(recipe.robust)
+        self.robust = recipe.corrects()
 
     def of_markers(self, columns: Sequence[StudyColumn]) -> Scaling:
         raw_counts = self.mass and self.suggested != "none"
@@ -81,8 +82,9 @@ class Scales:
         """As the markers, except where that would bend cell size or lose cells."""
         scaling, values = self.of_markers([column]), self._sorted(column)
         sized = column.key in self._panel.size_keys
+        corrected = self.robust or self._recipe.transform == "auto"
         linear = self.scale != "none" or (
-            self._recipe.transform == "auto" and sized and values[-1] > HIGHEST_CHANNEL_VALUE
+            corrected and sized and values[-1] > HIGHEST_CHANNEL_VALUE
         )
         if not linear or self.scale == "rank":
             return scaling

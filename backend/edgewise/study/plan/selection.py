@@ -1,8 +1,9 @@
-"""Which cells are kept, and which are centred together."""
+"""Which cells the recipe keeps."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -11,79 +12,97 @@ from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.core.phrases import listing
 from edgewise.reading.table import Rows, Table
-from edgewise.study.checks import Checklist
+from edgewise.study.checks import Findings, check
 from edgewise.study.detect.columns import StudyColumn
+from edgewise.study.detect.file_names import skips
 from edgewise.study.detect.headers import fold
 from edgewise.study.detect.vocabulary import label_role
 from edgewise.study.plan.compensation import Compensation
-from edgewise.study.plan.files import skips
 from edgewise.study.plan.group import Group
 from edgewise.study.plan.grouping import Grouping, row_numbers
 from edgewise.study.plan.panel import Panel
+from edgewise.study.plan.plan import Plan
 from edgewise.study.recipe import Range, Recipe
 from edgewise.study.study import Study, chunks, remembered
 
 _TRUTH = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
-def select(
-    study: Study,
-    recipe: Recipe,
-    panel: Panel,
-    grouping: Grouping,
-    compensation: Compensation,
-    checks: Checklist,
-) -> list[Group]:
-    """The groups that pass the recipe's filters, each with only its kept rows."""
-    groups = [
-        group
-        for group in grouping.groups
-        if not (skips(recipe, group.name) or skips(recipe, group.origin))
-    ]
-    _check_skipped(study, recipe, grouping, checks)
-    by_row: list[tuple[StudyColumn, set[str]]] = []
+def choose_samples(plan: Plan) -> Findings[Plan]:
+    recipe, groups = plan.recipe, plan.grouping.groups
+    names = [table.name for table in plan.study.tables]
+    names += [name for group in groups for name in (group.name, group.origin)]
+    for skipped in recipe.skip:
+        alone = recipe.changed(skip=[skipped])
+        if not any(skips(alone, name) for name in names):
+            text = f"“{skipped}” was to be left out, but no file or sample in use has that name."
+            yield check("unknown-file", "warning", text)
+    kept = [g for g in groups if not (skips(recipe, g.name) or skips(recipe, g.origin))]
+    return replace(plan, groups=kept)
+
+
+def filter_by_labels(plan: Plan) -> Findings[Plan]:
+    recipe, grouping = plan.recipe, plan.grouping
     for name, values in recipe.where.items():
         without = recipe.changed(where={k: v for k, v in recipe.where.items() if k != name})
-        column = panel.find(name)
+        column = plan.panel.find(name)
         if key := _label_key(grouping, name, column):
             levels = [group.labels.get(key, "") for group in grouping.groups]
-            wanted = matching_levels(name, values, levels, without, checks)
-            groups = [group for group in groups if group.labels.get(key, "") in wanted]
+            wanted = yield from matching_levels(name, values, levels, without)
+            plan = replace(plan, groups=[g for g in plan.groups if g.labels.get(key, "") in wanted])
         elif column:
             found = (table.labels(at).categories for table, at in column.positions.items())
             levels = [level for categories in found for level in categories]
-            by_row.append((column, matching_levels(name, values, levels, without, checks)))
+            wanted = yield from matching_levels(name, values, levels, without)
+            plan = keeping(plan, partial(_label_mask, column=column, wanted=wanted))
         else:
-            panel.report_unknown(name, without, grouping.filter_names())
+            yield plan.panel.unknown(name, without, grouping.filter_names())
+    return plan
 
-    ranges = range_gates(recipe, panel, checks)
-    gate = _gate(study, recipe, checks)
-    if checks.blocked:
-        return []
-    kept = []
-    for table in dict.fromkeys(group.table for group in groups):
-        own = [group for group in groups if group.table is table]
-        masks = [_label_mask(table, column, wanted) for column, wanted in by_row]
-        if ranges:
-            pieces = chunks(table.rows, len(table.columns))
-            inside = [inside_ranges(table, ranges, compensation, rows) for rows in pieces]
-            masks.append(np.concatenate(inside))
-        if gate:
-            masks.append(_gate_mask(study, recipe, table, gate, checks))
-        if masks:
-            mask = np.logical_and.reduce(masks)
-            own = [replace(group, rows=_rows_in(group, mask)) for group in own]
-        kept += [group for group in own if group.count]
-    if not kept and not checks.blocked:
-        cleared = recipe.changed(where={}, ranges={}, gate=None, skip=[])
+
+def filter_by_ranges(plan: Plan) -> Findings[Plan]:
+    ranges = yield from range_gates(plan.recipe, plan.panel)
+
+    def inside(table: Table) -> Array:
+        pieces = chunks(table.rows, len(table.columns))
+        return np.concatenate([inside_ranges(table, ranges, plan.compensation, p) for p in pieces])
+
+    return keeping(plan, inside) if ranges else plan
+
+
+def filter_by_gate(plan: Plan) -> Findings[Plan]:
+    study, recipe = plan.study, plan.recipe
+    if not (gate := (yield from _gate(study, recipe))):
+        return plan
+    packed = {}
+    for table in dict.fromkeys(group.table for group in plan.groups):
+        try:
+            packed[table] = _packed_gate(study, table, gate)
+        except InputError as error:
+            remedy = {f"Leave out {table.name}": recipe.changed(skip=[*recipe.skip, table.name])}
+            yield check("gate-failed", "error", str(error), remedies=remedy)
+    plan = replace(plan, groups=[group for group in plan.groups if group.table in packed])
+    return keeping(plan, lambda table: np.unpackbits(packed[table], count=table.rows).view(bool))
+
+
+def require_cells(plan: Plan) -> Findings[Plan]:
+    if not plan.groups:
+        cleared = plan.recipe.changed(where={}, ranges={}, gate=None, skip=[])
         text = "No cell passes all of the filters and gates together. Remove or widen one."
-        checks.add("no-cells", "error", text, remedies={"Remove the filters": cleared})
-    return kept
+        yield check("no-cells", "error", text, remedies={"Remove the filters": cleared})
+    return plan
+
+
+def keeping(plan: Plan, mask_of: Callable[[Table], Array]) -> Plan:
+    """With only the rows in each table's mask, and the groups that still have some."""
+    mask = lru_cache(1)(mask_of)
+    groups = (replace(group, rows=_rows_in(group, mask(group.table))) for group in plan.groups)
+    return replace(plan, groups=[group for group in groups if group.count])
 
 
 def matching_levels(
-    name: str, values: Sequence[str], levels: Iterable[str], without: Recipe, checks: Checklist
-) -> set[str]:
+    name: str, values: Sequence[str], levels: Iterable[str], without: Recipe
+) -> Findings[set[str]]:
     """The levels that the values mean, whatever their case or the spelling of a number."""
     known = Counter(levels)
     wanted = set()
@@ -93,7 +112,7 @@ def matching_levels(
             found = found or {level for level in known if same(level) == same(value)}
         wanted |= found
         if not found:
-            checks.add(
+            yield check(
                 "unknown-value",
                 "error",
                 f"No row has {name} = “{value}”. Choose among {listing(filter(None, known), 20)}.",
@@ -102,16 +121,16 @@ def matching_levels(
     return wanted
 
 
-def range_gates(recipe: Recipe, panel: Panel, checks: Checklist) -> list[tuple[StudyColumn, Range]]:
+def range_gates(recipe: Recipe, panel: Panel) -> Findings[list[tuple[StudyColumn, Range]]]:
     gates = []
     for name, bounds in recipe.ranges.items():
         without = recipe.changed(ranges={k: v for k, v in recipe.ranges.items() if k != name})
-        column = panel.require(name, without)
+        column = yield from panel.require(name, without)
         if column and column.numeric:
             gates.append((column, bounds))
         elif column:
             text = f"{name} holds text, so it has no range. Filter by its values instead."
-            checks.add("text-column", "error", text, remedies={"Remove the gate": without})
+            yield check("text-column", "error", text, remedies={"Remove the gate": without})
     return gates
 
 
@@ -154,23 +173,13 @@ def _rows_in(group: Group, mask: Array) -> Array:
     return row_numbers(mask) if group.rows is None else group.rows[mask[group.rows]]
 
 
-def _check_skipped(study: Study, recipe: Recipe, grouping: Grouping, checks: Checklist) -> None:
-    names = [table.name for table in study.tables]
-    names += [name for group in grouping.groups for name in (group.name, group.origin)]
-    for skipped in recipe.skip:
-        alone = recipe.changed(skip=[skipped])
-        if not any(skips(alone, name) for name in names):
-            text = f"“{skipped}” was to be left out, but no file or sample in use has that name."
-            checks.add("unknown-file", "warning", text)
-
-
-def _gate(study: Study, recipe: Recipe, checks: Checklist) -> str | None:
+def _gate(study: Study, recipe: Recipe) -> Findings[str | None]:
     """The population meant: by its whole path, or by the end of it where that is unique."""
     gates, name = study.reading.gates, recipe.gate
     if name is None:
         if gates:
             text = f"{gates.name} defines populations, but none is chosen, so every event is used."
-            checks.add("gate-unused", "warning", text)
+            yield check("gate-unused", "warning", text)
         return None
     known = gates.populations() if gates else []
     ending = f"/{name.casefold().strip('/')}"
@@ -183,20 +192,22 @@ def _gate(study: Study, recipe: Recipe, checks: Checklist) -> str | None:
     if gates:
         how_many = "several populations" if found else "no population"
         text = f"{gates.name} has {how_many} “{name}”. Choose among {listing(found or known, 30)}."
-    checks.add("unknown-gate", "error", text, None, {"Use every cell": recipe.changed(gate=None)})
+    yield check("unknown-gate", "error", text, None, {"Use every cell": recipe.changed(gate=None)})
     return None
-
-
-def _gate_mask(study: Study, recipe: Recipe, table: Table, gate: str, checks: Checklist) -> Array:
-    try:
-        return np.unpackbits(_packed_gate(study, table, gate), count=table.rows).view(bool)
-    except InputError as error:
-        remedy = {f"Leave out {table.name}": recipe.changed(skip=[*recipe.skip, table.name])}
-        checks.add("gate-failed", "error", str(error), remedies=remedy)
-        return np.zeros(table.rows, bool)
 
 
 @remembered
 def _packed_gate(study: Study, table: Table, gate: str) -> Array:
     assert study.reading.gates is not None
     return np.packbits(study.reading.gates.mask(table, gate))
+
+
+def filter_clauses(recipe: Recipe) -> list[str]:
+    clauses = [f"{name} was {' or '.join(values)}" for name, values in recipe.where.items()]
+    return clauses + [f"{name} was {_bounds(bounds)}" for name, bounds in recipe.ranges.items()]
+
+
+def _bounds(bounds: Range) -> str:
+    limits = {"at least": bounds.low, "at most": bounds.high}
+    words = [f"{side} {limit:.6g}" for side, limit in limits.items() if limit is not None]
+    return " and ".join(words) or "recorded"

@@ -7,12 +7,12 @@ from edgewise.core.messages import Note
 from edgewise.core.phrases import counted, listing
 from edgewise.stats.scatter import ROBUST_CITATIONS, ROBUST_METHOD, can_guard
 from edgewise.study.detect.vocabulary import TWICE_REASON, WIDTH_REASON
-from edgewise.study.plan.cells import Plan
 from edgewise.study.plan.group import LABEL_ROLES
 from edgewise.study.plan.panel import NOT_CHOSEN
+from edgewise.study.plan.plan import Plan
+from edgewise.study.plan.selection import filter_clauses
 from edgewise.study.prepared import Sample
-from edgewise.study.recipe import Range, Recipe
-from edgewise.study.transforms import LOGICLE_DECADES
+from edgewise.study.transforms import LOGICLE_DECADES, logarithm
 
 EVERY = 10_000
 LOGICLE_CITATION = (
@@ -30,14 +30,12 @@ def describe_steps(plan: Plan, samples: tuple[Sample, ...], set_aside: int) -> t
 
 
 def citations(plan: Plan) -> tuple[str, ...]:
-    assert plan.scales
     logicle = [LOGICLE_CITATION] if plan.scales.scale == "logicle" else []
     return (*logicle, *(ROBUST_CITATIONS if plan.scales.robust else ()))
 
 
 def default_notes(plan: Plan) -> tuple[Note, ...]:
     """What was decided unasked, for those who never saw the set-up page."""
-    assert plan.scales
     texts = []
     reasons = defaultdict(list)
     for column in plan.panel.having("ignore"):
@@ -56,24 +54,9 @@ def default_notes(plan: Plan) -> tuple[Note, ...]:
 
 
 def lost_cells(plan: Plan, count: int) -> str:
-    logged = plan.scales and plan.scales.scale == "log"
+    logged = plan.scales.scale == "log"
     cause = "Missing values and values with no logarithm" if logged else "Missing values"
     return f"{cause} excluded {counted(count, 'cell')}."
-
-
-def filter_clauses(recipe: Recipe) -> list[str]:
-    clauses = [f"{name} was {' or '.join(values)}" for name, values in recipe.where.items()]
-    return clauses + [f"{name} was {_bounds(bounds)}" for name, bounds in recipe.ranges.items()]
-
-
-def logarithm(offset: float) -> str:
-    return f"ln(x {'+' if offset > 0 else '−'} {abs(offset):g})" if offset else "ln(x)"
-
-
-def _bounds(bounds: Range) -> str:
-    limits = {"at least": bounds.low, "at most": bounds.high}
-    words = [f"{side} {limit:.6g}" for side, limit in limits.items() if limit is not None]
-    return " and ".join(words) or "recorded"
 
 
 def _cells(plan: Plan, samples: tuple[Sample, ...]) -> Iterator[str]:
@@ -102,7 +85,6 @@ def _cells(plan: Plan, samples: tuple[Sample, ...]) -> Iterator[str]:
 
 
 def _values(plan: Plan) -> Iterator[str]:
-    assert plan.scales
     markers = plan.panel.markers
     scaling = plan.scales.of_markers(markers)
     if plan.compensation.applied:
@@ -124,7 +106,6 @@ def _values(plan: Plan) -> Iterator[str]:
 
 
 def _scatter(plan: Plan, samples: tuple[Sample, ...], set_aside: int) -> Iterator[str]:
-    assert plan.scales
     covariates = plan.panel.covariates
     if len(samples) > 1:
         levels = {role: {getattr(sample, role) for sample in samples} for role in LABEL_ROLES[1:]}

@@ -8,7 +8,6 @@ import numpy as np
 
 from edgewise.analysis.cells import CheckedCells
 from edgewise.core.arrays import Array
-from edgewise.models.unguarded import unguarded_links
 from edgewise.results.network import Network
 from edgewise.views.figures import MUTED, NEGATIVE, POSITIVE, Figure, axis, figure, numbers
 from edgewise.views.trust.checks import TrustCheck, Verdict, listed, row_noun, table_of
@@ -113,18 +112,12 @@ def _conclusion(network: Network, odd: list[str], left: list[str]) -> tuple[Verd
         return "good", "Yes. Every marker follows a bell curve closely enough."
     departs = f"{listed(odd)} {'departs' if len(odd) == 1 else 'depart'} from a bell curve"
     if not network.prepared.recipe.robust:
-        if (fading := unguarded_links(network)) == []:
-            return "neutral", (
-                f"Not quite: {departs}. But every link shown remains when Edgewise corrects for "
-                "skew, floors and outliers."
-            )
-        harm = f"may have made {listed(fading)}" if fading else "can create false links"
         remedy = (
             "See which links hold under the rank transform, below."
             if network.prepared.expression
-            else "Fit again with the automatic transform, which corrects for it."
+            else "Fit again with the correction for skew and outliers on (robust)."
         )
-        return "caution", f"Not quite: {departs}, which {harm}. {remedy}"
+        return "caution", f"Not quite: {departs}, which can create false links. {remedy}"
     corrected = "Edgewise corrected for skew, floors and outliers before the fit"
     if left:
         return "neutral", (

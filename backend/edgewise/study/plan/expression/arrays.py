@@ -8,12 +8,12 @@ import pandas as pd
 
 from edgewise.core.arrays import Array
 from edgewise.core.phrases import listing
-from edgewise.study.checks import Checklist
+from edgewise.study.checks import Findings, check
+from edgewise.study.detect.file_names import skips
 from edgewise.study.detect.headers import fold
 from edgewise.study.detect.sample_sheet import SheetIndex
 from edgewise.study.detect.vocabulary import label_role
-from edgewise.study.expression.matrix import Expression
-from edgewise.study.plan.files import skips
+from edgewise.study.plan.expression.matrix import Expression
 from edgewise.study.plan.selection import matching_levels
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study
@@ -21,13 +21,13 @@ from edgewise.study.study import Study
 _REPLICATE_NUMBER = re.compile(r"(?:[ _.-]+(?:r|rep|replicate)?|rep)[ _.-]*\d+$", re.I)
 
 
-def with_sheet(study: Study, matrix: Expression, checks: Checklist) -> Expression:
+def with_sheet(study: Study, matrix: Expression) -> Findings[Expression]:
     if study.reading.samples is None:
         return matrix
     sheet, arrays = SheetIndex(study.reading.samples), matrix.arrays
     rows = [sheet.row(names) for names in zip(arrays["array"], arrays["file"], strict=True)]
     if unlisted := [name for name, row in zip(arrays["array"], rows, strict=True) if row is None]:
-        checks.add(
+        yield check(
             "unlisted-sample", "warning", f"{sheet.name} has no row for {listing(unlisted, 3)}."
         )
     listed = pd.DataFrame([row or {} for row in rows], index=arrays.index)
@@ -35,7 +35,7 @@ def with_sheet(study: Study, matrix: Expression, checks: Checklist) -> Expressio
     return replace(matrix, arrays=pd.concat([arrays, new], axis=1))
 
 
-def filtered(matrix: Expression, recipe: Recipe, checks: Checklist) -> Expression:
+def filtered(matrix: Expression, recipe: Recipe) -> Findings[Expression]:
     arrays = matrix.arrays
     kept = np.array([not skips(recipe, name) for name in arrays["array"]], bool)
     for name, values in recipe.where.items():
@@ -46,9 +46,10 @@ def filtered(matrix: Expression, recipe: Recipe, checks: Checklist) -> Expressio
             text = (
                 f"The samples have no label “{name}”. Choose among {listing(arrays.columns, 30)}."
             )
-            checks.add("unknown-column", "error", text, remedies={f"Forget {name}": without})
+            yield check("unknown-column", "error", text, remedies={f"Forget {name}": without})
         else:
-            kept &= arrays[key].isin(matching_levels(name, values, arrays[key], without, checks))
+            wanted = yield from matching_levels(name, values, arrays[key], without)
+            kept &= arrays[key].isin(wanted)
     return matrix.rows(np.asarray(kept))
 
 

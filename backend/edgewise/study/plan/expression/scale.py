@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.study.checks import Checklist
+from edgewise.study.checks import Findings, check
 from edgewise.study.plan.screening import LARGEST_VALUE
 from edgewise.study.recipe import Recipe, Scale
-from edgewise.study.summarise.steps import logarithm
-from edgewise.study.transforms import Scaling
+from edgewise.study.transforms import Scaling, logarithm
 
 # Two to this power is more than any count or intensity.
 HIGHEST_LOGARITHM = 40
@@ -23,26 +22,28 @@ class Rescaled:
     step: str
 
 
-def rescale(values: Array, recipe: Recipe, checks: Checklist) -> Rescaled:
+def rescale(values: Array, recipe: Recipe) -> Findings[Rescaled]:
     """Ranks are left for later, so that genes are still chosen by their variance."""
     known = values[np.isfinite(values)]
     lowest, highest = known.min(initial=np.inf), known.max(initial=-np.inf)
     if max(highest, -lowest) > LARGEST_VALUE:
         text = "Some values are too large to be measurements. Correct the file."
-        checks.add("huge-values", "error", text)
+        yield check("huge-values", "error", text)
     linear = highest > HIGHEST_LOGARITHM and known.mean() > 1.2 * np.median(known) >= 0
     scale: Scale = "log" if linear and lowest >= 0 else "asinh" if linear else "none"
     reason = "The values are linear." if linear else "The values look transformed already."
-    offset, before = 1.0, ""
-    if recipe.transform not in ("auto", "rank"):
-        scale, reason, offset = recipe.transform, "You chose this transform.", 0
-    elif scale == "log" and not (known % 1).any():
-        values, before = _at_equal_depth(values), "Read counts were scaled to equal depth. "
+    offset, before = 0.0, ""
+    if scale == "log" and (recipe.corrects() or recipe.transform in ("auto", "rank")):
+        offset = 1.0
+        if not (known % 1).any():
+            values, before = _at_equal_depth(values), "Read counts were scaled to equal depth. "
+    if recipe.transform != "auto" and recipe.transform != "rank":
+        scale, reason = recipe.transform, "You chose this transform."
     offset = offset if recipe.log_offset is None else recipe.log_offset
     if scale == "log" and lowest + offset <= 0:
         text = f"Values go down to {lowest:.4g}, which has no logarithm. Give a larger log offset."
         remedy = recipe.changed(log_offset=float(np.ceil(1 - lowest)))
-        checks.add("no-logarithm", "error", text, None, {"Add an offset": remedy})
+        yield check("no-logarithm", "error", text, None, {"Add an offset": remedy})
 
     cofactor, genes = recipe.cofactor or 1, values.shape[1]
     scaled = values.copy()

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from edgewise.reading.table import Table
+from edgewise.study.detect.file_names import skips
 from edgewise.study.detect.headers import fold
 from edgewise.study.detect.masses import find_isotope
-from edgewise.study.plan.files import skips
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study, numeric_columns, random_rows, remembered
 

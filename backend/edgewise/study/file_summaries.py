@@ -6,12 +6,12 @@ import numpy as np
 
 from edgewise.core.threads import map_on_threads
 from edgewise.reading.table import Table
-from edgewise.study.checks import Checklist
+from edgewise.study.checks import gather
 from edgewise.study.detect.columns import StudyColumn, study_columns
-from edgewise.study.expression.layout import guess_layout
-from edgewise.study.expression.matrix import measured_columns
+from edgewise.study.detect.layout import guess_layout
 from edgewise.study.overview import FileColumn, FileSummary
-from edgewise.study.plan.panel import Panel
+from edgewise.study.plan.expression.matrix import measured_columns
+from edgewise.study.plan.panel import choose_roles
 from edgewise.study.recipe import Recipe, Role
 from edgewise.study.study import Study, chunks, glance, numeric_columns, remembered
 
@@ -38,7 +38,7 @@ def summarise_files(study: Study, recipe: Recipe) -> list[FileSummary]:
 def _describe(study: Study, recipe: Recipe, table: Table) -> list[tuple[str, str | None, Role]]:
     layout = guess_layout(study, table) if recipe.layout == "auto" else recipe.layout
     if layout == "cells":
-        panel = Panel(_own_columns(study, table), study.reading.panel, recipe, Checklist())
+        panel, _ = gather(choose_roles(_own_columns(study, table), study.reading.panel, recipe))
         return [
             (column.name, written.channel or column.header.channel, column.role)
             for column, written in zip(panel, table.columns, strict=True)

@@ -9,8 +9,8 @@ import pandas as pd
 from edgewise.core.arrays import Array
 from edgewise.reading.table import Table, number_repeats
 from edgewise.study.detect.headers import fold
+from edgewise.study.detect.layout import FoundLayout, name_column
 from edgewise.study.detect.vocabulary import label_role
-from edgewise.study.expression.layout import FoundLayout, name_column
 from edgewise.study.study import Study, numeric_columns, remembered
 
 _ANNOTATION = re.compile(

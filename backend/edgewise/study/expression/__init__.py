@@ -1,1 +1,0 @@
-"""Expression matrices: thousands of genes, measured in far fewer arrays or libraries."""

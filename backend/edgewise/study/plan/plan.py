@@ -1,0 +1,47 @@
+"""Everything that has been decided about a study of cells, up to some stage."""
+
+from dataclasses import dataclass, field
+
+from edgewise.core.phrases import listing
+from edgewise.reading.table import Table
+from edgewise.study.plan.compensation import Compensation
+from edgewise.study.plan.group import Group
+from edgewise.study.plan.grouping import Grouping
+from edgewise.study.plan.panel import Panel
+from edgewise.study.plan.scales import Scales
+from edgewise.study.plan.subset import NO_SUBSET, Subset
+from edgewise.study.recipe import Recipe
+from edgewise.study.study import Study
+
+
+@dataclass(frozen=True)
+class Plan:
+    study: Study
+    recipe: Recipe
+    tables: list[Table]
+    left_out: dict[Table, str]
+    """The other tables, and why."""
+    panel: Panel
+    compensation: Compensation
+    grouping: Grouping
+    scales: Scales
+    groups: list[Group] = field(default_factory=list)
+    """The kept cells."""
+    subset: Subset = NO_SUBSET
+    """It indexes `groups`, so stages that change them come before it is drawn."""
+    incomplete: dict[Group, float] = field(default_factory=dict)
+    """The share of cells with a missing value; empty if the subset has none."""
+    floor_shares: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def fewest_cells(self) -> int:
+        """In one sample, for anything to be left after centring and adjusting."""
+        return len(self.panel.covariates) + 2
+
+    @property
+    def files(self) -> str:
+        return listing((table.file for table in self.tables), 2)
+
+    def kept(self) -> dict[Group, int]:
+        """Exact, except that cells with missing values are estimated in a large study."""
+        return {g: round(g.count * (1 - self.incomplete.get(g, 0))) for g in self.groups}
