@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import SHARED_DATA
-from edgewise.analysis.scores import Match, match_reference
 from edgewise.core.arrays import Array
 from edgewise.reading.reference import Reference
+from edgewise.results.reference import Match, match_reference
 from edgewise.stats.metrics import average_precision
 from edgewise.study.prepared import Prepared
 from edgewise.study.summarise.from_cells import prepare_cells

@@ -140,7 +140,7 @@ def warm_up(names: Collection[str] = MODEL_NAMES) -> None:
         ready = not any(field.is_required() for field in model.options.model_fields.values())
         if model.name in names and ready and not model.uses_pymc:
             fit_network(replace(prepared, samples=samples), model, model.options())
-    if "nodewise" in names:
+    if any("expression" in get_model(name).suits for name in names):
         from edgewise.views.genes.overview import overview_positions
 
         overview_positions(3, np.array([[0, 1]]))

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
-from edgewise.analysis.scores import match_reference
 from edgewise.reading.reference import Reference
 from edgewise.results.network import select_at_rate
+from edgewise.results.reference import match_reference
 from edgewise.stats.metrics import average_precision
 
 

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from edgewise.analysis.refits import prepare_again
-from edgewise.analysis.scores import match_reference
 from edgewise.core.errors import InputError, LimitError
 from edgewise.core.progress import silent
 from edgewise.models.fitting import fit_network
 from edgewise.models.registry import get_model
 from edgewise.reading.reference import Reference
+from edgewise.results.reference import match_reference
 from edgewise.simulation.graphs import simulate_network
 from edgewise.stats.metrics import average_precision
 from edgewise.stats.pairs import partial_correlations

@@ -130,7 +130,7 @@ def given_others(network: Network, markers: list[int]) -> Given:
     pairs = network.estimate.pairs
     rows = np.flatnonzero(np.isin(pairs[:, 0], markers) | np.isin(pairs[:, 1], markers))
     if network not in _scores:
-        _scores[network] = network.pair_table()["score"].to_numpy()
+        _scores[network] = network.table().score
     best = np.argsort(-_scores[network][rows], kind="stable")[: 4 * NEIGHBOURS]
     ranked = pairs[rows[best]].ravel().tolist()
     room = len(markers) + min(NEIGHBOURS, int(prepared.freedom // 4))

@@ -47,7 +47,6 @@ def stages(
         names = [] if regulators is None else [prepared.markers[gene] for gene in regulators]
         options = nodewise.NodewiseOptions(regulators=names, seed=seed)
         estimate = nodewise.fit(prepared, options, progress)
-        assert estimate.score is not None
         order = np.argsort(-estimate.score, kind="stable")[: sizes[-1]]
         pairs, strength = estimate.pairs[order], estimate.strength[order]
         return _ranked(pairs, strength, correlation, prepared.freedom, sizes)

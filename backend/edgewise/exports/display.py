@@ -4,21 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from edgewise.core.schema import Schema
-from edgewise.models.model import Delta
+from edgewise.results.estimate import Thresholds
 
 
-class Display(Schema):
-    delta: Delta | None = None
-    rule: str | None = None
-    threshold: float | None = Field(
-        None,
-        description="Show pairs above this probability or, without probabilities, those present "
-        "at this penalty or score. By default, the model's own selection",
-    )
-    false_discovery_rate: float | None = Field(
-        None, ge=0, le=0.5, description="Select at this rate, in place of a threshold"
-    )
+class Display(Thresholds):
     layout: Literal["circle", "force"] = "circle"
     positions: dict[str, tuple[float, float]] = Field(
         {}, description="Where markers are drawn, from -1 to 1 with y downwards"

@@ -4,6 +4,7 @@ import numpy as np
 
 from edgewise.core.errors import InputError
 from edgewise.exports.display import Display
+from edgewise.results.kinds import WithPosterior
 from edgewise.results.network import Network
 
 
@@ -11,7 +12,7 @@ def write_draws(network: Network, display: Display) -> bytes:
     import xarray as xr
 
     estimate = network.estimate
-    if estimate.posterior is None:
+    if not isinstance(estimate, WithPosterior):
         raise InputError(
             f"The {network.model} model keeps no posterior draws. Export its edges as .csv."
         )

@@ -3,11 +3,10 @@
 import json
 from math import isfinite
 
-from edgewise.analysis.scores import score_against_reference
 from edgewise.core.phrases import counted
 from edgewise.exports.display import Display
-from edgewise.exports.shown import drawn_edges
 from edgewise.models.registry import get_model
+from edgewise.results.kinds import Difference, PenaltyPath, WithPosterior
 from edgewise.results.network import Network
 
 LIBRARY_NAMES = {"edgewise": "Edgewise", "numpy": "NumPy", "numba": "Numba", "pymc": "PyMC"}
@@ -53,20 +52,18 @@ def convergence_sentence(network: Network) -> str:
 
 def selection_sentence(network: Network, display: Display) -> str:
     estimate, threshold = network.estimate, display.threshold
-    drawn = drawn_edges(network, display)
-    shown = f"The network shows {counted(len(drawn), 'edge')}"
-    rate = display.false_discovery_rate if network.probability() is not None else None
-    if threshold is None and rate is None:
-        if estimate.posterior is None:
-            return f"{shown}, as selected by the model."
-        rate = estimate.false_discovery_rate
-    elif network.probability() is None:
-        scale = "penalty" if estimate.path else "score"
+    table = network.table(display)
+    shown, rate = f"The network shows {counted(len(table.lines), 'edge')}", table.rate
+    if threshold is None and rate is None and not isinstance(estimate, WithPosterior):
+        return f"{shown}, as selected by the model."
+    if (false := table.expected_false) is None:
+        scale = "penalty" if isinstance(estimate, PenaltyPath) and estimate.walked else "score"
         return f"{shown}, at a {scale} of {threshold:.3g} that the user set afterwards."
+
     event = "a link"
-    if estimate.posterior is not None:
+    if isinstance(estimate, WithPosterior):
         delta = network.delta if display.delta is None else display.delta
-        measure = "a change" if estimate.measure == "difference" else "a partial correlation"
+        measure = "a change" if isinstance(estimate, Difference) else "a partial correlation"
         event = (
             f"{measure} larger than {delta:g} in size" if delta else f"{measure} other than zero"
         )
@@ -77,20 +74,18 @@ def selection_sentence(network: Network, display: Display) -> str:
     else:
         least = 0.5 if threshold is None else threshold
         rule = f"drawn if they had a posterior probability above {least:g} of {event}"
-    sure = drawn.get("link_probability", drawn.get("probability"))
-    if sure is not None:
-        false = (1 - sure).sum()
+    if len(table.lines):
         amount = "below 0.1" if false < 0.05 else f"{false:.1f}"
         shown += f", and the expected number of false edges is {amount}"
     return f"Pairs were {rule}. {shown}."
 
 
 def reference_sentence(network: Network, display: Display) -> str:
-    score = score_against_reference(network, display.delta, display.rule)
+    score = network.table(display).scoring()
     if score is None or network.reference is None:
         return ""
     return (
-        f'Against the reference "{network.reference.name}" ({counted(score.pairs, "pair")}), the '
+        f'Against the reference "{network.reference.name}" ({counted(score.known, "pair")}), the '
         f"ranking had an average precision of {score.average_precision:.3g} "
         f"(chance {score.chance:.2g})."
     )

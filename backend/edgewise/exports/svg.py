@@ -6,13 +6,13 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 
-from edgewise.analysis.scores import match_reference
 from edgewise.core.arrays import Array
 from edgewise.exports.display import Display
 from edgewise.exports.methods import selection_sentence
-from edgewise.exports.shown import drawn_edges, positions
+from edgewise.exports.shown import positions
 from edgewise.exports.xml_text import xml_text
 from edgewise.models.registry import get_model
+from edgewise.results.kinds import Difference
 from edgewise.results.network import Network, is_wide
 from edgewise.views.figures import GRID, INK, MUTED, NEGATIVE, POSITIVE
 from edgewise.views.graph.labels import shortened
@@ -59,9 +59,9 @@ def write_svg(network: Network, display: Display) -> bytes:
     )
     _add(svg, "rect", x=-half, y=-half, width="100%", height="100%", fill="white")
     underlay = network.reference is not None and not wide
-    if underlay and network.reference:
+    if underlay and network.match:
         layer = _add(svg, "g", id="reference", fill="none", stroke=GRID, stroke_width=9)
-        for ends in places[match_reference(network.reference, network.markers).pairs]:
+        for ends in places[network.match.pairs]:
             _add(layer, "path", d=_curve(ends, circular)[0], stroke_linecap="round")
     degrees = _draw_edges(svg, network, display, places, circular, node)
     labelled = _legible_hubs(labels, places, degrees, font) if wide else range(len(places))
@@ -111,26 +111,23 @@ def _draw_edges(
     svg: Element, network: Network, display: Display, places: Array, circular: bool, node: float
 ) -> Array:
     """Draw them, the surest on top, and return each marker's degree."""
-    index = {name: position for position, name in enumerate(network.markers)}
     layer, degrees = _add(svg, "g", id="edges", fill="none"), np.zeros(len(places))
-    edges = drawn_edges(network, display).to_dict("records")
-    strengths = np.nan_to_num([edge.get(network.estimate.measure, 0.0) for edge in edges])
+    table = network.table(display)
+    strengths, arrows = np.nan_to_num(table.strength[table.lines]), table.arrow
     # A lasso over thousands of genes shrinks every strength to a few hundredths.
     full = np.quantile(np.abs(strengths), 0.95) if is_wide(network) and strengths.any() else 0.5
-    for edge, strength in zip(edges[::-1], strengths[::-1], strict=True):
-        pair = [index[edge["source"]], index[edge["target"]]]
+    for row, strength in zip(table.lines[::-1], strengths[::-1], strict=True):
+        pair, arrow = table.pairs[row], arrows[row]
         degrees[pair] += 1
         size = np.sqrt(min(1, abs(strength) / max(full, 1e-12)))
-        weight = next(
-            (edge[name] for name in ("link_probability", "probability") if name in edge), size
-        )
+        weight = size if table.sure is None else table.sure[row]
         colour, width = NEGATIVE if strength < 0 else POSITIVE, node * (0.12 + 0.45 * weight)
         head = 3.2 * width + node / 2
-        path, tip, heading = _curve(places[pair], circular, (node + 2 + head) * edge["arrow"])
+        path, tip, heading = _curve(places[pair], circular, (node + 2 + head) * arrow)
         group = _add(layer, "g", opacity=0.25 + 0.7 * weight)
-        _add(group, "title", f"{edge['source']} {'→' if edge['arrow'] else '–'} {edge['target']}")
+        _add(group, "title", (" → " if arrow else " – ").join(network.markers[m] for m in pair))
         _add(group, "path", d=path, stroke=colour, stroke_width=width)
-        if edge["arrow"]:
+        if arrow:
             side = 0.42 * head * np.array([-heading[1], heading[0]])
             corners = (tip + head * heading, tip + side, tip - side)
             points = " ".join(f"{x:.1f},{y:.1f}" for x, y in corners)
@@ -161,8 +158,8 @@ def _draw_legend(
     layer: Element, network: Network, caption: list[str], half: float, underlay: bool
 ) -> None:
     up, down = "Positive", "Negative"
-    if network.estimate.measure == "difference":
-        first, second = network.options["between"]
+    if isinstance(network.estimate, Difference):
+        first, second = network.estimate.groups
         up, down = f"Higher in {second}", f"Higher in {first}"
     keys = [(up, POSITIVE, 3.5), (down, NEGATIVE, 3.5), *[("In the reference", GRID, 9)] * underlay]
     x = 16 - half

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
-from edgewise.models.regulators import find_names
+from edgewise.results.reference import find_names
 
 Arcs = list[tuple[str, str]]
 _SHOWN: dict[str, Any] = {"description": "From and to", "json_schema_extra": {"advanced": True}}

@@ -26,7 +26,7 @@ from edgewise.models.sampling.regressions import (
     start_regressions,
 )
 from edgewise.models.sampling.summary import PRIOR_DRAWS, estimate_from, summarise_blocks
-from edgewise.results.estimate import Estimate
+from edgewise.results.kinds import LinkPosterior, ReversedOrder
 from edgewise.stats.pairs import all_pairs, partial_correlations
 from edgewise.study.prepared import Prepared
 
@@ -73,7 +73,7 @@ class CholeskyChain:
         return Block.of_draws(strengths, np.abs(strengths), self._delta), strengths
 
 
-def fit(prepared: Prepared, options: RegressionOptions, progress: Progress) -> Estimate:
+def fit(prepared: Prepared, options: RegressionOptions, progress: Progress) -> LinkPosterior:
     markers = len(prepared.markers)
     correlation = usable_correlation(prepared)
     start = partial(CholeskyChain, correlation, prepared.freedom, options)
@@ -85,7 +85,7 @@ def fit(prepared: Prepared, options: RegressionOptions, progress: Progress) -> E
     )
     probability, other = (order.posterior.probability(options.delta) for order in (given, reverse))
     both = run.diagnosis
-    return estimate_from(
+    estimate = estimate_from(
         markers,
         given,
         replace(
@@ -98,14 +98,11 @@ def fit(prepared: Prepared, options: RegressionOptions, progress: Progress) -> E
         f"before it in the order {', '.join(prepared.markers)}, with normal errors and "
         f"{options.describe_prior(markers)}. The reverse order was fitted as a check. The "
         f"posterior was sampled in {run.describe()}.",
-        columns={
-            "probability_reversed": other,
-            "partial_correlation_reversed": reverse.strength,
-            "order_difference": other - probability,
-        },
-        details={"other_priors": options.other_priors(markers)},
+        other_priors=options.other_priors(markers),
         notes=[_order_note(prepared.markers, probability, other)],
     )
+    check = ReversedOrder(other, reverse.strength, other - probability)
+    return replace(estimate, reversed_order=check)
 
 
 def _order_note(markers: tuple[str, ...], given: Array, reverse: Array) -> Note:
@@ -140,6 +137,8 @@ MODEL = Model(
     "explained by those before it, and the reverse order is fitted to show what depends on that.",
     options=RegressionOptions,
     fit=fit,
+    result=LinkPosterior,
+    prior_strengths=prior_strengths,
     max_markers=150,
     citations=CITATIONS,
 )

@@ -26,7 +26,7 @@ from edgewise.models.sampling.columns import FEW_CELLS_A_MARKER, draw_wishart, u
 from edgewise.models.sampling.convergence import BATCHES, Block, diagnose
 from edgewise.models.sampling.nuts import TUNING_DRAWS, sample_nuts
 from edgewise.models.sampling.summary import estimate_from, summarise
-from edgewise.results.estimate import Estimate
+from edgewise.results.kinds import LinkPosterior
 from edgewise.stats.pairs import all_pairs, partial_correlations
 from edgewise.study.prepared import Prepared
 
@@ -104,7 +104,7 @@ def _strengths(coordinates: Array, data: dict[str, Any]) -> Array:
     return partial_correlations(inverse.mT @ inverse, all_pairs(markers)).astype(np.float32)
 
 
-def fit(prepared: Prepared, options: DenseOptions, progress: Progress) -> Estimate:
+def fit(prepared: Prepared, options: DenseOptions, progress: Progress) -> LinkPosterior:
     markers = len(prepared.markers)
     data = _data(usable_correlation(prepared), prepared.freedom, options.eta)
     progress("Compiling the model (once for this number of markers)")
@@ -145,7 +145,7 @@ def fit(prepared: Prepared, options: DenseOptions, progress: Progress) -> Estima
         summarise(strengths),
         diagnosis,
         method,
-        details={"other_priors": other_priors},
+        other_priors=other_priors,
         notes=_too_few_cells(prepared.freedom - markers, options.delta),
     )
 
@@ -177,6 +177,8 @@ MODEL = Model(
     "that most are absent; with few cells it reports too many links.",
     options=DenseOptions,
     fit=fit,
+    result=LinkPosterior,
+    prior_strengths=prior_strengths,
     max_markers=60,
     citations=(
         "Lewandowski D, Kurowicka D, Joe H (2009). Generating random correlation matrices based on "

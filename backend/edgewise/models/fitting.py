@@ -9,6 +9,7 @@ from edgewise.core.progress import Progress, silent
 from edgewise.core.threads import one_blas_thread
 from edgewise.models.donors import account_for_donors
 from edgewise.models.model import Model, Options
+from edgewise.results.kinds import LinkPosterior
 from edgewise.results.network import Network
 from edgewise.study.prepared import Prepared
 from edgewise.version import __version__
@@ -25,7 +26,9 @@ def fit_network(
             f"has {len(prepared.markers):,}. Choose fewer, or another model."
         )
     with one_blas_thread():
-        estimate = account_for_donors(model.fit(prepared, options, progress), prepared, options)
+        estimate = model.fit(prepared, options, progress)
+        if isinstance(estimate, LinkPosterior):
+            estimate = account_for_donors(estimate, prepared, options)
     libraries = ["numpy", "numba", *(["pymc", "nutpie"] if model.uses_pymc else [])]
     return Network(
         model=model.name,

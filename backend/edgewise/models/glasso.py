@@ -7,7 +7,7 @@ from edgewise.core.progress import Progress
 from edgewise.models.model import Model
 from edgewise.models.penalised.estimates import PenaltyOptions, Problem, penalised_estimate
 from edgewise.models.penalised.solver import graphical_lasso
-from edgewise.results.estimate import Estimate
+from edgewise.results.kinds import PenaltyPath
 from edgewise.study.prepared import Prepared
 
 
@@ -22,7 +22,7 @@ def problem(correlation: Array) -> Problem:
     )
 
 
-def fit(prepared: Prepared, options: PenaltyOptions, progress: Progress) -> Estimate:
+def fit(prepared: Prepared, options: PenaltyOptions, progress: Progress) -> PenaltyPath:
     return penalised_estimate(problem(prepared.correlation()), prepared.freedom, options, progress)
 
 
@@ -32,6 +32,7 @@ MODEL = Model(
     sentence="The classic quick estimate: one sparse network, with no measure of how sure it is.",
     options=PenaltyOptions,
     fit=fit,
+    result=PenaltyPath,
     max_markers=6_000,
     suits=("cells", "expression"),
     citations=(

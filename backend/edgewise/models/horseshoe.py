@@ -26,7 +26,7 @@ from edgewise.models.sampling.groups import Groups, plan_groups, redraw_groups
 from edgewise.models.sampling.pilot import DIAGONAL_RATE, Pilot, find_rivals, run_pilot
 from edgewise.models.sampling.shrinkage import update_coefficients, update_global_scale
 from edgewise.models.sampling.summary import estimate_from, summarise_blocks
-from edgewise.results.estimate import Estimate
+from edgewise.results.kinds import LinkPosterior
 from edgewise.study.prepared import Prepared
 
 
@@ -138,7 +138,7 @@ def _run_horseshoe(
     return global_scale
 
 
-def fit(prepared: Prepared, options: HorseshoeOptions, progress: Progress) -> Estimate:
+def fit(prepared: Prepared, options: HorseshoeOptions, progress: Progress) -> LinkPosterior:
     correlation, freedom = usable_correlation(prepared), prepared.freedom
     pilot = run_pilot(correlation, freedom)
     start = partial(HorseshoeChain, pilot, find_rivals(correlation), freedom, options)
@@ -159,7 +159,7 @@ def fit(prepared: Prepared, options: HorseshoeOptions, progress: Progress) -> Es
         summarise_blocks(run.draws),
         run.diagnosis,
         method,
-        details={"other_priors": other_priors},
+        other_priors=other_priors,
     )
 
 
@@ -180,6 +180,8 @@ MODEL = Model(
     "faint towards zero without claiming that any is exactly absent.",
     options=HorseshoeOptions,
     fit=fit,
+    result=LinkPosterior,
+    prior_strengths=prior_strengths,
     max_markers=150,
     citations=(
         "Li Y, Craig BA, Bhadra A (2019). The graphical horseshoe estimator for inverse covariance "

@@ -25,7 +25,7 @@ from edgewise.models.penalised.solver import (
     sweep_block,
     tolerance_for,
 )
-from edgewise.results.estimate import Estimate
+from edgewise.results.kinds import PenaltyPath
 from edgewise.study.prepared import Prepared
 
 # Sets only the pace at which hub weights move, not where they end.
@@ -91,7 +91,7 @@ def problem(correlation: Array, options: HubOptions) -> Problem:
     )
 
 
-def fit(prepared: Prepared, options: HubOptions, progress: Progress) -> Estimate:
+def fit(prepared: Prepared, options: HubOptions, progress: Progress) -> PenaltyPath:
     posed = problem(prepared.correlation(), options)
     return penalised_estimate(posed, prepared.freedom, options, progress)
 
@@ -102,6 +102,7 @@ MODEL = Model(
     sentence="A graphical lasso that expects a few hub genes, each linked to very many others.",
     options=HubOptions,
     fit=fit,
+    result=PenaltyPath,
     max_markers=6_000,
     suits=("expression",),
     citations=(

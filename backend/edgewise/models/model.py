@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from pydantic import Field
 
+from edgewise.core.arrays import Array
 from edgewise.core.progress import Progress
 from edgewise.core.schema import Schema
-from edgewise.results.estimate import Estimate
+from edgewise.results.estimate import Delta, Estimate
+from edgewise.results.kinds import AnyEstimate
 from edgewise.stats.posterior import DEFAULT_DELTA
 from edgewise.study.prepared import Prepared
-
-Delta = Annotated[float, Field(ge=0, lt=1, title="Smallest strength that counts (δ)")]
 
 
 class Options(Schema):
@@ -33,7 +33,9 @@ class Model(Generic[OptionsT]):
     sentence: str
     """When to choose it, for a biologist."""
     options: type[OptionsT]
-    fit: Callable[[Prepared, OptionsT, Progress], Estimate]
+    fit: Callable[[Prepared, OptionsT, Progress], AnyEstimate]
+    result: type[Estimate]
+    """The kind of estimate that `fit` returns."""
     max_markers: int
     suits: tuple[Literal["cells", "expression"], ...] = ("cells",)
     """The kinds of table for which the page offers it."""
@@ -44,3 +46,7 @@ class Model(Generic[OptionsT]):
     """Raise it when the same input gives another result, so that cached fits are not reused."""
     uses_pymc: bool = False
     """Such a model compiles on first use; the others compile while the server starts."""
+    prior_strengths: Callable[[Prepared, OptionsT], Array] | None = None
+    """Draws of a pair's strength from the prior alone."""
+    bootstrap: Callable[[Prepared, OptionsT, Array, range, Progress], Array] | None = None
+    """(2, pairs) how many of the numbered resamples join each pair, and compel its direction."""

@@ -26,7 +26,7 @@ from edgewise.models.sampling.rules import (
     estimate_by_rules,
     pair_up,
 )
-from edgewise.results.estimate import Estimate
+from edgewise.results.kinds import LinkPosterior
 from edgewise.study.prepared import Prepared
 
 
@@ -51,7 +51,7 @@ class NeighbourhoodChain:
         return pair_up(coefficients, weights, self._options)
 
 
-def fit(prepared: Prepared, options: RuleOptions, progress: Progress) -> Estimate:
+def fit(prepared: Prepared, options: RuleOptions, progress: Progress) -> LinkPosterior:
     markers = len(prepared.markers)
     correlation = usable_correlation(prepared)
     start = partial(NeighbourhoodChain, correlation, prepared.freedom, options)
@@ -73,6 +73,8 @@ MODEL = Model(
     "predict it, and keeps a link when both ends agree.",
     options=RuleOptions,
     fit=fit,
+    result=LinkPosterior,
+    prior_strengths=prior_strengths,
     max_markers=150,
     citations=CITATIONS,
 )

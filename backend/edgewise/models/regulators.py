@@ -9,18 +9,12 @@ from pydantic import Field
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.core.messages import Note
+from edgewise.results.reference import find_names
 
 Regulators = Annotated[
     list[str],
     Field(title="Regulators", description="Only these genes may influence others. Empty means all"),
 ]
-
-
-def find_names(names: Sequence[str], markers: Sequence[str]) -> Array:
-    """(names,) marker indices, or -1. Case is ignored unless a name matches exactly."""
-    exact = {name: position for position, name in enumerate(markers)}
-    folded = {name.casefold(): position for name, position in exact.items()}
-    return np.array([exact.get(name, folded.get(name.casefold(), -1)) for name in names], np.int64)
 
 
 def regulator_mask(names: Sequence[str], markers: Sequence[str]) -> tuple[Array, tuple[Note, ...]]:

@@ -12,7 +12,7 @@ from edgewise.core.progress import Progress
 from edgewise.models.model import Model
 from edgewise.models.penalised.estimates import PenaltyOptions, Problem, penalised_estimate
 from edgewise.models.penalised.solver import Pulse, Solution, graphical_lasso, weighted_lasso
-from edgewise.results.estimate import Estimate
+from edgewise.results.kinds import PenaltyPath
 from edgewise.study.prepared import Prepared
 
 
@@ -49,7 +49,7 @@ def problem(correlation: Array, options: ScaleFreeOptions) -> Problem:
     )
 
 
-def fit(prepared: Prepared, options: ScaleFreeOptions, progress: Progress) -> Estimate:
+def fit(prepared: Prepared, options: ScaleFreeOptions, progress: Progress) -> PenaltyPath:
     posed = problem(prepared.correlation(), options)
     return penalised_estimate(posed, prepared.freedom, options, progress)
 
@@ -60,6 +60,7 @@ MODEL = Model(
     sentence="A graphical lasso in which genes that have many links gain more of them easily.",
     options=ScaleFreeOptions,
     fit=fit,
+    result=PenaltyPath,
     max_markers=6_000,
     suits=("expression",),
     citations=(

@@ -38,7 +38,7 @@ from edgewise.models.sampling.rules import (
     estimate_by_rules,
     pair_up,
 )
-from edgewise.results.estimate import Estimate
+from edgewise.results.kinds import LinkPosterior
 from edgewise.study.prepared import Prepared
 
 HEAVIEST_TAIL = 2.0
@@ -205,7 +205,7 @@ def _piled_up(values: Array) -> Array:
     return narrowest <= PILE_WIDTH * (high - low)
 
 
-def fit(prepared: Prepared, options: StudentOptions, progress: Progress) -> Estimate:
+def fit(prepared: Prepared, options: StudentOptions, progress: Progress) -> LinkPosterior:
     correlation = usable_correlation(prepared)
     values = _choose_cells(prepared, options)
     markers, cells = values.shape
@@ -248,6 +248,8 @@ MODEL = Model(
     "less weight, at the cost of a slower fit on a subset of the cells.",
     options=StudentOptions,
     fit=fit,
+    result=LinkPosterior,
+    prior_strengths=prior_strengths,
     max_markers=60,
     citations=CITATIONS,
 )

@@ -1,11 +1,38 @@
-"""What a model's `fit` returns."""
+"""What every kind of estimate has, and how it answers the sliders."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
 
 from edgewise.core.arrays import Array
 from edgewise.core.messages import Note
-from edgewise.stats.posterior import Posterior
+from edgewise.core.schema import Schema
+
+DECIMALS = 4
+"""Probabilities are rounded to this once, before anything is ranked or selected. Further digits
+are Monte Carlo noise, and the page can then be sent exactly what the exports use."""
+TIE_BREAK = 1e-6
+"""The weight of a link's size in its score: too small to outweigh one step in probability."""
+
+Delta = Annotated[float, Field(ge=0, lt=1, title="Smallest strength that counts (δ)")]
+
+
+class Thresholds(Schema):
+    """The sliders. None stands for the fit's own choice."""
+
+    delta: Delta | None = None
+    rule: str | None = None
+    threshold: float | None = Field(
+        None,
+        description="Show pairs above this probability or, without probabilities, those present "
+        "at this penalty or score. By default, the model's own selection",
+    )
+    false_discovery_rate: float | None = Field(
+        None, ge=0, le=0.5, description="Select at this rate, in place of a threshold"
+    )
 
 
 @dataclass(frozen=True)
@@ -23,21 +50,59 @@ class Convergence:
     """The largest Monte Carlo error of an edge's probability."""
 
 
-@dataclass(frozen=True)
-class PenaltyPath:
-    penalties: Array
-    """(steps,) falling."""
-    chosen: int
-    strengths: Array | None = None
-    """(steps, pairs), zero where absent. Without it, a pair is present where score >= penalty."""
+@dataclass(frozen=True, kw_only=True)
+class Judgement:
+    """An estimate's (pairs,) rows at some thresholds."""
+
+    strength: Array
+    score: Array
+    """Orders the rows."""
+    rank: Array
+    """Orders the pairs without regard to direction, for scoring against a reference."""
+    shown: Array
+    """Whether the two markers are joined."""
+    selected: Array
+    """Whether the row's own claim holds. For a posterior over graphs, that is its arrow."""
+    oriented: Array
+    """Whether the row, if shown, is an arrow. No slider turns a line into one."""
+    probability: Array | None = None
+    """Of the row's own claim."""
+    sure: Array | None = None
+    """The probability that the two are linked at all."""
+    rate: float | None = None
+    """The false-discovery rate in force."""
+
+    @classmethod
+    def of_lines(
+        cls,
+        strength: Array,
+        score: Array,
+        shown: Array,
+        probability: Array | None = None,
+        rate: float | None = None,
+    ) -> "Judgement":
+        return cls(
+            strength=strength,
+            score=score,
+            rank=score,
+            shown=shown,
+            selected=shown,
+            oriented=np.zeros_like(shown),
+            probability=probability,
+            sure=probability,
+            rate=rate,
+        )
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """Arrays are (pairs,) unless they say otherwise.
+@dataclass(frozen=True, kw_only=True)
+class Estimate(ABC):
+    """What a model's `fit` returns. Arrays are (pairs,) unless they say otherwise."""
 
-    Give a `posterior`, or a `score` and `selected`.
-    """
+    measure: ClassVar[Literal["partial_correlation", "difference"]] = "partial_correlation"
+    """The name of the strength's column."""
+    directed: ClassVar[bool] = False
+    across_conditions: ClassVar[bool] = False
+    """Whether it rests on differences between conditions, which a subset of cells may not keep."""
 
     pairs: Array
     """(pairs, 2) indices of source and target."""
@@ -45,23 +110,44 @@ class Estimate:
     method: str
     """The model, its priors and its run with their actual values, for a methods section."""
     convergence: Convergence
-    lower: Array | None = None
-    upper: Array | None = None
-    posterior: Posterior | None = None
-    error: Array | None = None
-    """Monte Carlo error of the probability."""
-    probability: Array | None = None
-    """For a model whose probability does not depend on δ."""
-    score: Array | None = None
-    selected: Array | None = None
-    false_discovery_rate: float | None = None
-    """Select from the posterior at this rate, not at a probability of one half."""
-    path: PenaltyPath | None = None
-    measure: Literal["partial_correlation", "difference"] = "partial_correlation"
-    directed: bool = False
-    columns: dict[str, Array] = field(default_factory=dict)
-    """Further columns of the edge table."""
-    arrays: dict[str, Array] = field(default_factory=dict)
-    details: dict[str, Any] = field(default_factory=dict)
-    """With `arrays`, whatever else the model's own views need."""
     notes: tuple[Note, ...] = ()
+    regulators: Array | None = None
+    """Marker indices. Where they are given, a pair without one was never tested."""
+
+    @abstractmethod
+    def judge(self, at: Thresholds) -> Judgement: ...
+
+    def columns(self, judged: Judgement) -> dict[str, Array]:
+        """This kind's own columns of the edge table."""
+        return {}
+
+    def tested(self, pairs: Array) -> Array:
+        """Whether the fit could have linked each of (pairs, 2) markers."""
+        if self.regulators is None:
+            return np.ones(len(pairs), bool)
+        return np.asarray(np.isin(pairs, self.regulators).any(axis=1))
+
+    @property
+    def size(self) -> Array:
+        """The expected absolute strength, which breaks ties."""
+        return np.abs(self.strength)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WithInterval(Estimate):
+    lower: Array
+    upper: Array
+    """The ends of the strength's 90% interval."""
+
+    def columns(self, judged: Judgement) -> dict[str, Array]:
+        return {"lower": self.lower, "upper": self.upper}
+
+
+def select(probability: Array, threshold: float | None, rate: float | None) -> Array:
+    """Pairs above the threshold or, at a rate, the most whose expected false share is within it."""
+    if rate is None:
+        return probability > (0.5 if threshold is None else threshold)
+    falling = np.sort(probability)[::-1]
+    within = np.cumsum(1 - falling) <= rate * np.arange(1, len(falling) + 1) + 1e-9
+    ends_a_tie = np.diff(falling, append=-1) < 0
+    return probability >= falling[within & (falling > 0.5) & ends_a_tie].min(initial=np.inf)

@@ -1,5 +1,6 @@
 """A network as one file: a zip of JSON and NumPy arrays. Nothing in it is pickled."""
 
+import json
 from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -8,9 +9,10 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from edgewise.core.errors import InputError
+from edgewise.results.migrations import MIGRATIONS
 from edgewise.results.network import Network
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = len(MIGRATIONS) + 1
 
 
 @cache
@@ -31,7 +33,12 @@ def write_network(network: Network, file: BinaryIO) -> None:
 
 
 def read_network(path: Path) -> Network:
-    with np.load(path, allow_pickle=False) as arrays:
-        if arrays["format_version"] > FORMAT_VERSION:
-            raise InputError("This result was saved by a newer Edgewise. Upgrade to open it.")
-        return _adapter().validate_json(arrays["network"].tobytes(), context=arrays)
+    with np.load(path, allow_pickle=False) as stored:
+        arrays = dict(stored)
+    version = int(arrays["format_version"])
+    if version > FORMAT_VERSION:
+        raise InputError("This result was saved by a newer Edgewise. Upgrade to open it.")
+    network = json.loads(arrays["network"].tobytes())
+    for migrate in MIGRATIONS[version - 1 :]:
+        migrate(network, arrays)
+    return _adapter().validate_json(json.dumps(network), context=arrays)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from edgewise.core.arrays import Array
+from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
 
 EDGES_A_MARKER = 3
@@ -12,11 +13,12 @@ SPREADING_ROUNDS = 60
 
 def guiding_pairs(network: Network) -> Array:
     """(pairs, 2) the selected edges, or the strongest of them where they would only tangle."""
-    estimate, table = network.estimate, network.pair_table()
-    # A comparison's one layout has to suit both conditions' networks too.
-    in_either = table.filter(["probability_a", "probability_b"]).max(axis=1) > 0.5
-    shown = table[table["selected"] | table.get("linked", False) | in_either]
-    strongest = shown.nlargest(EDGES_A_MARKER * len(network.markers), "score").index
+    estimate, table = network.estimate, network.table()
+    shown = table.shown
+    if isinstance(estimate, Difference):
+        # One layout has to suit both conditions' networks too.
+        shown = shown | (estimate.sides.probability > 0.5).any(axis=0)
+    strongest = table.order[shown[table.order]][: EDGES_A_MARKER * len(network.markers)]
     return np.unique(np.sort(estimate.pairs[strongest], axis=1), axis=0)
 
 

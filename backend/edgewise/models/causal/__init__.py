@@ -43,6 +43,7 @@ from edgewise.models.causal.wording import (
 )
 from edgewise.models.model import Model
 from edgewise.results.estimate import Estimate
+from edgewise.results.kinds import GraphPosterior, Perturbations
 from edgewise.results.network import TIE_BREAK
 from edgewise.stats.linear import correlation_of
 from edgewise.stats.pairs import fisher_z, precision_of
@@ -52,7 +53,7 @@ MOST_CONDITIONS = 60
 MOST_ENVIRONMENTS = 400
 
 
-def fit(prepared: Prepared, options: CausalOptions, progress: Progress) -> Estimate:
+def fit(prepared: Prepared, options: CausalOptions, progress: Progress) -> GraphPosterior:
     if prepared.expression:
         raise InputError("The causal model needs cells in conditions. For genes, use hill-climb.")
     environments = Environments.of(prepared.samples)
@@ -95,35 +96,29 @@ def fit(prepared: Prepared, options: CausalOptions, progress: Progress) -> Estim
         & compared
     )
     targets = belongs @ beliefs.perturbed / belongs.sum(axis=1, keepdims=True).clip(1)
-    return Estimate(
+    return GraphPosterior(
         pairs=pairs,
         strength=strength,
         lower=lower,
         upper=upper,
         probability=beliefs.arcs[at],
-        score=(1 - TIE_BREAK) * beliefs.arcs[at] + TIE_BREAK * np.abs(strength),
-        selected=arrows[at],
-        directed=True,
-        columns={
-            "linked": beliefs.linked[at],
-            "link_probability": beliefs.links[at],
-            "resample_support": steadiness[at],
-            "rank_probability": by_ranks[at],
-            "decided_by": grounds.basis[at],
-            "hidden_cause": hidden.signs[at],
-        },
-        arrays={
-            "targets": targets,
-            "orients": belongs @ grounds.direct[:, *at],
-            "orients_nearby": belongs @ grounds.inherited[:, *at],
-        },
-        details={
-            "conditions": conditions,
-            "control": control,
-            "named_targets": [list(target) for target in named_targets(prepared, options)],
-            "least_support": least_support(resamples),
-            "resampled": "donors" if environments.replicated else "cells",
-        },
+        arrows=arrows[at],
+        linked=beliefs.linked[at],
+        link_probability=beliefs.links[at],
+        resample_support=steadiness[at],
+        least_support=least_support(resamples),
+        resampled="donors" if environments.replicated else "cells",
+        rank_probability=by_ranks[at],
+        decided_by=grounds.basis[at],
+        hidden_cause=hidden.signs[at],
+        perturbations=Perturbations(
+            conditions=tuple(conditions),
+            control=control,
+            targets=targets,
+            named_targets=tuple(named_targets(prepared, options)),
+            orients=belongs @ grounds.direct[:, *at],
+            orients_nearby=belongs @ grounds.inherited[:, *at],
+        ),
         method=describe_method(environments, beliefs, options, control, resamples),
         convergence=beliefs.convergence,
         notes=(
@@ -173,6 +168,7 @@ MODEL = Model(
     sentence="Which way links point, learned from conditions with inhibitors or stimuli.",
     options=CausalOptions,
     fit=fit,
+    result=GraphPosterior,
     max_markers=50,
     caveat=ASSUMPTIONS,
     citations=(

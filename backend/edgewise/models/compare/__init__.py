@@ -15,8 +15,9 @@ from edgewise.models.compare.changes import (
 )
 from edgewise.models.compare.contrast import build_contrast
 from edgewise.models.compare.wording import describe_design, describe_method, limits_of, unit_of
-from edgewise.models.model import Delta, Model, PosteriorOptions
-from edgewise.results.estimate import Convergence, Estimate
+from edgewise.models.model import Model, PosteriorOptions
+from edgewise.results.estimate import Convergence, Delta
+from edgewise.results.kinds import Difference, Sides
 from edgewise.stats.mixed.mixtures import INTERVAL, beyond, quantiles, with_zeros
 from edgewise.stats.pairs import all_pairs
 from edgewise.stats.posterior import DEFAULT_DELTA, ONLY_RULE, Posterior
@@ -41,7 +42,7 @@ class CompareOptions(PosteriorOptions):
     )
 
 
-def fit(prepared: Prepared, options: CompareOptions, progress: Progress) -> Estimate:
+def fit(prepared: Prepared, options: CompareOptions, progress: Progress) -> Difference:
     progress("Comparing")
     contrast = build_contrast(prepared, options.between)
     pairs = all_pairs(len(prepared.markers))
@@ -61,7 +62,7 @@ def fit(prepared: Prepared, options: CompareOptions, progress: Progress) -> Esti
     draws = np.random.default_rng(options.seed).permuted(with_zeros(changes, inclusion), axis=1)
     unit = unit_of(prepared, contrast)
     design = describe_design(contrast, unit)
-    return Estimate(
+    return Difference(
         pairs=pairs,
         strength=after - before,
         lower=lower,
@@ -70,34 +71,25 @@ def fit(prepared: Prepared, options: CompareOptions, progress: Progress) -> Esti
             draws.T[None], inclusion, {ONLY_RULE: np.abs(changes.T[None])}
         ),
         false_discovery_rate=options.false_discovery_rate,
-        measure="difference",
         method=describe_method(contrast, unit, effects.typical_sigma, options.delta),
         convergence=Convergence(settled=True),
-        columns={
-            "change": kinds_of_change(before, after),
-            "strength_a": before,
-            "strength_b": after,
-            "probability_a": beyond(*networks[0], [DEFAULT_DELTA])[0],
-            "probability_b": beyond(*networks[1], [DEFAULT_DELTA])[0],
-            "difference_z": shift.mean,
-        },
-        arrays={
-            "group_intervals": np.tanh([quantiles(side.points(), INTERVAL) for side in sides]),
-            "group_inclusion": np.array([included for included, _ in networks]),
-            "group_sizes": np.array([sizes for _, sizes in networks]),
-            "row_z": values.astype(np.float32),
-            "row_variance": variance,
-        },
-        details={
-            "factor": contrast.factor,
-            "groups": list(contrast.groups),
-            "replicates": contrast.replicates,
-            "pairing": contrast.pairing,
-            "batches": len(contrast.batches),
-            "unit": unit,
-            "design": design,
-            "rows": [[row.replicate, row.group] for row in contrast.rows],
-        },
+        factor=contrast.factor,
+        groups=contrast.groups,
+        replicates=contrast.replicates,
+        unit=unit,
+        design=design,
+        sides=Sides(
+            strength=np.array([before, after]),
+            probability=np.array([beyond(*own, [DEFAULT_DELTA])[0] for own in networks]),
+            interval=np.tanh([quantiles(side.points(), INTERVAL) for side in sides]),
+            inclusion=np.array([included for included, _ in networks]),
+            sizes=np.array([sizes for _, sizes in networks]),
+        ),
+        change=kinds_of_change(before, after),
+        difference_z=shift.mean,
+        rows=tuple((row.replicate, row.group) for row in contrast.rows),
+        row_z=values.astype(np.float32),
+        row_variance=variance,
         notes=(Note(text=design), *limits_of(contrast, unit), *contrast.notes),
     )
 
@@ -108,6 +100,7 @@ MODEL = Model(
     sentence="Which links change between two conditions or populations, judged across donors.",
     options=CompareOptions,
     fit=fit,
+    result=Difference,
     max_markers=100,
     suits=(),
     citations=(

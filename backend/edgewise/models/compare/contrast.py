@@ -17,11 +17,10 @@ from edgewise.models.donors.replicates import (
     origin_of,
     own_strengths,
 )
+from edgewise.results.kinds import Factor, Replicates
 from edgewise.stats.mixed.hierarchy import Design
 from edgewise.study.prepared import Prepared, Sample
 
-Factor = Literal["condition", "population"]
-Replicates = Literal["donors", "samples", "cells"]
 FACTORS: tuple[Factor, Factor] = ("condition", "population")
 
 

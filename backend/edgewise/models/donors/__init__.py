@@ -13,6 +13,7 @@ from edgewise.core.messages import Note
 from edgewise.models.donors.replicates import donor_pools, fewest_to_regress, own_strengths
 from edgewise.models.model import Options
 from edgewise.results.estimate import Estimate
+from edgewise.results.kinds import DonorStage, LinkPosterior
 from edgewise.stats.mixed.hierarchy import Design, fit_hierarchy
 from edgewise.stats.mixed.mixtures import INTERVAL, POINTS, quantiles, sizes_of, with_zeros
 from edgewise.stats.pairs import fisher_z, partial_correlations, precision_of
@@ -22,11 +23,11 @@ from edgewise.study.prepared import Prepared
 NEGLIGIBLE = 0.01
 
 
-def account_for_donors(estimate: Estimate, prepared: Prepared, options: Options) -> Estimate:
-    """Returns `estimate` itself unless it is an undirected posterior from enough donors' cells."""
+def account_for_donors(
+    estimate: LinkPosterior, prepared: Prepared, options: Options
+) -> LinkPosterior:
+    """Returns `estimate` itself unless it is from enough donors' cells."""
     posterior = estimate.posterior
-    if posterior is None or estimate.directed or estimate.measure == "difference":
-        return estimate
     donors = donor_pools(prepared)
     freedom = sum(pool.freedom for pool in donors.values())
     if len(donors) < 2 or freedom < fewest_to_regress(len(prepared.markers)):
@@ -55,14 +56,12 @@ def account_for_donors(estimate: Estimate, prepared: Prepared, options: Options)
         ),
         error=None,
         method=f"{estimate.method} {_method(len(donors), unit, effects.typical_sigma)}",
-        columns=estimate.columns
-        | {"donors_seen": seen.sum(axis=0), "donors": np.full(len(inclusion), len(donors))},
-        details=estimate.details | {"unit": unit},
+        donors=DonorStage(unit, len(donors), seen.sum(axis=0)),
         notes=(*estimate.notes, _note(len(donors), unit)),
     )
 
 
-def _own_correction(estimate: Estimate, posterior: Posterior, prepared: Prepared) -> Array:
+def _own_correction(estimate: LinkPosterior, posterior: Posterior, prepared: Prepared) -> Array:
     """How far the model moves each link that it keeps: its shrinkage, or its guard for outliers."""
     pooled = partial_correlations(precision_of(prepared.correlation()), estimate.pairs)
     return fisher_z(estimate.strength) - fisher_z(posterior.inclusion * pooled)

@@ -18,51 +18,44 @@ from edgewise.models.hill_climb.learning import (
 from edgewise.models.model import Model
 from edgewise.models.regulators import regulator_mask
 from edgewise.results.estimate import Convergence, Estimate
+from edgewise.results.kinds import DirectedGraph, MoralGraph, SearchedGraph
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO, all_pairs
 from edgewise.stats.precision import MOST_EDGES, Precision
 from edgewise.study.prepared import Prepared
 
 
-def fit(prepared: Prepared, options: HillClimbOptions, progress: Progress) -> Estimate:
+def fit(
+    prepared: Prepared, options: HillClimbOptions, progress: Progress
+) -> DirectedGraph | MoralGraph:
     rules, correlation = rules_for(prepared, options), prepared.correlation()
     count, generator = prepared.freedom + 1, np.random.default_rng(options.seed)
     climber = learn(correlation, count, rules, options, generator, progress)
     dag = fit_dag(correlation, climber.arcs)
     regulators, notes = regulator_mask(options.regulators, prepared.markers)
-    estimate = Estimate(
+    directed = DirectedGraph(
         pairs=dag.arcs,
         strength=dag.partial_correlations,
         # How much worse the score would be without the arc.
         score=-count * np.log1p(-(dag.partial_correlations**2)) - climber.arc_cost,
-        selected=np.ones(len(dag.arcs), bool),
-        directed=True,
-        columns={
-            "compelled": compelled_arcs(dag.arcs),
-            "coefficient": dag.coefficients,
-            "residual_variance": dag.variances[dag.arcs[:, 1]],
-        },
+        compelled=compelled_arcs(dag.arcs),
+        coefficient=dag.coefficients,
+        residual_variance=dag.variances[dag.arcs[:, 1]],
         method=_method(climber, rules, options),
         convergence=Convergence(settled=True, draws=climber.moves),
-        arrays={"residual_variances": dag.variances}
-        | ({"regulators": np.flatnonzero(regulators)} if options.regulators else {}),
-        details={
-            "bic": count * float(np.log(dag.variances).sum()) + len(dag.arcs) * climber.arc_cost
-        },
+        regulators=np.flatnonzero(regulators) if options.regulators else None,
         notes=notes + _notes(climber, rules, options),
     )
+    graph = _moralised(directed, dag.precision()) if options.moralise else directed
+    if not options.bootstrap:
+        return graph
+    counts = count_support(prepared, options, graph.pairs, range(options.bootstrap), progress)
+    joined, compelled = counts / options.bootstrap
     if options.moralise:
-        estimate = _moralised(estimate, dag.precision())
-    if options.bootstrap:
-        resamples = range(options.bootstrap)
-        counts = count_support(prepared, options, estimate.pairs, resamples, progress)
-        shares = counts / options.bootstrap
-        columns = {"confidence": shares[0]}
-        columns |= {} if options.moralise else {"direction_confidence": shares[1]}
-        estimate = replace(estimate, columns=estimate.columns | columns)
-    return estimate
+        return replace(graph, confidence=joined)
+    return replace(directed, confidence=joined, direction_confidence=compelled)
 
 
-def _moralised(estimate: Estimate, precision: Precision) -> Estimate:
+def _moralised(directed: DirectedGraph, precision: Precision) -> MoralGraph:
     nodes = len(precision.diagonal)
     if len(precision.pairs) > 1.01 * MOST_EDGES:
         raise LimitError(
@@ -70,20 +63,16 @@ def _moralised(estimate: Estimate, precision: Precision) -> Estimate:
             f"{MOST_EDGES:,}. Ask for a number of edges."
         )
     pairs = all_pairs(nodes) if nodes <= EVERY_PAIR_UP_TO else precision.pairs
-    strength, ends = precision.strengths_at(pairs), precision.diagonal[pairs]
-    return replace(
-        estimate,
+    strength = precision.strengths_at(pairs)
+    return MoralGraph(
         pairs=pairs,
         strength=strength,
         score=np.abs(strength),
-        selected=strength != 0,
-        directed=False,
-        columns={
-            "precision": 0.0 - strength * np.sqrt(ends.prod(axis=1)),
-            "source_precision": ends[:, 0],
-            "target_precision": ends[:, 1],
-        },
-        arrays=estimate.arrays | {"precision_diagonal": precision.diagonal},
+        precision_diagonal=precision.diagonal,
+        method=directed.method,
+        convergence=directed.convergence,
+        regulators=directed.regulators,
+        notes=directed.notes,
     )
 
 
@@ -143,6 +132,8 @@ MODEL = Model(
     sentence="Builds one network of arrows, step by step. Resampling shows which edges are stable.",
     options=HillClimbOptions,
     fit=fit,
+    result=SearchedGraph,
+    bootstrap=count_support,
     max_markers=6_000,
     suits=("cells", "expression"),
     citations=(

@@ -14,8 +14,8 @@ from edgewise.models.nodewise.extremes import describe_taming, tame_extremes
 from edgewise.models.nodewise.regressions import Regressions, regress_all
 from edgewise.models.nodewise.strengths import TAIL, strengths_given_link, upper_bound
 from edgewise.models.regulators import Regulators, regulator_mask
-from edgewise.results.estimate import Convergence, Estimate
-from edgewise.results.network import TIE_BREAK
+from edgewise.results.estimate import TIE_BREAK, Convergence, Estimate
+from edgewise.results.kinds import Inclusion
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO, all_pairs
 from edgewise.study.prepared import Prepared
 
@@ -29,7 +29,7 @@ class NodewiseOptions(Options):
     regulators: Regulators = []
 
 
-def fit(prepared: Prepared, options: NodewiseOptions, progress: Progress) -> Estimate:
+def fit(prepared: Prepared, options: NodewiseOptions, progress: Progress) -> Inclusion:
     if prepared.freedom < FEWEST_SAMPLES - 1:
         raise InputError(
             f"A gene network needs at least {FEWEST_SAMPLES} samples, and this table is worth "
@@ -62,7 +62,7 @@ def fit(prepared: Prepared, options: NodewiseOptions, progress: Progress) -> Est
         # Among all genes, the pairs with most credit are indirect ones within an operon.
         sure = (1 - TIE_BREAK) * probability + TIE_BREAK * np.abs(strength)
         score = np.where(selected, sure, score / (2 + 2 * score))
-    return Estimate(
+    return Inclusion(
         pairs=pairs,
         strength=strength,
         lower=-upper_bound(probability, -given_link, observations) + 0.0,
@@ -70,18 +70,13 @@ def fit(prepared: Prepared, options: NodewiseOptions, progress: Progress) -> Est
         probability=probability,
         error=error,
         score=score,
-        selected=selected,
         method=_method(background, fits, allowed, prepared),
         convergence=Convergence(
             settled=bool(error.max() < SETTLED_ERROR),
             draws=fits.sweeps // len(allowed),
             largest_error=float(error.max()),
         ),
-        arrays={"regulators": np.flatnonzero(allowed)} if options.regulators else {},
-        details={
-            "background_share": background.share,
-            "effective_samples": float(np.median(fits.observations)),
-        },
+        regulators=np.flatnonzero(allowed) if options.regulators else None,
         notes=(*notes, *_notes(prepared, allowed, credit)),
     )
 
@@ -156,6 +151,7 @@ MODEL = Model(
     sentence="For thousands of genes: how sure each link is, allowing for samples that are alike.",
     options=NodewiseOptions,
     fit=fit,
+    result=Inclusion,
     max_markers=6_000,
     suits=("expression",),
     citations=(

@@ -17,7 +17,8 @@ from edgewise.core.progress import Progress
 from edgewise.models.model import Options
 from edgewise.models.penalised.search import SMALLEST_PENALTY, Solve, find_penalty, kth_correlation
 from edgewise.models.penalised.solver import Solution
-from edgewise.results.estimate import Convergence, Estimate, PenaltyPath
+from edgewise.results.estimate import Convergence
+from edgewise.results.kinds import PenaltyPath
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO, all_pairs
 from edgewise.stats.precision import MOST_EDGES
 
@@ -90,7 +91,7 @@ class Step(NamedTuple):
 
 def penalised_estimate(
     problem: Problem, freedom: float, options: PenaltyOptions, progress: Progress
-) -> Estimate:
+) -> PenaltyPath:
     wide = len(problem.correlation) > EVERY_PAIR_UP_TO
     penalty, solution, reason = options.penalty, None, "set beforehand"
     if options.edges is not None:
@@ -199,7 +200,7 @@ def _wide_path(problem: Problem, freedom: float, progress: Progress) -> list[Ste
     return steps
 
 
-def _estimate(steps: list[Step], chosen: int, method: str, asked: int | None) -> Estimate:
+def _estimate(steps: list[Step], chosen: int, method: str, asked: int | None) -> PenaltyPath:
     choice = steps[chosen].solution
     variables = len(choice.precision.diagonal)
     if variables <= EVERY_PAIR_UP_TO:
@@ -207,10 +208,9 @@ def _estimate(steps: list[Step], chosen: int, method: str, asked: int | None) ->
     else:
         pairs = np.unique(np.concatenate([step.solution.precision.pairs for step in steps]), axis=0)
     strengths = np.array([step.solution.precision.strengths_at(pairs) for step in steps])
-    path, score, ranking = None, np.abs(strengths[0]), "the size of their partial correlation"
+    penalties = np.array([step.penalty for step in steps])
+    score, ranking = np.abs(strengths[0]), "the size of their partial correlation"
     if len(steps) > 1:
-        penalties = np.array([step.penalty for step in steps])
-        path = PenaltyPath(penalties, chosen, strengths.astype(np.float32))
         entry = (strengths != 0).argmax(axis=0)
         on_entry = np.abs(strengths[entry, np.arange(len(pairs))])
         score = (on_entry > 0) * penalties[entry] + TIE_BREAK * on_entry
@@ -219,16 +219,15 @@ def _estimate(steps: list[Step], chosen: int, method: str, asked: int | None) ->
             f"{penalties[0]:.3g} to {penalties[-1]:.3g}"
         )
     settled = all(step.solution.settled for step in steps)
-    return Estimate(
+    return PenaltyPath(
         pairs=pairs,
         strength=strengths[chosen],
         score=score,
-        selected=strengths[chosen] != 0,
-        path=path,
+        penalties=penalties,
+        chosen=chosen,
+        strengths=strengths.astype(np.float32),
         method=f"{method} Pairs were ranked by {ranking}.",
         convergence=Convergence(settled=settled, draws=sum(step.solution.sweeps for step in steps)),
-        arrays={"precision_diagonal": choice.precision.diagonal, "hubs": choice.hubs},
-        details={"penalty": steps[chosen].penalty},
         notes=_notes(settled, choice.edges, asked),
     )
 

@@ -1,6 +1,6 @@
 """Turns a pair's two regression coefficients into one edge, by each of three rules."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -18,7 +18,7 @@ from edgewise.models.sampling.summary import (
     summarise,
     summarise_blocks,
 )
-from edgewise.results.estimate import Estimate
+from edgewise.results.kinds import LinkPosterior
 from edgewise.stats.pairs import all_pairs
 
 Rule = Literal["and", "or", "symmetric"]
@@ -56,23 +56,23 @@ def pair_up(coefficients: Array, weights: Array, options: RuleOptions) -> tuple[
 
 def estimate_by_rules(
     markers: int, run: Run[PairedDraws], options: RuleOptions, method: str, notes: list[Note]
-) -> Estimate:
+) -> LinkPosterior:
     def summarise_part(paired: Array) -> Summary:
         strengths, sizes = _apply_rules(paired)
         return summarise(strengths, {options.rule: sizes[options.rule]} | sizes)
 
     blocks = [[draws.coefficients for draws in chain] for chain in run.draws]
     weights = np.mean([draws.weights for chain in run.draws for draws in chain], axis=0)
-    return estimate_from(
+    estimate = estimate_from(
         markers,
         summarise_blocks(blocks, summarise_part),
         run.diagnosis,
         f"{method} A pair's strength is the signed geometric mean of its two coefficients, and "
         f"zero where their signs differ. The posterior was sampled in {run.describe()}.",
-        columns={"shrinkage_weight": weights},
-        details={"other_priors": options.other_priors(markers)},
+        other_priors=options.other_priors(markers),
         notes=notes,
     )
+    return replace(estimate, shrinkage_weight=weights)
 
 
 def draw_prior_by_rule(markers: int, freedom: float, options: RuleOptions) -> Array:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.core.messages import Note
 from edgewise.models.sampling.convergence import SETTLED_DIVERGENT_SHARE, Diagnosis
-from edgewise.results.estimate import Convergence, Estimate
+from edgewise.results.estimate import Convergence
+from edgewise.results.kinds import LinkPosterior
 from edgewise.stats.pairs import all_pairs
 from edgewise.stats.posterior import Posterior, kept_draws
 
@@ -68,13 +68,10 @@ def estimate_from(
     diagnosis: Diagnosis,
     method: str,
     *,
-    columns: dict[str, Array] | None = None,
-    arrays: dict[str, Array] | None = None,
-    details: dict[str, Any] | None = None,
+    other_priors: dict[str, dict[str, float]],
     notes: Sequence[Note] = (),
-) -> Estimate:
-    by_pair = {"r_hat": diagnosis.r_hat, "effective_draws": diagnosis.effective_draws}
-    return Estimate(
+) -> LinkPosterior:
+    return LinkPosterior(
         pairs=all_pairs(markers),
         strength=summary.strength,
         lower=summary.lower,
@@ -83,9 +80,9 @@ def estimate_from(
         error=diagnosis.error,
         convergence=diagnosis.convergence,
         method=method,
-        columns=columns or {},
-        arrays=by_pair | (arrays or {}),
-        details=details or {},
+        r_hat=diagnosis.r_hat,
+        effective_draws=diagnosis.effective_draws,
+        other_priors=other_priors,
         notes=(*_warnings(diagnosis.convergence), *notes),
     )
 

@@ -25,6 +25,7 @@ from edgewise.models.sparse.prior import describe_prior, make_prior
 from edgewise.models.sparse.summary import summarise_sparse
 from edgewise.models.sparse.sweep import strengths_of
 from edgewise.results.estimate import Estimate
+from edgewise.results.kinds import LinkPosterior
 from edgewise.study.prepared import Prepared
 
 
@@ -32,7 +33,7 @@ class SparseOptions(ChainOptions):
     expected_neighbours: ExpectedNeighbours = None
 
 
-def fit(prepared: Prepared, options: SparseOptions, progress: Progress) -> Estimate:
+def fit(prepared: Prepared, options: SparseOptions, progress: Progress) -> LinkPosterior:
     markers = len(prepared.markers)
     problem, groups = make_problem(usable_correlation(prepared), prepared.freedom, options.delta)
     prior = make_prior(markers, options.expected_neighbours)
@@ -49,16 +50,12 @@ def fit(prepared: Prepared, options: SparseOptions, progress: Progress) -> Estim
         "The posterior was sampled column by column, with Rao-Blackwellised inclusion "
         f"probabilities, in {run.describe()}."
     )
-    details = {
-        "edge_share": share,
-        "slab_centre": centre,
-        "slab_deviation": variance**0.5,
-        "other_priors": {
-            name: {"expected_neighbours": (markers - 1) * share / (share + (1 - share) / factor)}
-            for name, factor in (("sparser", 1 / 3), ("denser", 3))
-        },
+    other_priors = {
+        name: {"expected_neighbours": (markers - 1) * share / (share + (1 - share) / factor)}
+        for name, factor in (("sparser", 1 / 3), ("denser", 3))
     }
-    return estimate_from(markers, summarise_sparse(run), run.diagnosis, method, details=details)
+    summary = summarise_sparse(run)
+    return estimate_from(markers, summary, run.diagnosis, method, other_priors=other_priors)
 
 
 def prior_strengths(prepared: Prepared, options: SparseOptions) -> Array:
@@ -84,6 +81,8 @@ MODEL = Model(
     "how strong from your cells, and gives each a probability.",
     options=SparseOptions,
     fit=fit,
+    result=LinkPosterior,
+    prior_strengths=prior_strengths,
     max_markers=300,
     citations=(
         "Wang H (2015). Scaling it up: stochastic search structure learning in graphical models. "

@@ -3,10 +3,11 @@
 import numpy as np
 from pydantic import Field
 
-from edgewise.analysis.scores import match_reference
 from edgewise.core.schema import Schema
 from edgewise.reading.reference import Reference
+from edgewise.results.kinds import GraphPosterior
 from edgewise.results.network import Network
+from edgewise.results.reference import match_reference
 from edgewise.stats.metrics import average_precision, precision_recall
 from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, numbers
 
@@ -27,21 +28,21 @@ class Accuracy(Schema):
     curve: Figure
 
 
-def accuracy(network: Network, reference: Reference) -> Accuracy:
+def accuracy(network: Network, estimate: GraphPosterior, reference: Reference) -> Accuracy:
     """A pair that the reference lists both ways round is taken as a plain line."""
-    estimate, table = network.estimate, network.pair_table()
+    table = network.table()
     match = match_reference(reference, network.markers)
     forward, backward = (
         match.holds(pairs, directed=True) for pairs in (estimate.pairs, estimate.pairs[:, ::-1])
     )
-    arrow = table["selected"].to_numpy()
+    arrow = table.arrow
     arrows = np.zeros((len(network.markers),) * 2, bool)
     arrows[*estimate.pairs.T] = arrow
     once = estimate.pairs[:, 0] < estimate.pairs[:, 1]
-    linked = once & table["linked"].to_numpy()
+    linked = once & table.shown
     line = linked & ~(arrows | arrows.T)[*estimate.pairs.T]
     known = forward | backward
-    onwards = (table["probability"] >= table["link_probability"] / 2).to_numpy()
+    onwards = estimate.probability >= estimate.link_probability / 2
     agrees = (forward == onwards) & (backward != onwards)
     faults = {
         "reversed": int((arrow & backward & ~forward).sum()),
@@ -49,7 +50,7 @@ def accuracy(network: Network, reference: Reference) -> Accuracy:
         "extra": int((linked & ~known).sum()),
         "missing": int((once & known & ~linked).sum()),
     }
-    right, score = int((arrow & forward).sum()), table["score"].to_numpy()
+    right, score = int((arrow & forward).sum()), table.score
     precision, recall = precision_recall(score, forward)
     chance = float(forward.mean())
     traces = [

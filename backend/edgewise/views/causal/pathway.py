@@ -10,6 +10,7 @@ from edgewise.core.errors import InputError
 from edgewise.core.schema import Schema
 from edgewise.models.causal.stability import ON_RANKS, SURE
 from edgewise.models.causal.wording import ASSUMPTIONS, PROBABLE_TARGET
+from edgewise.results.kinds import GraphPosterior, Perturbations
 from edgewise.results.network import Network
 from edgewise.views.causal.accuracy import Accuracy, accuracy
 from edgewise.views.comparison.ticks import names_axis
@@ -61,26 +62,27 @@ class Pathway(Schema):
 
 
 def offline(network: Network) -> list[NoQuestion]:
-    return [NoQuestion()] if network.model == "causal" else []
+    return [NoQuestion()] if isinstance(network.estimate, GraphPosterior) else []
 
 
 def pathway(network: Network, _: NoQuestion) -> Pathway:
-    if network.model != "causal":
-        raise InputError("This fit has no pathway. Fit the causal model first.")
     estimate = network.estimate
-    details, probabilities = estimate.details, estimate.arrays["targets"]
-    conditions = np.array(details["conditions"], object)
+    if not isinstance(estimate, GraphPosterior):
+        raise InputError("This fit has no pathway. Fit the causal model first.")
+    perturbed = estimate.perturbations
+    probabilities = perturbed.targets
+    conditions = np.array(perturbed.conditions, object)
     expected = np.zeros(probabilities.shape, bool)
-    for condition, marker in details["named_targets"]:
+    for condition, marker in perturbed.named_targets:
         expected[conditions == condition, network.markers.index(marker)] = True
     probable = probabilities > PROBABLE_TARGET
     acting = probable.any(axis=1)
-    direct, nearby = estimate.arrays["orients"], estimate.arrays["orients_nearby"]
+    direct, nearby = perturbed.orients, perturbed.orients_nearby
     return Pathway(
         assumptions=ASSUMPTIONS,
-        rule=ArrowRule(resample_support=details["least_support"]),
-        resampled=details["resampled"],
-        control=details["control"],
+        rule=ArrowRule(resample_support=estimate.least_support),
+        resampled=estimate.resampled,
+        control=perturbed.control,
         targets=[
             Target(
                 condition=conditions[condition],
@@ -98,21 +100,20 @@ def pathway(network: Network, _: NoQuestion) -> Pathway:
                 conditions=conditions[direct[:, pair]].tolist(),
                 nearby=conditions[nearby[:, pair]].tolist(),
             )
-            for pair in np.flatnonzero(estimate.columns["decided_by"] != "")
+            for pair in np.flatnonzero(estimate.decided_by != "")
         ],
         plain=_layouts(network, [], probable[:0]),
         with_conditions=_layouts(network, conditions[acting].tolist(), probable[acting]),
-        targets_figure=_targets_figure(network, expected) if len(conditions) > 1 else None,
-        accuracy=network.reference and accuracy(network, network.reference),
+        targets_figure=_targets_figure(network, perturbed, expected)
+        if len(conditions) > 1
+        else None,
+        accuracy=network.reference and accuracy(network, estimate, network.reference),
     )
 
 
 def _layouts(network: Network, conditions: list[str], targets: Array) -> Layouts:
-    table = network.pair_table()
-    likelier = table["probability"] >= table["link_probability"] / 2 - 1e-9
-    ranked = table[table["linked"] & likelier].sort_values(["selected", "score"], ascending=False)
-    links = network.estimate.pairs[ranked.index]
-    links = links[np.sort(np.unique(np.sort(links, axis=1), axis=0, return_index=True)[1])]
+    table = network.table()
+    links = table.pairs[table.lines[np.argsort(~table.arrow[table.lines], kind="stable")]]
     markers = len(network.markers)
     arcs = np.vstack([links, np.argwhere(targets) + np.array([markers, 0])])
     nodes = markers + len(conditions)
@@ -123,14 +124,14 @@ def _layouts(network: Network, conditions: list[str], targets: Array) -> Layouts
     )
 
 
-def _targets_figure(network: Network, expected: Array) -> Figure:
-    conditions = np.array([label(name) for name in network.estimate.details["conditions"]])
+def _targets_figure(network: Network, perturbed: Perturbations, expected: Array) -> Figure:
+    conditions = np.array([label(name) for name in perturbed.conditions])
     markers = np.array([label(name) for name in network.markers])
     cells = {
         "type": "heatmap",
         "x": markers.tolist(),
         "y": conditions.tolist(),
-        "z": numbers(network.estimate.arrays["targets"], 2),
+        "z": numbers(perturbed.targets, 2),
         "customdata": [list(network.markers)] * len(conditions),
         "colorscale": [[0, "#F5F7FA"], [1, SERIES[2]]],
         "zmin": 0,
@@ -153,9 +154,7 @@ def _targets_figure(network: Network, expected: Array) -> Figure:
         "Probability that each condition perturbs each marker",
         [cells, rings],
         xaxis=names_axis(network.markers, side="top", showgrid=False),
-        yaxis=names_axis(
-            network.estimate.details["conditions"], autorange="reversed", showgrid=False
-        ),
+        yaxis=names_axis(perturbed.conditions, autorange="reversed", showgrid=False),
         showlegend=False,
         height=110 + 26 * len(conditions),
     )

@@ -8,9 +8,9 @@ from pydantic import Field
 from edgewise.analysis.given import marker_index
 from edgewise.core.errors import InputError
 from edgewise.core.schema import Schema
+from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
-from edgewise.views.comparison.overview import require_comparison
-from edgewise.views.comparison.pooling import within_and_pooled
+from edgewise.views.comparison.pooling import difference_of, within_and_pooled
 from edgewise.views.evidence.edge import Pair, offline_pairs
 from edgewise.views.figures import INK, MUTED, POSITIVE, Figure, axis, figure, label, numbers
 from edgewise.views.graph.labels import shortened
@@ -29,12 +29,11 @@ class Change(Schema):
 
 
 def offline(network: Network) -> list[Pair]:
-    return offline_pairs(network) if network.model == "compare" else []
+    return offline_pairs(network) if isinstance(network.estimate, Difference) else []
 
 
 def change(network: Network, asked: Pair) -> Change:
-    require_comparison(network)
-    estimate = network.estimate
+    estimate = difference_of(network)
     ends = sorted(marker_index(network, name) for name in (asked.source, asked.target))
     if ends[0] == ends[1]:
         raise InputError("Choose two different markers.")
@@ -43,7 +42,7 @@ def change(network: Network, asked: Pair) -> Change:
     moves = [sides[1] - sides[0] for sides in own.values() if len(sides) == 2]
     within, pooled = numbers(within_and_pooled(network)[:, pair])
     return Change(
-        unit=estimate.details["unit"],
+        unit=estimate.unit,
         paired=len(moves),
         agreeing=sum(move * estimate.strength[pair] > 0 for move in moves),
         within=within,
@@ -54,11 +53,11 @@ def change(network: Network, asked: Pair) -> Change:
 
 def _by_replicate(network: Network, pair: int) -> dict[str, dict[int, float]]:
     """Each replicate's strength on each side that it has, over its batches."""
-    estimate = network.estimate
+    estimate = difference_of(network)
     rows: dict[str, dict[int, list[int]]] = {}
-    for row, (name, side) in enumerate(estimate.details["rows"]):
+    for row, (name, side) in enumerate(estimate.rows):
         rows.setdefault(name, {}).setdefault(side, []).append(row)
-    values, weights = estimate.arrays["row_z"][:, pair], 1 / estimate.arrays["row_variance"]
+    values, weights = estimate.row_z[:, pair], 1 / estimate.row_variance
     return {
         name: {
             side: float(np.tanh(values[own] @ weights[own] / weights[own].sum()))
@@ -69,8 +68,8 @@ def _by_replicate(network: Network, pair: int) -> dict[str, dict[int, float]]:
 
 
 def _dots(network: Network, pair: int, own: dict[str, dict[int, float]]) -> Figure:
-    estimate = network.estimate
-    unit = estimate.details["unit"]
+    estimate = difference_of(network)
+    unit = estimate.unit
     x: list[float] = []
     y: list[float] = []
     names: list[str] = []
@@ -91,8 +90,8 @@ def _dots(network: Network, pair: int, own: dict[str, dict[int, float]]) -> Figu
         "line": {"color": MUTED, "width": 1},
         "marker": {"color": INK, "size": 7, "opacity": 0.8},
     }
-    typical = np.array([estimate.columns[name][pair] for name in ("strength_a", "strength_b")])
-    lower, upper = estimate.arrays["group_intervals"][:, pair].T
+    typical = estimate.sides.strength[:, pair]
+    lower, upper = estimate.sides.interval[:, pair].T
     estimates = {
         "type": "scatter",
         "mode": "markers",
@@ -108,7 +107,7 @@ def _dots(network: Network, pair: int, own: dict[str, dict[int, float]]) -> Figu
             "width": 0,
         },
     }
-    sides_named = [label(shortened(name)) for name in estimate.details["groups"]]
+    sides_named = [label(shortened(name)) for name in estimate.groups]
     return figure(
         f"Strength in each {unit}",
         [dots, estimates],

@@ -8,13 +8,15 @@ from edgewise.core.errors import InputError, LimitError
 from edgewise.core.schema import Schema
 from edgewise.models.compare import MODEL
 from edgewise.models.compare.changes import link_sizes
-from edgewise.models.compare.contrast import FACTORS, Factor, levels_of
+from edgewise.models.compare.contrast import FACTORS, levels_of
 from edgewise.models.donors.replicates import Pool, donor_of, grouped, own_strengths
+from edgewise.results.kinds import Difference, Factor
 from edgewise.results.network import Network
 from edgewise.stats.mixed.hierarchy import Design, fit_hierarchy
 from edgewise.stats.mixed.mixtures import Mixture, beyond
 from edgewise.stats.pairs import all_pairs
 from edgewise.stats.posterior import DEFAULT_DELTA
+from edgewise.views.comparison.pooling import difference_of
 from edgewise.views.comparison.ticks import names_axis
 from edgewise.views.figures import SIGNED_SCALE, Figure, figure, label, numbers
 
@@ -60,8 +62,9 @@ def groups(network: Network, asked: GroupsQuestion) -> Groups:
     if asked not in offline(network):
         raise InputError(f"This fit does not have several {asked.factor}s.")
     pairs = all_pairs(len(network.markers))
-    details = network.estimate.details
-    compared = details["groups"] if details.get("factor") == asked.factor else []
+    estimate = network.estimate
+    same = isinstance(estimate, Difference) and estimate.factor == asked.factor
+    compared = difference_of(network).groups if same else ()
     names = list(dict.fromkeys([*compared, *levels_of(network.prepared, asked.factor)]))
     fitted = [
         _compared(network, compared.index(name))
@@ -86,17 +89,17 @@ def groups(network: Network, asked: GroupsQuestion) -> Groups:
     sure = probabilities[:, DELTAS.index(DEFAULT_DELTA)].max(axis=0)
     listed = sure > 0.5
     if compared:
-        listed |= network.pair_table()["selected"].to_numpy()
+        listed |= network.table().selected
     heatmap = _heatmap(network, asked.factor, names, pairs, strengths, listed)
     return Groups(deltas=DELTAS, groups=answers, heatmap=heatmap)
 
 
 def _compared(network: Network, side: int) -> tuple[int, Array, Array]:
     """The replicates, the (pairs,) strengths and the (DELTAS, pairs) probabilities."""
-    estimate = network.estimate
-    replicates = len({name for name, own in estimate.details["rows"] if own == side})
-    inclusion, sizes = (estimate.arrays[name][side] for name in ("group_inclusion", "group_sizes"))
-    return replicates, estimate.columns[f"strength_{'ab'[side]}"], beyond(inclusion, sizes, DELTAS)
+    estimate = difference_of(network)
+    replicates, sides = len({name for name, own in estimate.rows if own == side}), estimate.sides
+    curves = beyond(sides.inclusion[side], sides.sizes[side], DELTAS)
+    return replicates, sides.strength[side], curves
 
 
 def _on_its_own(

@@ -6,15 +6,16 @@ import numpy as np
 from pydantic import Field
 
 from edgewise.core.arrays import Array
-from edgewise.core.errors import InputError
 from edgewise.core.schema import Schema
 from edgewise.models.compare.changes import effects_on
-from edgewise.models.compare.contrast import Factor, build_contrast
+from edgewise.models.compare.contrast import build_contrast
+from edgewise.results.kinds import Difference, Factor
 from edgewise.results.network import Network
 from edgewise.stats.mixed.mixtures import INTERVAL, quantiles
 from edgewise.views.comparison.pooling import (
     NOTICEABLE,
     changed_on_cells,
+    difference_of,
     pooling_figure,
     within_and_pooled,
 )
@@ -52,25 +53,19 @@ class Comparison(Schema):
     changed_on_cells: int = Field(description="Pairs that a test on cells would call changed")
 
 
-def require_comparison(network: Network) -> None:
-    if network.model != "compare":
-        raise InputError("This fit is not a comparison. Compare two conditions first.")
-
-
 def offline(network: Network) -> list[NoQuestion]:
-    return [NoQuestion()] if network.model == "compare" else []
+    return [NoQuestion()] if isinstance(network.estimate, Difference) else []
 
 
 def comparison(network: Network, _: NoQuestion) -> Comparison:
-    require_comparison(network)
-    details = network.estimate.details
+    estimate = difference_of(network)
     shifts = _level_shifts(network)
     within, pooled = within_and_pooled(network)
     return Comparison(
-        factor=details["factor"],
-        groups=details["groups"],
-        design=details["design"],
-        replicates=details["replicates"],
+        factor=estimate.factor,
+        groups=estimate.groups,
+        design=estimate.design,
+        replicates=estimate.replicates,
         shifts=[
             LevelShift(marker=marker, shift=shift, lower=lower, upper=upper)
             for marker, (shift, lower, upper) in zip(network.markers, numbers(shifts), strict=True)
@@ -95,7 +90,7 @@ def _level_shifts(network: Network) -> Array:
 
 
 def _shifts_figure(network: Network, shifts: Array) -> Figure:
-    first, second = map(shortened, network.estimate.details["groups"])
+    first, second = map(shortened, difference_of(network).groups)
     order = np.argsort(shifts[:, 0])
     shift, lower, upper = shifts[order].T
     names = [network.markers[marker] for marker in order]

@@ -5,7 +5,9 @@ from math import erfc
 import numpy as np
 
 from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError
 from edgewise.models.donors.replicates import Pool, own_strengths
+from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
 from edgewise.stats.pairs import partial_correlations, precision_of
 from edgewise.study.prepared import Sample
@@ -15,8 +17,15 @@ NOTICEABLE = 0.05
 NAMED_PAIRS = 3
 
 
+def difference_of(network: Network) -> Difference:
+    if not isinstance(network.estimate, Difference):
+        raise InputError("This fit is not a comparison. Compare two conditions first.")
+    return network.estimate
+
+
 def compared_samples(network: Network) -> list[list[Sample]]:
-    factor, groups = (network.estimate.details[key] for key in ("factor", "groups"))
+    difference = difference_of(network)
+    factor, groups = difference.factor, difference.groups
     samples = [sample for sample in network.prepared.samples if sample.freedom > 0]
     return [[sample for sample in samples if getattr(sample, factor) == name] for name in groups]
 

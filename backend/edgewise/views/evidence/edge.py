@@ -11,6 +11,7 @@ from edgewise.analysis.given import Given, given_others, marker_index
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.core.schema import Schema
+from edgewise.results.kinds import Difference, WithPosterior
 from edgewise.results.network import Network, is_wide
 from edgewise.stats.pairs import RIDGE
 from edgewise.views.evidence.alternatives import Alternative, alternatives
@@ -111,7 +112,7 @@ def _posterior(network: Network, pair: list[int]) -> tuple[float | None, Figure 
     rows = np.flatnonzero(
         ((source == pair[0]) & (target == pair[1])) | ((source == pair[1]) & (target == pair[0]))
     )
-    if estimate.posterior is None or not len(rows):
+    if not isinstance(estimate, WithPosterior) or not len(rows):
         return None, None
     draws = estimate.posterior.draws[:, :, rows[0]].ravel()
     draws, zero = draws[draws != 0], round(1 - float(estimate.posterior.inclusion[rows[0]]), 4)
@@ -120,7 +121,7 @@ def _posterior(network: Network, pair: list[int]) -> tuple[float | None, Figure 
     low, high = extent(draws)
     colour = NEGATIVE if draws.mean() < 0 else POSITIVE
     curve = density_curve(draws, (low - 0.1 * (high - low), high + 0.1 * (high - low)))
-    measure = "Change" if estimate.measure == "difference" else "Strength (partial correlation ρ)"
+    measure = "Change" if isinstance(estimate, Difference) else "Strength (partial correlation ρ)"
     return zero, figure(
         "Plausible values (posterior)",
         [curve | {"fill": "tozeroy", "line": {"color": colour, "width": 1.5}}],
@@ -170,6 +171,6 @@ def _by_sample(given: Given, pair: list[int]) -> Figure | None:
 def offline_pairs(network: Network) -> list[Pair]:
     """Every pair of 60 markers; of more, the strongest."""
     count = OFFLINE_WIDE_PAIRS if is_wide(network) else OFFLINE_PAIRS
-    strongest = network.estimate.pairs[network.pair_table()["score"].nlargest(2 * count).index]
+    strongest = network.estimate.pairs[network.table().order[: 2 * count]]
     pairs = dict.fromkeys(map(tuple, np.sort(strongest, axis=1).tolist()))
     return [Pair(source=network.markers[a], target=network.markers[b]) for a, b in pairs][:count]

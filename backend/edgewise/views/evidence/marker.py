@@ -5,6 +5,7 @@ from pydantic import Field
 
 from edgewise.analysis.given import given_others, marker_index
 from edgewise.core.schema import Schema
+from edgewise.results.kinds import WithPosterior
 from edgewise.results.network import Network, is_wide
 from edgewise.views.evidence.densities import density_curve, extent
 from edgewise.views.figures import INK, SERIES, Figure, axis, figure, label, numbers
@@ -36,8 +37,8 @@ def marker_evidence(network: Network, asked: Marker) -> MarkerEvidence:
     place, others = given.columns.index(marker), len(given.columns) - 1
     unexplained = prepared.freedom / (prepared.freedom - others) / given.precision[place, place]
     degree, strength = [], None
-    if (posterior := network.estimate.posterior) is not None:
-        sizes = np.abs(posterior.draws[:, :, (network.estimate.pairs == marker).any(axis=1)])
+    if isinstance(estimate := network.estimate, WithPosterior):
+        sizes = np.abs(estimate.posterior.draws[:, :, (estimate.pairs == marker).any(axis=1)])
         degree = [
             np.quantile((sizes > delta).sum(axis=2), INTERVAL, method="nearest").tolist()
             for delta in slider_deltas(network)

@@ -8,6 +8,7 @@ from edgewise.analysis.layouts.markers import circle_order, guiding_pairs
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.core.schema import Schema
+from edgewise.results.kinds import Difference
 from edgewise.results.network import Network, is_wide
 from edgewise.views.declarations import NoQuestion
 from edgewise.views.evidence.densities import density_curve, extent
@@ -48,7 +49,7 @@ def correlations(network: Network, _: NoQuestion) -> Correlations:
     names = [label(shortened(network.markers[marker])) for marker in order]
     block = np.ix_(order, order)
     direct = (
-        "Change in strength" if estimate.measure == "difference" else "Direct (partial correlation)"
+        "Change in strength" if isinstance(estimate, Difference) else "Direct (partial correlation)"
     )
     return Correlations(
         order=order,

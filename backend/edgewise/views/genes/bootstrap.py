@@ -6,6 +6,7 @@ from pydantic import Field
 from edgewise.core.errors import InputError
 from edgewise.core.progress import Progress
 from edgewise.core.schema import Schema
+from edgewise.models.registry import get_model
 from edgewise.results.network import Network
 from edgewise.views.figures import numbers
 
@@ -25,7 +26,7 @@ class Bootstrap(Schema):
 
 
 def split(network: Network, question: BootstrapQuestion) -> list[list[int]]:
-    if network.model != "hill-climb":
+    if get_model(network.model).bootstrap is None:
         raise InputError("The bootstrap is for hill-climb networks. Fit that model first.")
     total = question.resamples
     return [[at, min(total, at + RESAMPLES_A_PART)] for at in range(0, total, RESAMPLES_A_PART)]
@@ -34,10 +35,10 @@ def split(network: Network, question: BootstrapQuestion) -> list[list[int]]:
 def run(
     network: Network, _: BootstrapQuestion, part: list[int], progress: Progress
 ) -> list[list[int]]:
-    from edgewise.models.hill_climb.learning import HillClimbOptions, count_support
-
-    options, pairs = HillClimbOptions(**network.options), network.selected_pairs()
-    return count_support(network.prepared, options, pairs, range(*part), progress).tolist()
+    model = get_model(network.model)
+    assert model.bootstrap is not None
+    options, pairs = model.options(**network.options), network.selected_pairs()
+    return model.bootstrap(network.prepared, options, pairs, range(*part), progress).tolist()
 
 
 def combine(

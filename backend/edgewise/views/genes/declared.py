@@ -1,4 +1,3 @@
-from edgewise.analysis.scores import score_against_reference
 from edgewise.results.network import Network, is_wide
 from edgewise.views.declarations import Analysis, NoQuestion, View
 from edgewise.views.genes import bootstrap, methods
@@ -21,7 +20,7 @@ def _once(network: Network) -> list[NoQuestion]:
 
 
 def _if_scored(network: Network) -> list[NoQuestion]:
-    return _once(network) if is_wide(network) and score_against_reference(network) else []
+    return _once(network) if is_wide(network) and network.table().scoring() else []
 
 
 def _hubs_and_regulators(network: Network) -> list[GeneQuestion]:

@@ -3,12 +3,11 @@
 import numpy as np
 from pydantic import Field
 
-from edgewise.analysis.scores import match_reference
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.core.schema import Schema
-from edgewise.models.regulators import find_names
 from edgewise.results.network import Network
+from edgewise.results.reference import find_names
 from edgewise.views.figures import numbers
 
 
@@ -31,9 +30,7 @@ def links_of(network: Network, pairs: Array, strength: Array) -> Links:
 
 
 def reference_arcs(network: Network) -> Array:
-    if network.reference is None:
-        return np.empty((0, 2), np.int32)
-    return match_reference(network.reference, network.markers).arcs
+    return network.match.arcs if network.match else np.empty((0, 2), np.int32)
 
 
 def reference_pairs(network: Network) -> Array:
@@ -41,14 +38,12 @@ def reference_pairs(network: Network) -> Array:
 
 
 def in_reference(network: Network, pairs: Array) -> Array:
-    if network.reference is None:
-        return np.zeros(len(pairs), bool)
-    return match_reference(network.reference, network.markers).holds(pairs)
+    return network.match.holds(pairs) if network.match else np.zeros(len(pairs), bool)
 
 
 def regulators_of(network: Network) -> Array:
     """The regulators that the fit was given, or else the sources of the reference's arcs."""
-    given = network.estimate.arrays.get("regulators")
+    given = network.estimate.regulators
     return np.unique(reference_arcs(network)[:, 0]) if given is None else given
 
 

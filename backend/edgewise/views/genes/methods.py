@@ -88,7 +88,7 @@ def split(network: Network, _: MethodsQuestion) -> list[dict[str, Any]]:
             f"Comparing methods needs at least {FEWEST_SAMPLES} samples, to hold a fifth out."
         )
     variants = [(method, False) for method in TITLES]
-    if "regulators" in network.estimate.arrays:
+    if network.estimate.regulators is not None:
         variants += [(method, True) for method in CAN_USE_REGULATORS]
     return [
         {"method": method, "given_regulators": given, "held_out": held_out}

@@ -36,7 +36,8 @@ class Neighbourhood(Schema):
 def neighbourhood(network: Network, question: GeneQuestion) -> Neighbourhood:
     (gene,) = find_genes(network, [question.gene])
     pairs, arcs = network.estimate.pairs, reference_arcs(network)
-    table = network.pair_table()[(pairs == gene).any(axis=1)]
+    edges = network.table()
+    table = edges.frame()[(pairs == gene).any(axis=1)]
     table = table[table["selected"] | (table["score"] > 0)]
     table = table.assign(sure=table["probability"].where(table["selected"]))
     table = table.sort_values(["selected", "sure", "score"], ascending=False)
@@ -48,9 +49,9 @@ def neighbourhood(network: Network, question: GeneQuestion) -> Neighbourhood:
     columns = {
         "gene": [network.markers[other] for other in others],
         "selected": table["selected"].tolist(),
-        "strength": numbers(table[network.estimate.measure]),
+        "strength": numbers(edges.strength[table.index]),
         "known": np.isin(others, known).tolist(),
-        "arrow": np.where(table.get("compelled", False), direction, np.array(None)).tolist(),
+        "arrow": np.where(edges.arrow[table.index], direction, np.array(None)).tolist(),
     } | {
         name: numbers(table.get(name, absent))
         for name in ("probability", "lower", "upper", "confidence")

@@ -5,6 +5,7 @@ from pydantic import Field
 
 from edgewise.core.arrays import Array
 from edgewise.core.schema import Schema
+from edgewise.results.kinds import PenaltyPath
 from edgewise.results.network import Network
 from edgewise.views.declarations import NoQuestion
 from edgewise.views.figures import numbers
@@ -50,28 +51,27 @@ def overview_positions(markers: int, pairs: Array) -> Array:
 def shown_strength(network: Network) -> Array:
     """(pairs,) the strength; for a pair that enters later on a penalty path, that at its end."""
     estimate = network.estimate
-    if estimate.path is None or estimate.path.strengths is None:
+    if not isinstance(estimate, PenaltyPath):
         return estimate.strength
-    return np.where(estimate.strength != 0, estimate.strength, estimate.path.strengths[-1])
+    return np.where(estimate.strength != 0, estimate.strength, estimate.strengths[-1])
 
 
 def _dropped(network: Network, rows: Array) -> list[list[int]]:
-    path = network.estimate.path
-    if path is None or path.strengths is None:
+    path = network.estimate
+    if not isinstance(path, PenaltyPath) or not path.walked:
         return []
     present = path.strengths[:, rows] != 0
     return [np.flatnonzero(step).tolist() for step in np.logical_or.accumulate(present) & ~present]
 
 
 def overview(network: Network, _: NoQuestion) -> Overview:
-    table, probability = network.pair_table(), network.probability()
-    selected, score = table["selected"].to_numpy(), table["score"].to_numpy()
+    table = network.table()
+    probability, selected, score = table.probability, table.selected, table.score
     levels = score if probability is None else probability
     worthy = selected | (levels > (0 if probability is None else LEAST_PROBABILITY))
     rows = np.lexsort([-levels, ~selected])[: min(MOST_DRAWN, worthy.sum())]
     rows = rows[np.lexsort([-score[rows], -levels[rows]])]
     pairs = network.estimate.pairs[rows]
-    arrows = network.estimate.columns.get("compelled", np.zeros(len(table), bool))
     return Overview(
         genes=list(network.markers),
         regulators=regulators_of(network).tolist(),
@@ -81,6 +81,6 @@ def overview(network: Network, _: NoQuestion) -> Overview:
         levels=levels[rows].tolist(),
         dropped=_dropped(network, rows),
         selected=selected[rows].tolist(),
-        arrows=arrows[rows].tolist(),
+        arrows=table.oriented[rows].tolist(),
         selected_count=int(selected.sum()),
     )

@@ -5,14 +5,11 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from edgewise.analysis.scores import score_against_reference
 from edgewise.core.errors import InputError
 from edgewise.core.schema import Schema
 from edgewise.results.network import Network
-from edgewise.stats.metrics import precision_recall
 from edgewise.views.declarations import NoQuestion
 from edgewise.views.figures import INK, MUTED, SERIES, Figure, axis, figure, numbers
-from edgewise.views.genes.links import in_reference
 
 MOST_POINTS = 300
 RECALL, PRECISION = "Share of the reference found (recall)", "Share in the reference (precision)"
@@ -28,13 +25,20 @@ class Recovery(Schema):
 
 
 def recovery(network: Network, _: NoQuestion) -> Recovery:
-    score = score_against_reference(network)
-    if score is None or network.model == "causal":
+    table = network.table()
+    score = table.scoring()
+    if score is None:
         raise InputError("No reference link could have been found by this fit.")
-    table, true = network.pair_table(), in_reference(network, network.estimate.pairs)
-    precision, recall = precision_recall(table["score"].to_numpy(), true, score.pairs)
-    kept = np.unique(np.linspace(0, len(recall) - 1, min(len(recall), MOST_POINTS)).astype(int))
-    selected, found = int(table["selected"].sum()), int((table["selected"] & true).sum())
+    precision, recall, selected, found = (
+        score.precision,
+        score.recall,
+        len(table.lines),
+        score.found,
+    )
+    # Evenly in the logarithm of the rank, since the curve moves most among the first ranks.
+    ranks = np.geomspace(1, max(1, len(recall)), min(len(recall), MOST_POINTS))
+    kept = np.arange(len(recall)) if len(recall) <= MOST_POINTS else np.unique(ranks.round()) - 1
+    kept = kept.astype(int)
     lines = [
         {
             "name": "This fit's ranking",
@@ -46,14 +50,14 @@ def recovery(network: Network, _: NoQuestion) -> Recovery:
         {
             "name": "The selected edges",
             "mode": "markers",
-            "x": [found / score.pairs],
+            "x": [found / score.known],
             "y": [found / max(1, selected)],
             "marker": {"color": INK, "size": 9},
         },
         chance_line(float(recall.max(initial=0)), score.chance),
     ]
     return Recovery(
-        reference_pairs=score.pairs,
+        reference_pairs=score.known,
         selected=selected,
         true_links=found,
         average_precision=score.average_precision,

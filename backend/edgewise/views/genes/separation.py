@@ -85,7 +85,7 @@ def _upstream(arcs: Arcs, genes: Collection[int]) -> set[int]:
 
 def separation(network: Network, question: SeparationQuestion) -> Separation:
     directed = network.estimate.directed
-    if (directed and network.model != "hill-climb") or network.estimate.measure == "difference":
+    if network.estimate.across_conditions:
         raise InputError(f"The {network.model} model does not give one graph to read this from.")
     first, second, *rest = find_genes(network, [question.first, question.second, *question.given])
     given = set(rest)

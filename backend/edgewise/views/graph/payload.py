@@ -12,11 +12,12 @@ from edgewise.analysis.layouts.markers import (
     force_positions,
     guiding_pairs,
 )
-from edgewise.analysis.scores import match_reference
 from edgewise.core.arrays import Array
 from edgewise.core.messages import Note
 from edgewise.core.schema import Schema
 from edgewise.models.registry import get_model
+from edgewise.results.estimate import DECIMALS
+from edgewise.results.kinds import PenaltyPath, WithPosterior
 from edgewise.results.network import Network, is_wide
 from edgewise.views.declarations import NoQuestion
 from edgewise.views.figures import numbers
@@ -24,7 +25,6 @@ from edgewise.views.figures import numbers
 SLIDER_DELTAS = np.arange(61) / 100
 # A wide network lists its selected edges, within these bounds.
 FEWEST_WIDE_PAIRS, MOST_WIDE_PAIRS = 2_000, 10_000
-DECIMALS = 4
 
 
 class GraphEdge(Schema):
@@ -101,12 +101,15 @@ class Graph(Schema):
 
 
 def slider_deltas(network: Network) -> list[float]:
-    return np.union1d(SLIDER_DELTAS, [network.delta]).tolist() if network.estimate.posterior else []
+    if not isinstance(network.estimate, WithPosterior):
+        return []
+    return np.union1d(SLIDER_DELTAS, [network.delta]).tolist()
 
 
 def graph(network: Network, _: NoQuestion) -> Graph:
     estimate, prepared, wide = network.estimate, network.prepared, is_wide(network)
-    posterior, path = estimate.posterior, estimate.path
+    sampled = estimate if isinstance(estimate, WithPosterior) else None
+    path = estimate if isinstance(estimate, PenaltyPath) and estimate.walked else None
     deltas = slider_deltas(network)
     edges = _edges(network, deltas)
     guides = guiding_pairs(network)
@@ -135,14 +138,14 @@ def graph(network: Network, _: NoQuestion) -> Graph:
         ),
         delta=network.delta,
         deltas=deltas,
-        rules=list(posterior.sizes) if posterior else [],
-        false_discovery_rate=estimate.false_discovery_rate,
+        rules=list(sampled.posterior.sizes) if sampled else [],
+        false_discovery_rate=sampled.false_discovery_rate if sampled else None,
         path=None
         if path is None
         else GraphPath(
             penalties=path.penalties.tolist(),
             chosen=path.chosen,
-            has_strengths=path.strengths is not None,
+            has_strengths=True,
         ),
         edges=edges,
         order=order,
@@ -154,20 +157,22 @@ def graph(network: Network, _: NoQuestion) -> Graph:
 
 def _edges(network: Network, deltas: list[float]) -> list[GraphEdge]:
     estimate = network.estimate
-    posterior, path = estimate.posterior, estimate.path
-    table = network.pair_table().sort_values("score", ascending=False, kind="stable")
+    sampled = estimate if isinstance(estimate, WithPosterior) else None
+    path = estimate if isinstance(estimate, PenaltyPath) and estimate.walked else None
+    judged = network.table()
+    table = judged.frame().iloc[judged.order]
     if is_wide(network):
         room = int(np.clip(table["selected"].sum(), FEWEST_WIDE_PAIRS, MOST_WIDE_PAIRS))
         kept = table.sort_values("selected", ascending=False, kind="stable").head(room)
         table = table[table.index.isin(kept.index)]
     rows = table.index.to_numpy()
     pairs = estimate.pairs[rows]
-    size = posterior.expected_size() if posterior else np.nan_to_num(np.abs(estimate.strength))
     curves = {
-        rule: _trimmed(np.array([posterior.probability(d, rule)[rows] for d in deltas]), "b")
-        for rule in posterior.sizes
-    } if posterior else {}  # fmt: skip
-    extras = table[list(estimate.columns)].round(DECIMALS).replace([np.inf, -np.inf], np.nan)
+        rule: _trimmed(np.array([sampled.probability_at(d, rule)[rows] for d in deltas]), "b")
+        for rule in sampled.posterior.sizes
+    } if sampled else {}  # fmt: skip
+    own = [name for name in estimate.columns(judged) if name not in ("lower", "upper")]
+    extras = table[own].round(DECIMALS).replace([np.inf, -np.inf], np.nan)
     extras = extras.astype(object).where(extras.notna(), None)
     columns = {
         "source": pairs[:, 0].tolist(),
@@ -179,10 +184,10 @@ def _edges(network: Network, deltas: list[float]) -> list[GraphEdge]:
         "score": table["score"].tolist(),
         "probability": numbers(table["probability"], DECIMALS),
         "selected": table["selected"].tolist(),
-        "size": numbers(size[rows], 6),
+        "size": numbers(estimate.size[rows], 6),
         "curves": [{rule: curves[rule][row] for rule in curves} for row in range(len(rows))],
         "path": [[]] * len(rows)
-        if path is None or path.strengths is None
+        if path is None
         else _trimmed(_visibly_nonzero(path.strengths[:, rows]), "f"),
         "extras": [dict(zip(extras, row, strict=True)) for row in extras.to_numpy().tolist()],
     }
@@ -216,9 +221,9 @@ def _marginal(network: Network, pairs: Array) -> Array:
 
 
 def _reference(network: Network, edges: list[GraphEdge]) -> GraphReference | None:
-    if network.reference is None:
+    match = network.match
+    if network.reference is None or match is None:
         return None
-    match = match_reference(network.reference, network.markers)
     arcs = match.arcs.tolist()
     if is_wide(network):
         listed = {frozenset((edge.source, edge.target)) for edge in edges}

@@ -8,6 +8,7 @@ import numpy as np
 
 from edgewise.core.phrases import counted
 from edgewise.core.schema import Schema
+from edgewise.results.estimate import Thresholds
 from edgewise.results.network import Network
 from edgewise.views.trust.checks import TrustTable, Verdict, link_name, listed, table_of
 
@@ -39,10 +40,10 @@ class Selection(Schema):
 
 
 def selection_of(network: Network, delta: float | None = None) -> Selection:
-    pairs, probability = network.estimate.pairs, network.probability(delta)
-    table = network.pair_table(delta).sort_values("score", ascending=False, kind="stable")
+    table = network.table(Thresholds(delta=delta))
+    pairs, probability = table.pairs, table.probability
     return Selection(
-        pairs=pairs[table.index[table["selected"]]].tolist(),
+        pairs=pairs[table.order[table.selected[table.order]]].tolist(),
         probabilities=None
         if probability is None
         else [

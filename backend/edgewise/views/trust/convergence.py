@@ -6,6 +6,7 @@ from edgewise.core.arrays import Array
 from edgewise.core.phrases import counted
 from edgewise.models.sampling.convergence import SETTLED_ERROR, SETTLED_R_HAT
 from edgewise.results.estimate import Convergence
+from edgewise.results.kinds import LinkPosterior
 from edgewise.results.network import Network
 from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, label, numbers
 from edgewise.views.trust.checks import (
@@ -23,20 +24,23 @@ MOST_POINTS = 1500
 
 def check_convergence(network: Network) -> TrustCheck:
     estimate, convergence = network.estimate, network.convergence
-    probability, error = network.probability(), estimate.error
     if not convergence.chains:
         return _without_chains(network)
     figures, table, steadiness = [], None, ""
-    if probability is not None and error is not None:
+    if isinstance(estimate, LinkPosterior) and estimate.error is not None:
+        probability, error = estimate.probability_at(network.delta), estimate.error
         noisiest = np.argsort(-error, kind="stable")[:MOST_POINTS]
-        figures = [_errors(network, probability, error, noisiest), *_traces(network, noisiest[0])]
-        table = _table(network, probability, error, noisiest[:MOST_ROWS])
+        figures = [
+            _errors(network, probability, error, noisiest),
+            *_traces(network, estimate, noisiest[0]),
+        ]
+        table = _table(network, estimate, probability, error, noisiest[:MOST_ROWS])
         steadiness = (
             ", and another seed would move no link's probability by much more than "
             f"{max(0.01, 2 * error.max()):.2f}"
         )
-    elif "r_hat" in estimate.arrays:
-        figures = _traces(network, int(estimate.arrays["r_hat"].argmax()))
+    elif isinstance(estimate, LinkPosterior):
+        figures = _traces(network, estimate, int(estimate.r_hat.argmax()))
     if convergence.settled:
         answer = f"Yes. {convergence.chains} independent runs agree{steadiness}."
     else:
@@ -119,10 +123,7 @@ def _errors(network: Network, probability: Array, error: Array, shown: Array) ->
     )
 
 
-def _traces(network: Network, pair: int) -> list[Figure]:
-    posterior = network.estimate.posterior
-    if posterior is None:
-        return []
+def _traces(network: Network, estimate: LinkPosterior, pair: int) -> list[Figure]:
     lines = [
         {
             "type": "scatter",
@@ -132,19 +133,22 @@ def _traces(network: Network, pair: int) -> list[Figure]:
             "line": {"width": 1},
             "opacity": 0.75,
         }
-        for number, draws in enumerate(posterior.draws[:, :, pair], 1)
+        for number, draws in enumerate(estimate.posterior.draws[:, :, pair], 1)
     ]
     name = link_name(network, network.estimate.pairs[pair])
     title = f"The noisiest link, {name}: the chains should overlap"
     return [figure(title, lines, xaxis=axis("Draw (thinned)"), yaxis=axis("Strength"))]
 
 
-def _table(network: Network, probability: Array, error: Array, shown: Array) -> TrustTable | None:
-    arrays = network.estimate.arrays
-    columns = {"Probability": (probability, ".2f"), "Monte Carlo error": (error, ".3f")}
-    if "r_hat" in arrays:
-        columns["R-hat"] = arrays["r_hat"], ".3f"
-        columns["Effective draws"] = arrays["effective_draws"], ",.0f"
+def _table(
+    network: Network, estimate: LinkPosterior, probability: Array, error: Array, shown: Array
+) -> TrustTable | None:
+    columns = {
+        "Probability": (probability, ".2f"),
+        "Monte Carlo error": (error, ".3f"),
+        "R-hat": (estimate.r_hat, ".3f"),
+        "Effective draws": (estimate.effective_draws, ",.0f"),
+    }
     rows = [
         [
             link_name(network, network.estimate.pairs[pair]),

@@ -9,6 +9,7 @@ import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.core.phrases import counted
+from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
 from edgewise.stats.linear import correlation_of
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO, precision_of
@@ -23,7 +24,7 @@ FEWEST_A_MARKER = 3
 
 def check_noise(network: Network) -> TrustCheck | None:
     estimate, prepared, markers = network.estimate, network.prepared, len(network.markers)
-    if estimate.directed or estimate.measure != "partial_correlation":
+    if estimate.directed or isinstance(estimate, Difference):
         return None
     if not 2 < markers <= min(EVERY_PAIR_UP_TO, prepared.freedom / FEWEST_A_MARKER):
         return None

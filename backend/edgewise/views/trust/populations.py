@@ -6,6 +6,7 @@ import numpy as np
 
 from edgewise.analysis.cells import CheckedCells
 from edgewise.core.arrays import Array
+from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
 from edgewise.stats.linear import standardised
 from edgewise.stats.pairs import partial_correlations
@@ -116,7 +117,7 @@ def _links_of_the_mixture(
     network: Network, cells: CheckedCells, splits: list[Split]
 ) -> list[list[str]]:
     estimate, values = network.estimate, cells.entered
-    if estimate.measure != "partial_correlation" or len(values) < 3 * len(cells.names):
+    if isinstance(estimate, Difference) or len(values) < 3 * len(cells.names):
         return []
     links = network.selected_pairs()
     links = links[np.isin(links, cells.markers).all(axis=1)]

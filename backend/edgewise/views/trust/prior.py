@@ -1,11 +1,10 @@
 """What the model believed before it saw any cells."""
 
-from importlib import import_module
-
 import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.models.registry import get_model
+from edgewise.results.kinds import LinkPosterior
 from edgewise.results.network import Network
 from edgewise.stats.posterior import Posterior
 from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, numbers
@@ -16,17 +15,18 @@ SIZES = np.arange(41) / 50
 
 
 def check_prior(network: Network) -> TrustCheck | None:
-    model, posterior = get_model(network.model), network.estimate.posterior
-    draw = getattr(import_module(model.fit.__module__), "prior_strengths", None)
-    if draw is None or posterior is None:
+    model, estimate = get_model(network.model), network.estimate
+    if model.prior_strengths is None or not isinstance(estimate, LinkPosterior):
         return None
-    if unit := network.estimate.details.get("unit"):
+    if estimate.donors:
+        unit = estimate.donors.unit
         answer = (
             f"With several {unit}s, a link's probability comes from how consistently they show it. "
             "How many links to expect, and how strong, is learned from all the pairs."
         )
         return TrustCheck(key="prior", question=QUESTION, verdict="neutral", answer=answer)
-    strengths = draw(network.prepared, model.options.model_validate(network.options))
+    options, posterior = model.options.model_validate(network.options), estimate.posterior
+    strengths = model.prior_strengths(network.prepared, options)
     before = float((np.abs(strengths) > network.delta).mean())
     after = posterior.probability(network.delta)
     selected, noun = after[after > 0.5], row_noun(network)

@@ -6,8 +6,6 @@ import numpy as np
 from pydantic import Field
 
 from edgewise.analysis.refits import prepare_again, refit
-from edgewise.analysis.scores import Match, match_reference
-from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError, LimitError
 from edgewise.core.progress import Progress
 from edgewise.core.schema import Schema
@@ -15,7 +13,7 @@ from edgewise.models.model import Model
 from edgewise.models.registry import all_models
 from edgewise.models.sampling.convergence import SETTLED_ERROR
 from edgewise.results.network import Network
-from edgewise.stats.metrics import average_precision
+from edgewise.results.reference import Match
 from edgewise.views.declarations import Analysis
 from edgewise.views.trust.checks import row_noun
 from edgewise.views.trust.replicate_report import Replicates, SubsetScores, report_replicates
@@ -24,8 +22,6 @@ SMALLEST_SIZE = 20
 USUAL_SIZES = (25, 50, 100, 200, 400, 1000, 2500, 10_000)
 USUAL_A_SAMPLE = 10
 MOST_FITS = 400
-# They ask about conditions, which a random subset of the cells does not keep.
-NOT_ON_SUBSETS = ("compare", "causal")
 
 
 class ReplicateQuestion(Schema):
@@ -45,13 +41,13 @@ def usual_sizes(network: Network) -> list[int]:
 
 def models_for(network: Network) -> list[Model[Any]]:
     """Those that can be fitted to subsets of this network's cells."""
-    if network.model in NOT_ON_SUBSETS:
+    if network.estimate.across_conditions:
         return []
     kind = "expression" if network.prepared.expression else "cells"
     return [
         model
         for model in all_models()
-        if model.name not in NOT_ON_SUBSETS
+        if not model.result.across_conditions
         and (kind in model.suits or model.name == network.model)
         and len(network.markers) <= model.max_markers
     ]
@@ -95,7 +91,6 @@ def _run(network: Network, _: ReplicateQuestion, part: dict[str, Any], progress:
     order = np.random.default_rng(network.seed).permutation(len(network.prepared.cells.values))
     chosen = network.selected_pairs()
     full = Match(chosen, [], len(network.markers))
-    reference = match_reference(network.reference, network.markers) if network.reference else None
     scores = []
     for done, rows in enumerate(order[: size * subsets].reshape(subsets, size)):
 
@@ -107,28 +102,23 @@ def _run(network: Network, _: ReplicateQuestion, part: dict[str, Any], progress:
         again = refit(
             network, prepared, report, part["model"], {"target_error": 0.8 * SETTLED_ERROR}
         )
-        scores.append(_score(again, full, reference).model_dump())
+        scores.append(_score(again, full, network.match).model_dump())
     return scores
 
 
 def _score(network: Network, full: Match, reference: Match | None) -> SubsetScores:
-    table = network.pair_table().sort_values("score", ascending=False, kind="stable")
-    pairs = np.sort(network.estimate.pairs[table.index], axis=1)
-    # A directed model can list a pair twice; its better arc stands for it.
-    first = np.unique(pairs, axis=0, return_index=True)[1]
-    pairs, table = pairs[first], table.iloc[first]
-    selected: Array = table["selected"].to_numpy(bool)
+    table = network.table()
+    lines = table.pairs[table.lines]
 
-    def precision(known: Match | None) -> float | None:
-        if known is None or not len(known.arcs):
-            return None
-        return average_precision(table["score"].to_numpy(), known.holds(pairs), len(known.pairs))
+    def precision(truth: Match | None) -> float | None:
+        scoring = truth and table.scoring(truth)
+        return scoring.average_precision if scoring else None
 
     return SubsetScores(
         against_reference=precision(reference),
         against_full=precision(full),
-        selected=int(selected.sum()),
-        confirmed=int(full.holds(pairs[selected]).sum()),
+        selected=len(lines),
+        confirmed=int(full.holds(lines).sum()),
         full=len(full.pairs),
         settled=network.convergence.settled,
     )

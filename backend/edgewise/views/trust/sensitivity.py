@@ -6,6 +6,7 @@ import numpy as np
 
 from edgewise.analysis.refits import prepare_again, refit
 from edgewise.core.progress import Progress
+from edgewise.results.kinds import LinkPosterior
 from edgewise.results.network import Network
 from edgewise.views.declarations import Analysis, NoQuestion
 from edgewise.views.figures import MUTED, SERIES, Figure, axis, figure, label
@@ -20,8 +21,10 @@ MOST_PLOTTED = 20
 
 def _other_priors(network: Network) -> dict[str, dict[str, Any]]:
     """None with several donors: the prior learned across them takes the model's place."""
-    details = network.estimate.details
-    return {} if "unit" in details else details.get("other_priors", {})
+    estimate = network.estimate
+    if isinstance(estimate, LinkPosterior) and not estimate.donors:
+        return estimate.other_priors
+    return {}
 
 
 def _split(network: Network, _: NoQuestion) -> list[str]:

@@ -1,4 +1,4 @@
-/** Precision and recall without regard to direction, as in edgewise/analysis/scores.py. */
+/** Precision and recall without regard to direction, as in edgewise.results.reference.py. */
 import type { Point } from "../../state/viewKey";
 import { type Network, type Pair, pairCode, type Shown } from "../pairs";
 

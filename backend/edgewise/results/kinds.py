@@ -1,0 +1,329 @@
+"""One frozen type for each kind of estimate."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError
+from edgewise.results.estimate import (
+    DECIMALS,
+    TIE_BREAK,
+    Estimate,
+    Judgement,
+    Thresholds,
+    WithInterval,
+    select,
+)
+from edgewise.stats.posterior import Posterior
+
+Factor = Literal["condition", "population"]
+Replicates = Literal["donors", "samples", "cells"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class WithPosterior(WithInterval):
+    """Answers any δ without a refit."""
+
+    posterior: Posterior
+    false_discovery_rate: float | None = None
+    """Select at this rate, not at a probability of one half."""
+
+    @cached_property
+    def size(self) -> Array:
+        return self.posterior.expected_size().round(DECIMALS + 2)
+
+    def probability_at(self, delta: float, rule: str | None = None) -> Array:
+        if rule is not None and rule not in self.posterior.sizes:
+            raise InputError(f'This model has no rule "{rule}".')
+        return self.posterior.probability(delta, rule).round(DECIMALS)
+
+    def judge(self, at: Thresholds) -> Judgement:
+        assert at.delta is not None
+        probability, rate = self.probability_at(at.delta, at.rule), at.false_discovery_rate
+        if rate is None and at.threshold is None:
+            rate = self.false_discovery_rate
+        score = (1 - TIE_BREAK) * probability + TIE_BREAK * self.size
+        shown = select(probability, at.threshold, rate)
+        return Judgement.of_lines(self.strength, score, shown, probability, rate)
+
+
+@dataclass(frozen=True)
+class DonorStage:
+    """The random-effects model that referred a posterior from pooled cells to a typical donor."""
+
+    unit: str
+    """The word for one replicate."""
+    count: int
+    seen: Array
+    """(pairs,) how many replicates show the link on their own."""
+
+
+@dataclass(frozen=True)
+class ReversedOrder:
+    """A second fit, for a model that depends on the order of the markers."""
+
+    probability: Array
+    strength: Array
+    difference: Array
+    """Its probability minus that in the given order, at the fit's own δ."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinkPosterior(WithPosterior):
+    """A posterior over every pair's partial correlation."""
+
+    kind: Literal["posterior"] = "posterior"
+    error: Array | None
+    """Monte Carlo error of the probability, while that is the sampler's own."""
+    r_hat: Array
+    effective_draws: Array
+    other_priors: dict[str, dict[str, float]] = field(default_factory=dict)
+    """The options that give a "sparser" and a "denser" prior."""
+    shrinkage_weight: Array | None = None
+    reversed_order: ReversedOrder | None = None
+    donors: DonorStage | None = None
+
+    def columns(self, judged: Judgement) -> dict[str, Array]:
+        columns = super().columns(judged)
+        if self.shrinkage_weight is not None:
+            columns["shrinkage_weight"] = self.shrinkage_weight
+        if other := self.reversed_order:
+            columns["probability_reversed"] = other.probability
+            columns["partial_correlation_reversed"] = other.strength
+            columns["order_difference"] = other.difference
+        if self.donors:
+            columns["donors_seen"] = self.donors.seen
+            columns["donors"] = np.full(len(self.pairs), self.donors.count)
+        return columns
+
+
+@dataclass(frozen=True)
+class Sides:
+    """The two groups' own networks. Arrays are (2, pairs, ...)."""
+
+    strength: Array
+    probability: Array
+    """Of a link, at the default δ."""
+    interval: Array
+    inclusion: Array
+    sizes: Array
+
+
+@dataclass(frozen=True, kw_only=True)
+class Difference(WithPosterior):
+    """A posterior over every pair's change in strength, from one group to another."""
+
+    measure: ClassVar = "difference"
+    across_conditions: ClassVar = True
+
+    kind: Literal["difference"] = "difference"
+    factor: Factor
+    groups: tuple[str, str]
+    replicates: Replicates
+    unit: str
+    """The word for one replicate."""
+    design: str
+    sides: Sides
+    change: Array
+    """Gained, lost, flipped, stronger or weaker."""
+    difference_z: Array
+    rows: tuple[tuple[str, int], ...]
+    """The replicate and side of each pool of cells."""
+    row_z: Array
+    """(rows, pairs) Fisher's z."""
+    row_variance: Array
+    """(rows,)"""
+
+    def columns(self, judged: Judgement) -> dict[str, Array]:
+        return super().columns(judged) | {
+            "change": self.change,
+            "strength_a": self.sides.strength[0],
+            "strength_b": self.sides.strength[1],
+            "probability_a": self.sides.probability[0],
+            "probability_b": self.sides.probability[1],
+            "difference_z": self.difference_z,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inclusion(WithInterval):
+    """Each listed pair's probability of any link at all."""
+
+    kind: Literal["inclusion"] = "inclusion"
+    probability: Array
+    error: Array
+    """Monte Carlo error of the probability."""
+    score: Array
+
+    def judge(self, at: Thresholds) -> Judgement:
+        probability, rate = self.probability.round(DECIMALS), at.false_discovery_rate
+        shown = select(probability, at.threshold, rate)
+        return Judgement.of_lines(self.strength, self.score, shown, probability, rate)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PointEstimate(Estimate):
+    """One best network, with no probabilities. Its slider cuts the score."""
+
+    score: Array
+
+    def judge(self, at: Thresholds) -> Judgement:
+        shown = self.strength != 0 if at.threshold is None else self.score >= at.threshold
+        return Judgement.of_lines(self.strength, self.score, shown)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PenaltyPath(PointEstimate):
+    """A network at each of some penalties."""
+
+    kind: Literal["penalty-path"] = "penalty-path"
+    penalties: Array
+    """(steps,) falling."""
+    chosen: int
+    strengths: Array
+    """(steps, pairs), zero where absent."""
+
+    @property
+    def walked(self) -> bool:
+        """Whether there are other steps to slide to. A wide fit at a given size has only one."""
+        return len(self.penalties) > 1
+
+    def judge(self, at: Thresholds) -> Judgement:
+        if at.threshold is None or not self.walked:
+            return super().judge(at)
+        strength = self.strengths[np.abs(self.penalties - at.threshold).argmin()]
+        return Judgement.of_lines(strength, self.score, strength != 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchedGraph(PointEstimate):
+    confidence: Array | None = None
+    """The share of bootstrap resamples that join the pair."""
+
+    def columns(self, judged: Judgement) -> dict[str, Array]:
+        return {} if self.confidence is None else {"confidence": self.confidence}
+
+
+@dataclass(frozen=True, kw_only=True)
+class DirectedGraph(SearchedGraph):
+    """One directed acyclic graph. Its pairs are its arcs."""
+
+    directed: ClassVar = True
+
+    kind: Literal["directed-graph"] = "directed-graph"
+    compelled: Array
+    """Whether the whole equivalence class shares the arc's direction."""
+    coefficient: Array
+    residual_variance: Array
+    direction_confidence: Array | None = None
+    """The share of bootstrap resamples that compel this direction."""
+
+    def judge(self, at: Thresholds) -> Judgement:
+        return replace(super().judge(at), oriented=self.compelled)
+
+    def columns(self, judged: Judgement) -> dict[str, Array]:
+        columns = {
+            "compelled": self.compelled,
+            "coefficient": self.coefficient,
+            "residual_variance": self.residual_variance,
+        } | super().columns(judged)
+        if self.direction_confidence is not None:
+            columns["direction_confidence"] = self.direction_confidence
+        return columns
+
+
+@dataclass(frozen=True, kw_only=True)
+class MoralGraph(SearchedGraph):
+    """The undirected graph of a directed graph's precision matrix."""
+
+    kind: Literal["moral-graph"] = "moral-graph"
+    precision_diagonal: Array
+    """(markers,)"""
+
+    def columns(self, judged: Judgement) -> dict[str, Array]:
+        ends = self.precision_diagonal[self.pairs]
+        return {
+            "precision": 0.0 - self.strength * np.sqrt(ends.prod(axis=1)),
+            "source_precision": ends[:, 0],
+            "target_precision": ends[:, 1],
+        } | super().columns(judged)
+
+
+@dataclass(frozen=True)
+class Perturbations:
+    conditions: tuple[str, ...]
+    control: str | None
+    targets: Array
+    """(conditions, markers) the probability that each perturbs each."""
+    named_targets: tuple[tuple[str, str], ...]
+    """The conditions and markers that the user named."""
+    orients: Array
+    """(conditions, pairs) whether it perturbs one end and not the other."""
+    orients_nearby: Array
+    """(conditions, pairs) whether it orients an arrow from which this one follows."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GraphPosterior(WithInterval):
+    """A posterior over directed graphs. It lists each pair both ways round."""
+
+    directed: ClassVar = True
+    across_conditions: ClassVar = True
+
+    kind: Literal["graph-posterior"] = "graph-posterior"
+    probability: Array
+    """Of this arrow."""
+    arrows: Array
+    """Those that passed every check."""
+    linked: Array
+    link_probability: Array
+    resample_support: Array
+    least_support: float
+    resampled: Literal["donors", "cells"]
+    rank_probability: Array
+    decided_by: Array
+    hidden_cause: Array
+    perturbations: Perturbations
+
+    def judge(self, at: Thresholds) -> Judgement:
+        probability, sure = self.probability.round(DECIMALS), self.link_probability.round(DECIMALS)
+        rate = at.false_discovery_rate
+        own = at.threshold is None and rate is None
+        shown = self.linked | self.arrows if own else select(sure, at.threshold, rate)
+        return Judgement(
+            strength=self.strength,
+            score=(1 - TIE_BREAK) * probability + TIE_BREAK * self.size,
+            rank=sure,
+            shown=shown,
+            selected=shown & self.arrows,
+            oriented=self.arrows,
+            probability=probability,
+            sure=sure,
+            rate=rate,
+        )
+
+    def columns(self, judged: Judgement) -> dict[str, Array]:
+        return super().columns(judged) | {
+            "linked": judged.shown,
+            "link_probability": judged.rank,
+            "resample_support": self.resample_support,
+            "rank_probability": self.rank_probability,
+            "decided_by": self.decided_by,
+            "hidden_cause": self.hidden_cause,
+        }
+
+
+AnyEstimate = Annotated[
+    LinkPosterior
+    | Difference
+    | Inclusion
+    | PenaltyPath
+    | DirectedGraph
+    | MoralGraph
+    | GraphPosterior,
+    Field(discriminator="kind"),
+]

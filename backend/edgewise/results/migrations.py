@@ -1,0 +1,65 @@
+"""Rewrites of a stored result's JSON and arrays, each from one format to the next."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+Json = dict[str, Any]
+Arrays = dict[str, Any]
+"""In the JSON, an array is its key here."""
+
+
+def _to_format_2(network: Json, arrays: Arrays) -> None:
+    network["estimate"] = _typed_estimate(network["estimate"], arrays)
+
+
+def _typed_estimate(old: Json, arrays: Arrays) -> Json:
+    """Format 1 kept every kind in one record, with three bags. What no type asks for is ignored."""
+    details = old["details"]
+    new = old | old["columns"] | old["arrays"] | details
+
+    def added(values: Any) -> str:
+        key = f"migrated{len(arrays)}"
+        arrays[key] = np.asarray(values)
+        return key
+
+    if old["measure"] == "difference":
+        sides = {
+            name: added([arrays[new[f"{name}_{side}"]] for side in "ab"])
+            for name in ("strength", "probability")
+        }
+        sides |= {name: new[f"group_{name}"] for name in ("inclusion", "sizes")}
+        return new | {"kind": "difference", "sides": sides | {"interval": new["group_intervals"]}}
+    if old["posterior"]:
+        if "donors" in new:
+            count = int(arrays[new["donors"]][0])
+            new["donors"] = {"unit": new["unit"], "count": count, "seen": new["donors_seen"]}
+        if "order_difference" in new:
+            new["reversed_order"] = {
+                "probability": new["probability_reversed"],
+                "strength": new["partial_correlation_reversed"],
+                "difference": new["order_difference"],
+            }
+        return new | {"kind": "posterior"}
+    if "linked" in new:
+        perturbations = details | old["arrays"]
+        return new | {
+            "kind": "graph-posterior",
+            "arrows": old["selected"],
+            "perturbations": perturbations,
+        }
+    if old["probability"]:
+        return new | {"kind": "inclusion"}
+    if "penalty" in details:
+        path = old["path"] or {
+            "penalties": added([details["penalty"]]),
+            "chosen": 0,
+            "strengths": added(arrays[old["strength"]][None].astype(np.float32)),
+        }
+        return new | path | {"kind": "penalty-path"}
+    return new | {"kind": "directed-graph" if old["directed"] else "moral-graph"}
+
+
+MIGRATIONS: tuple[Callable[[Json, Arrays], None], ...] = (_to_format_2,)
+"""The first starts from format 1."""
