@@ -53,7 +53,7 @@ def arrow_counts(
     targets = {"c0": []} | {f"c{number}": [marker] for number, marker in enumerate(chosen, 1)}
     cells = simulate_experiments(slopes, targets, 700, rng, perturbation)
     network = edgewise.fit(cells.drop(columns=cells.columns[markers:-1]), model="causal")
-    true, selected = slopes[*network.estimate.pairs.T] != 0, network.estimate.selected
+    true, selected = slopes[*network.estimate.pairs.T] != 0, network.table().selected
     return int((true & selected).sum()), int(selected.sum()), int(true.sum())
 
 

@@ -73,7 +73,7 @@ def regulator_ranking(name: str, compendium: Compendium) -> None:
         (pairs, np.abs(compendium.prepared.correlation()[tuple(pairs.T)])),
         (pairs, np.ones(len(pairs))),
     ]
-    known = compendium.match.holds(estimate.pairs[estimate.selected])
+    known = compendium.match.holds(estimate.pairs[estimate.probability > 0.5])
     figures = [f"{ranking_precision(compendium, *ranking):.3f}" for ranking in rankings]
     row(name, *figures, f"{known.sum()} of {len(known):,}")
 

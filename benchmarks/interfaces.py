@@ -19,6 +19,7 @@ import edgewise
 from benchmarks.harness import timed
 from benchmarks.processes import EDGEWISE, cost_of
 from edgewise.exports.formats import FORMATS
+from edgewise.results.kinds import WithPosterior
 from edgewise.simulation.donors import simulate_donors
 from edgewise.simulation.graphs import simulate_network
 from tests.browser.driving import LAPTOP, chromium, download
@@ -115,7 +116,7 @@ class Upload:
                 "",
             ]
         for name in FORMATS:
-            if name == "nc" and network.estimate.posterior is None:
+            if name == "nc" and not isinstance(network.estimate, WithPosterior):
                 continue
             out = self.path.with_name(f"export.{name}")
             export = f"{route}/exports/{name}"

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
 from edgewise.reading.reference import Reference
-from edgewise.results.network import select_at_rate
+from edgewise.results.estimate import select
 from edgewise.results.reference import match_reference
 from edgewise.stats.metrics import average_precision
 
@@ -32,6 +32,6 @@ def test_names_match_in_any_case_or_by_alias_and_the_rest_are_listed():
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=30), st.floats(0.01, 0.3))
 def test_selection_keeps_the_expected_false_share_within_the_rate(probabilities, rate):
     probability = np.array(probabilities).round(1)
-    chosen = probability[select_at_rate(probability, rate)]
+    chosen = probability[select(probability, None, rate)]
     assert (1 - chosen).sum() <= rate * len(chosen) + 1e-12
     assert (probability > 1 - rate + 1e-9).sum() <= len(chosen)

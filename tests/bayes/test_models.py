@@ -43,7 +43,7 @@ def test_a_sparser_prior_lowers_the_probabilities(name):
     cells = chain_of_cells(25, 7)
     network = fit(cells, name)
     sparser, denser = (
-        fit(cells, name, **network.estimate.details["other_priors"][which]).probability().sum()
+        fit(cells, name, **network.estimate.other_priors[which]).probability().sum()
         for which in ("sparser", "denser")
     )
     assert sparser < denser

@@ -1,5 +1,7 @@
 """The default model on the data that trouble spike-and-slab samplers."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -27,10 +29,11 @@ def test_noise_gives_no_edges(cells, markers):
 def test_the_share_and_the_strength_of_edges_are_learned():
     for strength in (0.15, 0.35):
         truth = simulate_network("scale-free", 40, 1, strengths=(strength, strength))
-        details = fit(truth.draw(3_000, 1)).estimate.details
-        assert details["edge_share"] == pytest.approx(39 / 780, rel=0.2)
+        method = fit(truth.draw(3_000, 1)).estimate.method
+        share, centre = re.search(r"were (\S+) for the share of edges, (\S+) for", method).groups()
+        assert float(share) == pytest.approx(39 / 780, rel=0.2)
         sizes = np.abs(truth.partial_correlations[truth.edges(0)])
-        assert details["slab_centre"] == pytest.approx(sizes.mean(), abs=0.03)
+        assert float(centre) == pytest.approx(sizes.mean(), abs=0.03)
 
 
 @pytest.mark.parametrize("cells", [100, 100_000])

@@ -50,7 +50,7 @@ def test_pairing_finds_a_change_that_donor_variation_hides_without_it(rng):
             samples.append((cells, {"condition": name, "donor": f"d{donor}"}))
     assert selected(compared(samples)) == [0]
     unpaired = compared([(cells, labels | {"donor": None}) for cells, labels in samples])
-    assert unpaired.estimate.details["pairing"] == "unpaired"
+    assert unpaired.estimate.design.startswith("Unpaired")
     assert selected(unpaired) == []
 
 
@@ -153,8 +153,8 @@ def test_populations_of_one_tube_are_paired(rng):
         for cells, labels in paired(rng)
     ]
     network = compared(samples)
-    assert network.estimate.details["factor"] == "population"
-    assert network.estimate.details["pairing"] == "paired"
+    assert network.estimate.factor == "population"
+    assert network.estimate.design.startswith("Paired")
     assert selected(network) == [0]
 
 

@@ -31,8 +31,8 @@ def arrows(network):
 
 
 def targets(network):
-    found = np.argwhere(network.estimate.arrays["targets"] > 0.5)
-    return {(network.estimate.details["conditions"][c], network.markers[m]) for c, m in found}
+    found = np.argwhere(network.estimate.perturbations.targets > 0.5)
+    return {(network.estimate.perturbations.conditions[c], network.markers[m]) for c, m in found}
 
 
 def test_unlabelled_interventions_give_precise_and_complete_arrows():
@@ -128,7 +128,7 @@ def test_variation_between_donors_is_no_intervention(paired):
 def test_a_drug_is_found_through_that_variation():
     network = causal(with_donors([1], True, 0))
     assert arrows(network) == {("m1", "m2"), ("m2", "m3"), ("m3", "m4")}
-    assert network.estimate.details["resampled"] == "donors"
+    assert network.estimate.resampled == "donors"
 
 
 def test_a_fragile_arrow_stays_a_line(sachs_table):

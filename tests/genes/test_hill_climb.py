@@ -47,7 +47,8 @@ def test_ends_at_a_true_local_optimum(values, gamma):
     arcs = arcs_of(estimate.pairs)
     reached = bic(values, arcs, gamma)
     assert nx.is_directed_acyclic_graph(nx.DiGraph(list(arcs)))
-    assert estimate.details["bic"] == pytest.approx(reached, abs=1e-3)
+    without = [bic(values, arcs - {arc}, gamma) for arc in map(tuple, estimate.pairs.tolist())]
+    assert reached + estimate.score == pytest.approx(without, abs=1e-3)
     assert all(bic(values, m, gamma) > reached - 1e-6 for m in one_move_from(arcs, values.shape[1]))
 
 
@@ -95,13 +96,13 @@ def test_dag_and_precision_matrix_give_one_log_likelihood_and_the_moral_graph(va
     joint = multivariate_normal(cov=np.linalg.inv(precision.dense())).logpdf(standard)
     assert joint == pytest.approx(by_regressions)
     assert precision.log_likelihood(matrix) == pytest.approx(by_regressions.mean())
-    moral = fit(values, "hill-climb", moralise=True).estimate
+    moral = fit(values, "hill-climb", moralise=True).table()
     expected = nx.moral_graph(nx.DiGraph(dag.arcs.tolist())).edges
     assert arcs_of(moral.pairs[moral.selected]) == {tuple(sorted(edge)) for edge in expected}
     rebuilt, (first, second) = np.eye(genes), moral.pairs.T
-    rebuilt[first, second] = rebuilt[second, first] = moral.columns["precision"]
-    rebuilt[first, first] = moral.columns["source_precision"]
-    rebuilt[second, second] = moral.columns["target_precision"]
+    rebuilt[first, second] = rebuilt[second, first] = moral.frame()["precision"]
+    rebuilt[first, first] = moral.frame()["source_precision"]
+    rebuilt[second, second] = moral.frame()["target_precision"]
     assert rebuilt == pytest.approx(precision.dense())
 
 

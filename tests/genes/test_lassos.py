@@ -50,7 +50,7 @@ def sklearn_precision(matrix, penalty):
 
 def test_sachs_path_and_ebic_choice_match_scikit_learn(sachs_baseline, sachs_consensus):
     network, matrix = fit(sachs_baseline, "glasso"), sachs_baseline.correlation()
-    path, upper = network.estimate.path, np.triu_indices(11, 1)
+    path, upper = network.estimate, np.triu_indices(11, 1)
     assert path.penalties == pytest.approx(np.geomspace(0.8, 0.002, 60))
     ebic = []
     for penalty, strengths in zip(path.penalties, path.strengths, strict=True):
@@ -140,7 +140,7 @@ def test_finds_the_penalty_for_a_number_of_edges(model, genes, edges):
     # A gene brings many edges at once when it becomes a hub.
     assert table.selected.sum() == pytest.approx(edges, rel=0.05 if "hub" in model else 0.01)
     assert len(table) == (190 if genes == 20 else table.selected.sum())
-    again = fit(values, model, penalty=network.estimate.details["penalty"]).edges()
+    again = fit(values, model, penalty=network.estimate.penalties[network.estimate.chosen]).edges()
     assert again.selected.sum() == pytest.approx(table.selected.sum(), rel=0.01)
 
 
@@ -155,7 +155,7 @@ def test_few_samples_still_show_correlations_far_past_chance(model):
     generator = np.random.default_rng(7)
     values = generator.normal(size=(40, 150))
     values[:, :8] += 4 * generator.normal(size=(40, 1))
-    estimate = fit(values, model).estimate
+    estimate = fit(values, model).table()
     assert estimate.selected.sum() >= 7
     assert estimate.pairs[estimate.selected].max() == 7
 

@@ -1,3 +1,4 @@
+import re
 from itertools import product
 
 import numpy as np
@@ -65,8 +66,11 @@ def test_is_not_overconfident(kind, dependent):
     assert (~true[probability > 0.9]).sum() <= poisson.ppf(
         0.95, (1 - probability[probability > 0.9]).sum()
     )
-    assert true[estimate.selected].mean() > probability[estimate.selected].mean() - 0.03
-    found = true & estimate.selected
+    assert (
+        true[estimate.probability > 0.5].mean()
+        > probability[estimate.probability > 0.5].mean() - 0.03
+    )
+    found = true & (probability > 0.5)
     assert (np.sign(estimate.strength) == np.sign(partial))[found].all()
     assert (estimate.lower <= estimate.upper).all()
 
@@ -116,8 +120,8 @@ def test_extreme_samples_shared_by_chance_make_no_sure_edge(samples, noise):
 def test_listing_every_array_twice_does_not_add_false_edges():
     truth = simulate_network("random", 250, 17)
     estimate = fit(np.tile(truth.draw(100, 18), (2, 1)), "nodewise").estimate
-    assert estimate.details["effective_samples"] < 110
-    assert (truth.precision[tuple(estimate.pairs[estimate.selected].T)] != 0).mean() > 0.85
+    assert int(re.search(r"(\d+) effective samples", estimate.method)[1]) < 110
+    assert (truth.precision[tuple(estimate.pairs[estimate.probability > 0.5].T)] != 0).mean() > 0.85
 
 
 def test_links_hardly_cross_between_real_genes_whose_arrays_were_shuffled_apart(shared):
@@ -125,7 +129,7 @@ def test_links_hardly_cross_between_real_genes_whose_arrays_were_shuffled_apart(
     moved = generator.random(values.shape[1]) < 0.5
     values[:, moved] = values[generator.permutation(len(values))][:, moved]
     estimate = fit(values, "nodewise").estimate
-    first, second = moved[estimate.pairs[estimate.selected]].T
+    first, second = moved[estimate.pairs[estimate.probability > 0.5]].T
     assert len(first) > 1000
     assert (first != second).mean() < 0.01
 

@@ -7,7 +7,8 @@ import pytest
 import edgewise
 from edgewise.exports.display import Display
 from edgewise.exports.formats import FORMATS
-from edgewise.models.registry import MODEL_NAMES
+from edgewise.models.registry import MODEL_NAMES, get_model
+from edgewise.results.kinds import WithPosterior
 from edgewise.results.storage import read_network, write_network
 from edgewise.views.catalog import views
 from tests.chain import CHAIN, chain_cells
@@ -46,6 +47,7 @@ def test_a_stored_network_gives_the_same_views(network, tmp_path):
     with (tmp_path / "network").open("wb") as file:
         write_network(network, file)
     stored = read_network(tmp_path / "network")
+    assert isinstance(stored.estimate, get_model(network.model).result)
     np.testing.assert_array_equal(stored.estimate.strength, network.estimate.strength)
     for view in views().values():
         for question in view.offline(network):
@@ -55,5 +57,5 @@ def test_a_stored_network_gives_the_same_views(network, tmp_path):
 @pytest.mark.parametrize("threshold", [None, 0.6])
 def test_every_format_can_be_written(network, threshold):
     for name, form in FORMATS.items():
-        if name != "nc" or network.estimate.posterior is not None:
+        if name != "nc" or isinstance(network.estimate, WithPosterior):
             assert len(form.write(network, Display(threshold=threshold))) > 40

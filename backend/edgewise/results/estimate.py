@@ -11,9 +11,6 @@ from edgewise.core.arrays import Array
 from edgewise.core.messages import Note
 from edgewise.core.schema import Schema
 
-DECIMALS = 4
-"""Probabilities are rounded to this once, before anything is ranked or selected. Further digits
-are Monte Carlo noise, and the page can then be sent exactly what the exports use."""
 TIE_BREAK = 1e-6
 """The weight of a link's size in its score: too small to outweigh one step in probability."""
 
@@ -126,11 +123,6 @@ class Estimate(ABC):
         if self.regulators is None:
             return np.ones(len(pairs), bool)
         return np.asarray(np.isin(pairs, self.regulators).any(axis=1))
-
-    @property
-    def size(self) -> Array:
-        """The expected absolute strength, which breaks ties."""
-        return np.abs(self.strength)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,6 @@
 """One frozen type for each kind of estimate."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
@@ -10,7 +9,6 @@ from pydantic import Field
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.results.estimate import (
-    DECIMALS,
     TIE_BREAK,
     Estimate,
     Judgement,
@@ -32,21 +30,14 @@ class WithPosterior(WithInterval):
     false_discovery_rate: float | None = None
     """Select at this rate, not at a probability of one half."""
 
-    @cached_property
-    def size(self) -> Array:
-        return self.posterior.expected_size().round(DECIMALS + 2)
-
-    def probability_at(self, delta: float, rule: str | None = None) -> Array:
-        if rule is not None and rule not in self.posterior.sizes:
-            raise InputError(f'This model has no rule "{rule}".')
-        return self.posterior.probability(delta, rule).round(DECIMALS)
-
     def judge(self, at: Thresholds) -> Judgement:
         assert at.delta is not None
-        probability, rate = self.probability_at(at.delta, at.rule), at.false_discovery_rate
+        if at.rule is not None and at.rule not in self.posterior.sizes:
+            raise InputError(f'This model has no rule "{at.rule}".')
+        probability, rate = self.posterior.probability(at.delta, at.rule), at.false_discovery_rate
         if rate is None and at.threshold is None:
             rate = self.false_discovery_rate
-        score = (1 - TIE_BREAK) * probability + TIE_BREAK * self.size
+        score = (1 - TIE_BREAK) * probability + TIE_BREAK * self.posterior.expected_size(at.rule)
         shown = select(probability, at.threshold, rate)
         return Judgement.of_lines(self.strength, score, shown, probability, rate)
 
@@ -160,7 +151,7 @@ class Inclusion(WithInterval):
     score: Array
 
     def judge(self, at: Thresholds) -> Judgement:
-        probability, rate = self.probability.round(DECIMALS), at.false_discovery_rate
+        probability, rate = self.probability, at.false_discovery_rate
         shown = select(probability, at.threshold, rate)
         return Judgement.of_lines(self.strength, self.score, shown, probability, rate)
 
@@ -290,13 +281,13 @@ class GraphPosterior(WithInterval):
     perturbations: Perturbations
 
     def judge(self, at: Thresholds) -> Judgement:
-        probability, sure = self.probability.round(DECIMALS), self.link_probability.round(DECIMALS)
+        probability, sure = self.probability, self.link_probability
         rate = at.false_discovery_rate
         own = at.threshold is None and rate is None
         shown = self.linked | self.arrows if own else select(sure, at.threshold, rate)
         return Judgement(
             strength=self.strength,
-            score=(1 - TIE_BREAK) * probability + TIE_BREAK * self.size,
+            score=(1 - TIE_BREAK) * probability + TIE_BREAK * np.abs(self.strength),
             rank=sure,
             shown=shown,
             selected=shown & self.arrows,

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -51,7 +53,7 @@ class Network:
     @cached_property
     def match(self) -> Match | None:
         """The reference, in terms of these markers."""
-        return self.reference and match_reference(self.reference, self.markers)
+        return match_reference(self.reference, self.markers) if self.reference else None
 
     def table(self, at: Thresholds | None = None) -> EdgeTable:
         """The edge table, at the fit's own thresholds except for those given."""
@@ -78,6 +80,13 @@ class Network:
     def selected_pairs(self) -> Array:
         """(selected, 2) marker indices, at the fit's own δ."""
         return self.estimate.pairs[self.table().selected]
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the whole result, with its subset of the cells, for `edgewise.load` to read."""
+        from edgewise.results.storage import write_network
+
+        with Path(path).open("wb") as file:
+            write_network(self, file)
 
     def __repr__(self) -> str:
         return (

@@ -4,6 +4,7 @@ import json
 from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
+from zipfile import BadZipFile
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -33,12 +34,14 @@ def write_network(network: Network, file: BinaryIO) -> None:
 
 
 def read_network(path: Path) -> Network:
-    with np.load(path, allow_pickle=False) as stored:
-        arrays = dict(stored)
-    version = int(arrays["format_version"])
+    try:
+        with np.load(path, allow_pickle=False) as stored:
+            arrays = dict(stored)
+        version, network = int(arrays["format_version"]), json.loads(arrays["network"].tobytes())
+    except (ValueError, TypeError, KeyError, EOFError, BadZipFile):
+        raise InputError(f"{path.name} is not a network that Edgewise saved.") from None
     if version > FORMAT_VERSION:
         raise InputError("This result was saved by a newer Edgewise. Upgrade to open it.")
-    network = json.loads(arrays["network"].tobytes())
     for migrate in MIGRATIONS[version - 1 :]:
         migrate(network, arrays)
     return _adapter().validate_json(json.dumps(network), context=arrays)

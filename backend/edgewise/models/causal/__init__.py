@@ -42,9 +42,7 @@ from edgewise.models.causal.wording import (
     notes_on,
 )
 from edgewise.models.model import Model
-from edgewise.results.estimate import Estimate
 from edgewise.results.kinds import GraphPosterior, Perturbations
-from edgewise.results.network import TIE_BREAK
 from edgewise.stats.linear import correlation_of
 from edgewise.stats.pairs import fisher_z, precision_of
 from edgewise.study.prepared import Prepared

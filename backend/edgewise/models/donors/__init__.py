@@ -12,7 +12,6 @@ from edgewise.core.arrays import Array
 from edgewise.core.messages import Note
 from edgewise.models.donors.replicates import donor_pools, fewest_to_regress, own_strengths
 from edgewise.models.model import Options
-from edgewise.results.estimate import Estimate
 from edgewise.results.kinds import DonorStage, LinkPosterior
 from edgewise.stats.mixed.hierarchy import Design, fit_hierarchy
 from edgewise.stats.mixed.mixtures import INTERVAL, POINTS, quantiles, sizes_of, with_zeros

@@ -14,7 +14,7 @@ from edgewise.models.nodewise.extremes import describe_taming, tame_extremes
 from edgewise.models.nodewise.regressions import Regressions, regress_all
 from edgewise.models.nodewise.strengths import TAIL, strengths_given_link, upper_bound
 from edgewise.models.regulators import Regulators, regulator_mask
-from edgewise.results.estimate import TIE_BREAK, Convergence, Estimate
+from edgewise.results.estimate import TIE_BREAK, Convergence
 from edgewise.results.kinds import Inclusion
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO, all_pairs
 from edgewise.study.prepared import Prepared

@@ -24,7 +24,6 @@ from edgewise.models.sparse.plan import make_problem
 from edgewise.models.sparse.prior import describe_prior, make_prior
 from edgewise.models.sparse.summary import summarise_sparse
 from edgewise.models.sparse.sweep import strengths_of
-from edgewise.results.estimate import Estimate
 from edgewise.results.kinds import LinkPosterior
 from edgewise.study.prepared import Prepared
 

@@ -36,9 +36,8 @@ def recovery(network: Network, _: NoQuestion) -> Recovery:
         score.found,
     )
     # Evenly in the logarithm of the rank, since the curve moves most among the first ranks.
-    ranks = np.geomspace(1, max(1, len(recall)), min(len(recall), MOST_POINTS))
-    kept = np.arange(len(recall)) if len(recall) <= MOST_POINTS else np.unique(ranks.round()) - 1
-    kept = kept.astype(int)
+    ranks = np.geomspace(1, max(1, len(recall)), MOST_POINTS).round().astype(int)
+    kept = np.unique(ranks - 1)[: len(recall)]
     lines = [
         {
             "name": "This fit's ranking",

@@ -16,7 +16,6 @@ from edgewise.core.arrays import Array
 from edgewise.core.messages import Note
 from edgewise.core.schema import Schema
 from edgewise.models.registry import get_model
-from edgewise.results.estimate import DECIMALS
 from edgewise.results.kinds import PenaltyPath, WithPosterior
 from edgewise.results.network import Network, is_wide
 from edgewise.views.declarations import NoQuestion
@@ -25,6 +24,7 @@ from edgewise.views.figures import numbers
 SLIDER_DELTAS = np.arange(61) / 100
 # A wide network lists its selected edges, within these bounds.
 FEWEST_WIDE_PAIRS, MOST_WIDE_PAIRS = 2_000, 10_000
+DECIMALS = 4
 
 
 class GraphEdge(Schema):
@@ -167,8 +167,9 @@ def _edges(network: Network, deltas: list[float]) -> list[GraphEdge]:
         table = table[table.index.isin(kept.index)]
     rows = table.index.to_numpy()
     pairs = estimate.pairs[rows]
+    size = sampled.posterior.expected_size() if sampled else np.abs(estimate.strength)
     curves = {
-        rule: _trimmed(np.array([sampled.probability_at(d, rule)[rows] for d in deltas]), "b")
+        rule: _trimmed(np.array([sampled.posterior.probability(d, rule)[rows] for d in deltas]), "b")
         for rule in sampled.posterior.sizes
     } if sampled else {}  # fmt: skip
     own = [name for name in estimate.columns(judged) if name not in ("lower", "upper")]
@@ -184,7 +185,7 @@ def _edges(network: Network, deltas: list[float]) -> list[GraphEdge]:
         "score": table["score"].tolist(),
         "probability": numbers(table["probability"], DECIMALS),
         "selected": table["selected"].tolist(),
-        "size": numbers(estimate.size[rows], 6),
+        "size": numbers(size[rows], 6),
         "curves": [{rule: curves[rule][row] for rule in curves} for row in range(len(rows))],
         "path": [[]] * len(rows)
         if path is None

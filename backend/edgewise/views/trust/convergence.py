@@ -28,7 +28,7 @@ def check_convergence(network: Network) -> TrustCheck:
         return _without_chains(network)
     figures, table, steadiness = [], None, ""
     if isinstance(estimate, LinkPosterior) and estimate.error is not None:
-        probability, error = estimate.probability_at(network.delta), estimate.error
+        probability, error = estimate.posterior.probability(network.delta), estimate.error
         noisiest = np.argsort(-error, kind="stable")[:MOST_POINTS]
         figures = [
             _errors(network, probability, error, noisiest),
