@@ -167,11 +167,12 @@ def _edges(network: Network, deltas: list[float]) -> list[GraphEdge]:
         table = table[table.index.isin(kept.index)]
     rows = table.index.to_numpy()
     pairs = estimate.pairs[rows]
-    size = sampled.posterior.expected_size() if sampled else np.abs(estimate.strength)
+    posterior = sampled.posterior if sampled else None
+    size = posterior.expected_size() if posterior else np.abs(estimate.strength)
     curves = {
-        rule: _trimmed(np.array([sampled.posterior.probability(d, rule)[rows] for d in deltas]), "b")
-        for rule in sampled.posterior.sizes
-    } if sampled else {}  # fmt: skip
+        rule: _trimmed(np.array([posterior.probability(d, rule)[rows] for d in deltas]), "b")
+        for rule in posterior.sizes
+    } if posterior else {}  # fmt: skip
     own = [name for name in estimate.columns(judged) if name not in ("lower", "upper")]
     extras = table[own].round(DECIMALS).replace([np.inf, -np.inf], np.nan)
     extras = extras.astype(object).where(extras.notna(), None)
