@@ -17,6 +17,7 @@ from edgewise.core.errors import InputError
 from edgewise.service.errors import QueueFullError
 from edgewise.service.jobs import queue
 from edgewise.service.jobs.children import Children
+from edgewise.service.jobs.messages import Outcome
 from edgewise.service.jobs.runner import Runner
 from edgewise.service.jobs.submission import submit_analysis, submit_fit
 from edgewise.service.jobs.sweeper import SWEEPS_A_LEASE, Sweeper
@@ -179,19 +180,27 @@ def test_whatever_stale_attempts_do_a_job_ends_once(jobs, steps):
 def test_the_first_job_gets_the_warming_child_and_waits_for_no_other_model(monkeypatch):
     warming, finished, made = threading.Event(), threading.Event(), []
 
-    def ask(request, settings, watch):
-        {"warm": warming, "compile": finished}.get(request["task"], Mock()).wait(30)
-        return {"value": request["task"]}
+    def warm(progress):
+        warming.wait(30)
+
+    def compile_all(progress):
+        finished.wait(30)
+
+    def fit(progress):
+        return "fitted"
+
+    def ask(call, settings, watch):
+        return Outcome(call(watch))
 
     def make():
         made.append(Mock(ask=Mock(side_effect=ask), memory=lambda: 0))
         return made[-1]
 
     monkeypatch.setattr("edgewise.service.jobs.children.Child", make)
-    children = Children(Settings(), "warm", afterwards="compile")
+    children = Children(Settings(), warm, afterwards=compile_all)
     children.keep_spare()
-    assert children.call("fit", {}, lambda *_: warming.set()) == "fit"
-    assert [call.args[0]["task"] for call in made[0].ask.call_args_list] == ["warm", "fit"]
+    assert children.call(fit, lambda *_: warming.set()) == "fitted"
+    assert [call.args[0] for call in made[0].ask.call_args_list] == [warm, fit]
     wait_until(lambda: len(made) == 2)
     assert not made[1].kill.called
     finished.set()

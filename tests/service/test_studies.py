@@ -8,7 +8,7 @@ import pytest
 from edgewise.core.limits import Limits
 from edgewise.service.api.intake import name_after
 from edgewise.service.jobs import opened
-from edgewise.service.store.folder import DataFolder, StoredFile
+from edgewise.service.store.folder import DataFolder, StoredFile, StoredNetwork, StoredStudy
 from tests.service.tables import chain_file, new_fit
 
 BROKEN = ("broken.fcs", b"FCS3.0    this is no header")
@@ -125,8 +125,9 @@ def test_nothing_of_a_deleted_study_stays_on_disk_or_open(laptop):
     laptop.fit(study, **new_fit())
     folder = DataFolder(laptop.data_dir)
     (file,), (result,) = folder.study(study).glob("files/*/*"), folder.results(study).iterdir()
-    described = folder.describe(study, [], Limits()) | {"files": [[str(file), "a.csv", None]]}
-    held = [weakref.ref(opened.study(described)), weakref.ref(opened.network(str(result), None))]
+    stored = StoredStudy(files=[(file, "a.csv", None)], cache=folder.cache(study), limits=Limits())
+    network = StoredNetwork(result, None)
+    held = [weakref.ref(opened.study(stored)), weakref.ref(opened.network(network))]
     opened.forget_removed()
     assert all(one() for one in held)
     laptop.ask("DELETE", f"/api/studies/{study}")

@@ -13,6 +13,7 @@ from edgewise.core.errors import EdgewiseError, InputError
 from edgewise.reading.reference import Reference
 from edgewise.service.api.context import Service
 from edgewise.service.api.schemas import NAME_LENGTH
+from edgewise.service.jobs import tasks
 from edgewise.service.store import litter, people
 from edgewise.service.store.files import remove, remove_all_but
 from edgewise.service.store.folder import StoredFile
@@ -52,15 +53,15 @@ def is_left_out(file: Json, problems: list[Json]) -> bool:
     return any(_is_named(file, problem["file"]) for problem in problems)
 
 
-def _measurements(files: list[StoredFile], read: Json) -> list[StoredFile]:
-    others = [*read["side_files"].values(), *(problem["file"] for problem in read["problems"])]
+def _measurements(files: list[StoredFile], read: tasks.Contents) -> list[StoredFile]:
+    others = [*read.side_files.values(), *(problem["file"] for problem in read.problems)]
     data = [file for file in files if not any(_is_named(dict(file), name) for name in others)]
     return data or files
 
 
-async def _read(service: Service, study_id: str, files: list[Json]) -> Json:
+async def _read(service: Service, study_id: str, files: list[Json]) -> tasks.Contents:
     described = service.folder.describe(study_id, files, service.settings.limits)
-    return await service.readers.ask("read", "uploads", study=described)
+    return await service.readers.ask("uploads", tasks.read, described)
 
 
 async def create_study(
@@ -69,11 +70,11 @@ async def create_study(
     study.files = [file.model_dump() for file in files]
     read = await _read(service, study.id, study.files)
     study.name = study.name or name_after(_measurements(files, read))
-    if read["reference"] and not study.reference:
-        set_reference(study, Reference(**read["reference"]))
+    if read.reference and not study.reference:
+        set_reference(study, read.reference)
 
     def save() -> None:
-        study.digest, study.problems = read["digest"], read["problems"]
+        study.digest, study.problems = read.digest, read.problems
         study.size = service.folder.input_size(study.id)
         service.folder.results(study.id).mkdir()
         with service.database.begin() as session:
@@ -87,16 +88,17 @@ async def create_study(
 
 
 async def _changed_reference(
-    service: Service, before: StudyRow, files: list[Json], added: list[Json], read: Json
-) -> Json | None:
+    service: Service, before: StudyRow, files: list[Json], added: list[Json], read: tasks.Contents
+) -> Reference | None:
     """A reference that was among the files all along does not replace one chosen since."""
-    if any(_is_named(file, read["side_files"].get("reference")) for file in added):
-        return read["reference"]
-    names = read["side_files"].get("names")
+    if any(_is_named(file, read.side_files.get("reference")) for file in added):
+        return read.reference
+    names = read.side_files.get("names")
     if before.reference_digest and any(_is_named(file, names) for file in added):
         described = service.folder.describe(before.id, files, service.settings.limits)
         reference = await to_thread.run_sync(lambda: before.reference)
-        return await service.readers.ask("alias_reference", study=described, reference=reference)
+        stored = described.with_reference(reference)
+        return await service.readers.ask("questions", tasks.aliased_reference, stored)
     return None
 
 
@@ -121,7 +123,7 @@ async def _change_files(
 ) -> None:
     added = [file for file in files if file not in before.files]
     read = await _read(service, before.id, files)
-    problems = [problem for problem in read["problems"] if problem not in before.problems]
+    problems = [problem for problem in read.problems if problem not in before.problems]
     if added and all(is_left_out(file, problems) for file in added):
         raise InputError(" ".join(problem["message"] for problem in problems[:5]))
     reference = await _changed_reference(service, before, files, added, read)
@@ -130,7 +132,7 @@ async def _change_files(
 
     def save() -> None:
         if removed:
-            remove_all_but(service.folder.cache(before.id), read["cached"])
+            remove_all_but(service.folder.cache(before.id), read.cached)
         size = service.folder.input_size(before.id) - sum(file.size for file in removed)
         with service.database.begin() as session:
             people.lock(session, before.owner_id)
@@ -138,9 +140,9 @@ async def _change_files(
             if study is None or study.files != before.files:
                 raise HTTPException(409, "The study's files changed meanwhile. Try again.")
             study.files, study.size = files, size
-            study.digest, study.problems = read["digest"], read["problems"]
+            study.digest, study.problems = read.digest, read.problems
             if reference:
-                set_reference(study, Reference(**reference))
+                set_reference(study, reference)
             if litter_id:
                 if stored_bytes(session, study.owner_id) > service.settings.storage_bytes:
                     raise no_room(service.settings.storage_bytes)

@@ -1,19 +1,19 @@
 """Answers about finished fits: computed by a child, and kept while people look at them."""
 
-import base64
 import gzip
-import json
 from asyncio import Task, create_task, shield
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Concatenate
 
 from anyio import to_thread
 from cachetools import LRUCache
 from fastapi import Request, Response
 from sqlalchemy.orm import Session
 
-from edgewise.service.api.readers import Readers
-from edgewise.service.store.folder import DataFolder
+from edgewise.service.api.readers import Arguments, Readers
+from edgewise.service.store.folder import DataFolder, StoredNetwork
 from edgewise.service.store.tables import JobRow, Json
 
 ANSWER_BYTES = 2 * 10**8
@@ -29,7 +29,7 @@ class Results:
         self._answers: LRUCache = LRUCache(ANSWER_BYTES, getsizeof=len)
         self._pending: dict[Key, Task[bytes]] = {}
 
-    async def stored(self, session: Session, fit: JobRow) -> Json:
+    async def stored(self, session: Session, fit: JobRow) -> StoredNetwork:
         """Its network as a child opens it, with the study's present reference."""
 
         def reference() -> Json | None:
@@ -38,26 +38,33 @@ class Results:
             return loaded
 
         known = await to_thread.run_sync(reference) if fit.study.reference_digest else None
-        return {"path": str(self._folder.result(fit)), "reference": known}
+        return StoredNetwork(self._folder.result(fit), known)
 
     async def answer(
-        self, request: Request, session: Session, fit: JobRow, task: str, **arguments: Any
+        self,
+        request: Request,
+        session: Session,
+        fit: JobRow,
+        task: Callable[Concatenate[StoredNetwork, Arguments], bytes],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
     ) -> Response:
         """Kept compressed, since compressing would cost more than all the rest of a request."""
-        key = (fit.study_id, fit.id, fit.study.reference_digest, task, json.dumps(arguments))
+        key = (fit.study_id, fit.id, fit.study.reference_digest, repr((task, args, kwargs)))
         if (packed := self._answers.get(key)) is None:
-            arguments["network"] = await self.stored(session, fit)
+            call = partial(task, await self.stored(session, fit), *args, **kwargs)
             if key not in self._pending:
-                self._pending[key] = create_task(self._compute(key, task, arguments))
+                self._pending[key] = create_task(self._compute(key, call))
             packed = await shield(self._pending[key])
         if "gzip" in request.headers.get("accept-encoding", ""):
             return Response(packed, 200, {"Content-Encoding": "gzip"}, "application/json")
         plain = await to_thread.run_sync(gzip.decompress, packed)
         return Response(plain, media_type="application/json")
 
-    async def _compute(self, key: Key, task: str, arguments: Json) -> bytes:
+    async def _compute(self, key: Key, call: Callable[[], bytes]) -> bytes:
         try:
-            packed = base64.b64decode(await self._readers.ask(task, **arguments))
+            packed = await self._readers.ask("questions", call)
         finally:
             del self._pending[key]
         # One that is larger than the whole cache is not kept.

@@ -1,7 +1,7 @@
-"""A child process: runs the tasks named on its standard input, and exits when that closes."""
+"""A child process: runs the calls that arrive on its standard input, and exits when that closes."""
 
-import json
 import os
+import pickle
 import queue
 import signal
 import sys
@@ -9,12 +9,13 @@ import threading
 import time
 import traceback
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import psutil
 
 from edgewise.core.errors import EdgewiseError, InputError, LimitError
 from edgewise.service.errors import DiskFullError, is_disk_full
+from edgewise.service.jobs.messages import Outcome, Report
 
 REPORT_SECONDS = 0.1
 IDLE_SECONDS = 2
@@ -32,43 +33,45 @@ class Reporter:
         self._stage = ""
         self._next = 0.0
 
-    def send(self, message: dict[str, Any]) -> None:
+    def send(self, message: Report | Outcome) -> None:
         # Without a parent, `_listen` is about to end the process.
         with self._lock, suppress(BrokenPipeError):
-            self._pipe.write(json.dumps(message).encode() + b"\n")
+            self._pipe.write(pickle.dumps(message))
             self._pipe.flush()
 
     def __call__(self, stage: str, fraction: float | None = None) -> None:
         if stage != self._stage or time.monotonic() > self._next:
             self._stage, self._next = stage, time.monotonic() + REPORT_SECONDS
             share = None if fraction is None else min(1.0, max(0.0, float(fraction)))
-            self.send({"stage": _storable(stage), "fraction": share})
+            self.send(Report(_storable(stage), share))
 
 
 def _listen(pipe: BinaryIO, requests: queue.SimpleQueue[bytes]) -> None:
-    for line in pipe:
-        requests.put(line)
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            requests.put(pickle.load(pipe))
     with suppress(psutil.Error):
         for compiler in psutil.Process().children(recursive=True):
             compiler.kill()
     os._exit(0)
 
 
-def _explain(error: Exception) -> dict[str, str]:
+def _explain(error: Exception) -> Outcome:
     if is_disk_full(error):
         error = DiskFullError()
     elif isinstance(error, FileNotFoundError):
         error = InputError("One of the study's files was removed meanwhile. Try again.")
     elif isinstance(error, MemoryError):
         error = LimitError("The server ran out of memory. Use fewer markers or a simpler model.")
-    if isinstance(error, EdgewiseError):
-        return {"error": _storable(str(error)), "kind": type(error).__name__}
-    return {
-        "error": f"Edgewise met a fault of its own ({type(error).__name__}). "
-        "The server's log has the details.",
-        "kind": "",
-        "traceback": traceback.format_exc(),
-    }
+    # A subclass may take other arguments than its message, and then cannot be unpickled.
+    for kind in (DiskFullError, LimitError, InputError, EdgewiseError):
+        if isinstance(error, kind):
+            return Outcome(error=kind(_storable(str(error))))
+    fault = EdgewiseError(
+        f"Edgewise met a fault of its own ({type(error).__name__}). "
+        "The server's log has the details."
+    )
+    return Outcome(error=fault, traceback=traceback.format_exc())
 
 
 def main() -> None:
@@ -79,19 +82,18 @@ def main() -> None:
     os.dup2(2, 1)
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(sys.stdin.buffer, requests), daemon=True).start()
-    from edgewise.service.jobs import opened, tasks
+    from edgewise.service.jobs import opened
 
     while True:
         try:
-            request = json.loads(requests.get(timeout=IDLE_SECONDS))
+            call = pickle.loads(requests.get(timeout=IDLE_SECONDS))
         except queue.Empty:
             continue
         finally:
             opened.forget_removed()
-        reporter.send({"stage": "Working", "fraction": None})
+        reporter.send(Report("Working"))
         try:
-            task = getattr(tasks, request["task"])
-            reporter.send({"value": task(reporter, **request["arguments"])})
+            reporter.send(Outcome(call(reporter)))
         except Exception as error:
             reporter.send(_explain(error))
 

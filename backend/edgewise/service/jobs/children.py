@@ -1,10 +1,9 @@
 """Child processes that parse, fit and draw, and stay warm between tasks.
 
-A child can be killed to cancel it, and can crash or run out of memory alone. It speaks JSON
-lines with `child_main`.
+A child can be killed to cancel it, and can crash or run out of memory alone.
 """
 
-import json
+import pickle
 import queue
 import subprocess
 import sys
@@ -15,16 +14,15 @@ from typing import Any
 
 import psutil
 
-from edgewise.core.errors import EdgewiseError, InputError, LimitError
+from edgewise.core.errors import EdgewiseError, LimitError
 from edgewise.core.progress import Progress, silent
-from edgewise.service.errors import DiskFullError
+from edgewise.service.jobs.messages import Call, Outcome, Report, Value
 from edgewise.service.jobs.queue import STARTING
 from edgewise.service.logs import log
 from edgewise.service.settings import Settings
 from edgewise.service.store.studies import in_words
 
 WATCH_SECONDS = 0.1
-ERRORS = {kind.__name__: kind for kind in (InputError, LimitError, DiskFullError)}
 
 
 class ChildLostError(Exception):
@@ -40,23 +38,24 @@ class Child:
             # Out of reach of Ctrl-C, which would look like a crash.
             start_new_session=True,
         )
-        self._messages: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
+        self._messages: queue.SimpleQueue[Report | Outcome | None] = queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True, name="child").start()
 
     def _listen(self) -> None:
-        with self._process.stdout as lines, suppress(ValueError):
-            for line in lines:
-                self._messages.put(json.loads(line))
+        with self._process.stdout as pipe, suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                self._messages.put(pickle.load(pipe))
         self._messages.put(None)
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def ask(self, request: dict[str, Any], settings: Settings, watch: Progress) -> dict[str, Any]:
-        """The child's last message. `watch` is called all the while, even if the child is mute."""
+    def ask(self, call: Call[Any], settings: Settings, watch: Progress) -> Outcome:
+        """`watch` is called all the while, even if the child is mute."""
         with suppress(OSError):
-            self._process.stdin.write(json.dumps(request).encode() + b"\n")
+            # Twice, so that the child's listening thread takes bytes and imports nothing.
+            pickle.dump(pickle.dumps(call), self._process.stdin)
             self._process.stdin.flush()
         deadline = time.monotonic() + settings.job_seconds
         stage, fraction = STARTING, None
@@ -65,9 +64,9 @@ class Child:
                 message = self._messages.get(timeout=WATCH_SECONDS)
                 if message is None:
                     raise ChildLostError
-                if "stage" not in message:
+                if isinstance(message, Outcome):
                     return message
-                stage, fraction = message["stage"], message["fraction"]
+                stage, fraction = message
             watch(stage, fraction)
             self._check_limits(settings, deadline)
 
@@ -102,7 +101,11 @@ class Children:
     """Lends the child that was used last, whose caches are warmest."""
 
     def __init__(
-        self, settings: Settings, warm_up: str, afterwards: str | None = None, patience: float = 0
+        self,
+        settings: Settings,
+        warm_up: Call[None],
+        afterwards: Call[None] | None = None,
+        patience: float = 0,
     ) -> None:
         """`afterwards`: a task to run once after the first warm-up, in a child of its own.
 
@@ -118,9 +121,9 @@ class Children:
         self._warming = threading.Lock()
         self._closed = False
 
-    def call(self, task: str, arguments: dict[str, Any], watch: Progress = silent) -> Any:
-        """Run a function of `tasks`. If `watch` raises, the child is killed."""
-        return self._call(self._borrow(watch), task, arguments, watch)
+    def call(self, task: Call[Value], watch: Progress = silent) -> Value:
+        """If `watch` raises, the child is killed."""
+        return self._call(self._borrow(watch), task, watch)
 
     def keep_spare(self) -> None:
         """Warm a child in the background, unless one is idle."""
@@ -142,12 +145,12 @@ class Children:
         for task in later:
             self._warm(task, keep=False)
 
-    def _warm(self, task: str, *, keep: bool) -> None:
+    def _warm(self, task: Call[None], *, keep: bool) -> None:
         try:
-            self._call(self._start(), task, {}, silent, keep=keep)
-            log.info("warm", task=task)
+            self._call(self._start(), task, silent, keep=keep)
+            log.info("warm", task=task.__name__)
         except (EdgewiseError, ChildLostError) as error:
-            log.info("not_warm", task=task, error=str(error))
+            log.info("not_warm", task=task.__name__, error=str(error))
 
     def _borrow(self, watch: Progress) -> Child:
         """A child that is warming up will be ready sooner than a new one."""
@@ -176,11 +179,9 @@ class Children:
         child.kill()
         self._all.discard(child)
 
-    def _call(
-        self, child: Child, task: str, arguments: dict[str, Any], watch: Progress, keep: bool = True
-    ) -> Any:
+    def _call(self, child: Child, task: Call[Value], watch: Progress, keep: bool = True) -> Value:
         try:
-            answer = child.ask({"task": task, "arguments": arguments}, self._settings, watch)
+            outcome = child.ask(task, self._settings, watch)
         except BaseException:
             self._discard(child)
             raise
@@ -189,8 +190,8 @@ class Children:
             self._discard(child)
         else:
             self._idle.put(child)
-        if "traceback" in answer:
-            log.error("task_crashed", task=task, exception=answer["traceback"])
-        if "error" in answer:
-            raise ERRORS.get(answer["kind"], EdgewiseError)(answer["error"])
-        return answer["value"]
+        if outcome.traceback:
+            log.error("task_crashed", exception=outcome.traceback)
+        if outcome.error:
+            raise outcome.error
+        return outcome.value

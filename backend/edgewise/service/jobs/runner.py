@@ -9,22 +9,24 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from sqlalchemy import select
 from sqlalchemy.exc import NoResultFound, OperationalError
 from sqlalchemy.orm import Session
 
 from edgewise.core.errors import EdgewiseError
-from edgewise.service.jobs import queue
+from edgewise.service.jobs import queue, tasks
 from edgewise.service.jobs.broker import Doorbell
 from edgewise.service.jobs.children import ChildLostError, Children
+from edgewise.service.jobs.messages import Call
 from edgewise.service.logs import log
 from edgewise.service.settings import Settings
 from edgewise.service.store.database import Database
-from edgewise.service.store.folder import DataFolder
-from edgewise.service.store.tables import JobRow, Json
+from edgewise.service.store.folder import DataFolder, StoredNetwork
+from edgewise.service.store.tables import JobRow
 
 Outcome = TypeVar("Outcome")
 RENEW_SECONDS = 0.4
@@ -97,8 +99,8 @@ class Runner:
         out = self._folder.result(job)
         accepted = False
         try:
-            task, arguments = self._insist(lambda session: self._describe(session, job))
-            name = self._children.call(task, arguments | {"out": str(out)}, self._watcher(job))
+            call = self._insist(lambda session: self._call_for(session, job, out))
+            name = self._children.call(call, self._watcher(job))
             size = out.stat().st_size
             # If the database never answers, the result may have been accepted, and must stay.
             accepted = True
@@ -129,33 +131,25 @@ class Runner:
             if not (accepted and path == out):
                 path.unlink(missing_ok=True)
 
-    def _describe(self, session: Session, job: JobRow) -> tuple[str, Json]:
+    def _call_for(self, session: Session, job: JobRow, out: Path) -> Call[str | None]:
         if job.kind == "fit":
             study = self._folder.describe(job.study_id, job.inputs["files"], self._settings.limits)
             alike = select(JobRow).filter_by(
                 study_id=job.study_id, preparation=job.preparation, status="done"
             )
             earlier = session.scalar(alike.order_by(JobRow.size).limit(1))
-            return "fit", {
-                "study": study | {"reference": job.inputs["reference"]},
-                "request": job.request,
-                "earlier": earlier and str(self._folder.result(earlier)),
-            }
+            summaries = self._folder.result(earlier) if earlier else None
+            study = study.with_reference(job.inputs["reference"])
+            return partial(tasks.fit, study, job.request, summaries, out)
         analysis = session.get_one(JobRow, job.parent_id) if job.kind == "part" else job
-        subject = {
-            "name": analysis.name,
-            "question": analysis.request,
-            "network": {
-                "path": str(self._folder.results(job.study_id) / analysis.inputs["network"]),
-                "reference": analysis.inputs["reference"],
-            },
-        }
+        path = self._folder.results(job.study_id) / analysis.inputs["network"]
+        network = StoredNetwork(path, analysis.inputs["reference"])
+        subject = tasks.Subject(cast(str, analysis.name), analysis.request, network)
         if job.kind == "part":
-            return "run_part", {"subject": subject, "part": job.inputs["part"]}
+            return partial(tasks.run_part, subject, job.inputs["part"], out)
         parts = session.scalars(select(JobRow).filter_by(parent_id=job.id))
         ordered = sorted(parts, key=lambda part: part.request["index"])
-        paths = [str(self._folder.result(part)) for part in ordered]
-        return "combine", {"subject": subject, "parts": paths}
+        return partial(tasks.combine, subject, list(map(self._folder.result, ordered)), out)
 
     def _watcher(self, job: JobRow) -> Callable[..., None]:
         started = time.monotonic()

@@ -1,32 +1,40 @@
-"""What a child process can be asked to do. Arguments and answers are JSON values."""
+"""What a child process can be asked to do."""
 
-import base64
 import gzip
 import json
 import os
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from edgewise import workflow
 from edgewise.core.progress import Progress
 from edgewise.core.schema import Schema
-from edgewise.examples import all_examples
+from edgewise.exports.display import Display
+from edgewise.exports.formats import FORMATS
+from edgewise.exports.report import write_report
 from edgewise.reading.reference import Reference, read_reference
 from edgewise.reading.sources import NamedFile
+from edgewise.results.network import Network
 from edgewise.results.storage import read_network, write_network
+from edgewise.service.api.schemas import EdgeTable
 from edgewise.service.jobs import opened
-from edgewise.service.jobs.opened import Json
+from edgewise.service.jobs.messages import Value
 from edgewise.service.store.files import written_whole
+from edgewise.service.store.folder import StoredNetwork, StoredStudy
+from edgewise.service.store.tables import Json
 from edgewise.study.histogram import histogram
 from edgewise.study.inspection import inspect_study
+from edgewise.study.overview import Histogram
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study, open_study
 from edgewise.study.summarise.preparation import prepare
 from edgewise.views.catalog import analyses, views
+from edgewise.views.declarations import Analysis
 
 
 def _tiny_study() -> Study:
@@ -50,124 +58,114 @@ def compile_models(progress: Progress) -> None:
 
 
 def warm_up_readers(progress: Progress) -> None:
-    all_examples()
     inspect_study(_tiny_study(), Recipe()).model_dump_json()
     views()
-    for module in ("networkx", "scipy.optimize", "edgewise.service.api.schemas"):
+    for module in ("networkx", "scipy.optimize"):
         import_module(module)
 
 
-def read(progress: Progress, study: Json) -> Json:
+def unwatched(call: Callable[[], Value], progress: Progress) -> Value:
+    return call()
+
+
+class Contents(NamedTuple):
+    digest: str
+    problems: list[Json]
+    reference: Reference | None
+    side_files: dict[str, str]
+    cached: list[str]
+    """The folders of the study's cache that these files use."""
+
+
+def read(study: StoredStudy) -> Contents:
     whole = opened.study(study)
-    reading, reference = whole.reading, whole.reference
-    return {
-        "digest": whole.digest,
-        "problems": [problem.model_dump() for problem in reading.problems],
-        "reference": reference.model_dump(mode="json") if reference else None,
-        "side_files": reading.side_files,
-        "cached": [folder.name for folder in reading.workspace.folders],
-    }
+    problems = [problem.model_dump() for problem in whole.reading.problems]
+    cached = [folder.name for folder in whole.reading.workspace.folders]
+    return Contents(whole.digest, problems, whole.reference, whole.reading.side_files, cached)
 
 
-def inspect(progress: Progress, study: Json, recipe: Json) -> str:
-    return inspect_study(opened.study(study), Recipe(**recipe)).model_dump_json()
+def inspect(study: StoredStudy, recipe: Recipe) -> str:
+    """As JSON, since a gene panel is long."""
+    return inspect_study(opened.study(study), recipe).model_dump_json()
 
 
-def count(progress: Progress, study: Json, recipe: Json, column: str) -> str:
-    return histogram(opened.study(study), Recipe(**recipe), column).model_dump_json()
+def count(study: StoredStudy, recipe: Recipe, column: str) -> Histogram:
+    return histogram(opened.study(study), recipe, column)
 
 
-def parse_reference(progress: Progress, study: Json, path: str, name: str) -> Json:
-    reference = read_reference(NamedFile(Path(path), name))
-    return alias_reference(progress, study, reference.model_dump())
+def parse_reference(study: StoredStudy, file: NamedFile) -> Reference | None:
+    return aliased_reference(study.with_reference(read_reference(file).model_dump()))
 
 
-def alias_reference(progress: Progress, study: Json, reference: Json) -> Json:
+def aliased_reference(study: StoredStudy) -> Reference | None:
     """With the aliases that the study's table of names gives."""
-    aliased = opened.study(study | {"reference": reference}).reference
-    return cast(Reference, aliased).model_dump(mode="json")
+    return opened.study(study).reference
 
 
-def write_example(progress: Progress, name: str, folder: str) -> list[str]:
-    example = next(example for example in all_examples() if example.name == name)
-    return [str(path) for path in example.write(Path(folder))]
-
-
-def fit(progress: Progress, study: Json, request: Json, earlier: str | None, out: str) -> str:
+def fit(
+    study: StoredStudy, request: Json, earlier: Path | None, out: Path, progress: Progress
+) -> str:
     """Returns the name of the model, which the table's shape may have decided.
 
     `earlier`: a result with the same files and recipe, whose summaries spare reading the cells.
     """
-    prepared = read_network(Path(earlier)).prepared if earlier else None
+    prepared = read_network(earlier).prepared if earlier else None
     asked = workflow.FitRequest(**request)
     network = workflow.run_fit(opened.study(study, progress), asked, progress, prepared)
     progress("Saving the result")
-    with written_whole(Path(out)) as file:
+    with written_whole(out) as file:
         write_network(network, file)
     return network.model
 
 
-def _packed(answer: Schema) -> str:
-    return base64.b64encode(gzip.compress(answer.model_dump_json().encode(), 3)).decode()
+def _packed(answer: Schema) -> bytes:
+    return gzip.compress(answer.model_dump_json().encode(), 3)
 
 
-def view(progress: Progress, network: Json, name: str, question: Json) -> str:
-    """Gzipped JSON, in base64."""
-    chosen = views()[name]
-    asked = chosen.question.model_validate(question)
-    return _packed(chosen.compute(opened.network(**network), asked))
+def view(network: StoredNetwork, name: str, question: Schema) -> bytes:
+    return _packed(views()[name].compute(opened.network(network), question))
 
 
-def edge_table(progress: Progress, network: Json, delta: float | None, rule: str | None) -> str:
-    """Gzipped JSON, in base64."""
-    from edgewise.service.api.schemas import EdgeTable
-
-    return _packed(EdgeTable.of(opened.network(**network), delta, rule))
+def edge_table(network: StoredNetwork, delta: float | None, rule: str | None) -> bytes:
+    return _packed(EdgeTable.of(opened.network(network), delta, rule))
 
 
 def export(
-    progress: Progress,
-    networks: dict[str, Json],
-    format: str,
-    display: Json,
-    answers: Json,
-    title: str,
-) -> str:
-    """The file, in base64. The first network is the main one."""
-    from edgewise.exports.display import Display
-    from edgewise.exports.formats import FORMATS
-    from edgewise.exports.report import write_report
-
-    loaded = {key: opened.network(**stored) for key, stored in networks.items()}
-    shown = Display(**display)
+    networks: dict[str, StoredNetwork], format: str, display: Display, answers: Json, title: str
+) -> bytes:
+    """The first network is the main one."""
+    loaded = {key: opened.network(stored) for key, stored in networks.items()}
     if format == "html":
-        content = write_report(loaded, shown, answers, title)
-    else:
-        content = FORMATS[format].write(next(iter(loaded.values())), shown)
-    return base64.b64encode(content).decode()
+        return write_report(loaded, display, answers, title)
+    return FORMATS[format].write(next(iter(loaded.values())), display)
 
 
-def _analysis(name: str, question: Json, network: Json) -> tuple[Any, ...]:
-    analysis = analyses()[name]
-    return analysis, opened.network(**network), analysis.question.model_validate(question)
+class Subject(NamedTuple):
+    analysis: str
+    question: Json
+    network: StoredNetwork
+
+    def open(self) -> tuple[Analysis[Any, Any], Network, Schema]:
+        analysis = analyses()[self.analysis]
+        return analysis, opened.network(self.network), analysis.question(**self.question)
 
 
-def split(progress: Progress, subject: Json) -> list[Any]:
-    analysis, network, question = _analysis(**subject)
+def split(subject: Subject) -> list[Any]:
+    analysis, network, question = subject.open()
     return analysis.split(network, question)
 
 
-def run_part(progress: Progress, subject: Json, part: Any, out: str) -> None:
-    analysis, network, question = _analysis(**subject)
+def run_part(subject: Subject, part: Any, out: Path, progress: Progress) -> None:
+    analysis, network, question = subject.open()
     outcome = analysis.run(network, question, part, progress)
-    with written_whole(Path(out)) as file:
+    with written_whole(out) as file:
         file.write(json.dumps(outcome).encode())
 
 
-def combine(progress: Progress, subject: Json, parts: list[str], out: str) -> None:
-    analysis, network, question = _analysis(**subject)
+def combine(subject: Subject, parts: list[Path], out: Path, progress: Progress) -> None:
+    analysis, network, question = subject.open()
     progress("Putting the parts together")
-    outcomes = [json.loads(Path(part).read_bytes()) for part in parts]
+    outcomes = [json.loads(part.read_bytes()) for part in parts]
     answer = analysis.combine(network, question, outcomes)
-    with written_whole(Path(out)) as file:
+    with written_whole(out) as file:
         file.write(b'{"format_version":1,"answer":%s}' % answer.model_dump_json().encode())

@@ -10,6 +10,7 @@ from pathlib import Path
 from edgewise.service.jobs.broker import TASK, Doorbell
 from edgewise.service.jobs.children import Children
 from edgewise.service.jobs.runner import Runner
+from edgewise.service.jobs.tasks import compile_models, warm_up_models
 from edgewise.service.logs import log
 from edgewise.service.settings import Settings
 from edgewise.service.store.database import Database
@@ -20,7 +21,7 @@ ALIVE_SECONDS = 5
 
 @contextmanager
 def running_worker(settings: Settings, database: Database, doorbell: Doorbell) -> Iterator[None]:
-    children = Children(settings, "warm_up_models", afterwards="compile_models")
+    children = Children(settings, warm_up_models, afterwards=compile_models)
     runner = Runner(settings, database, doorbell, children)
     celery = doorbell.celery
     # The pool's threads look tasks up in the default app.

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from edgewise.core.limits import Limits
 from edgewise.core.schema import Schema
@@ -18,6 +18,24 @@ class StoredFile(Schema):
     name: str
     size: int
     kind: SideFileKind | None = None
+
+
+class StoredStudy(Schema):
+    """A study as a child process opens it."""
+
+    files: list[tuple[Path, str, SideFileKind | None]]
+    """Each one's place, its name, and what it was given as."""
+    cache: Path
+    limits: Limits
+    reference: Json | Literal["among the files"] | None = "among the files"
+
+    def with_reference(self, reference: Json | None) -> "StoredStudy":
+        return self.model_copy(update={"reference": reference})
+
+
+class StoredNetwork(NamedTuple):
+    path: Path
+    reference: Json | None
 
 
 @dataclass(frozen=True)
@@ -57,11 +75,7 @@ class DataFolder:
                     size += path.stat().st_size if path.is_file() else 0
         return size
 
-    def describe(self, study_id: str, files: list[Json], limits: Limits) -> Json:
-        """A study as a child process opens it."""
+    def describe(self, study_id: str, files: list[Json], limits: Limits) -> StoredStudy:
         stored = [StoredFile(**file) for file in files]
-        return {
-            "files": [[str(self.file(study_id, file)), file.name, file.kind] for file in stored],
-            "cache": str(self.cache(study_id)),
-            "limits": limits.model_dump(),
-        }
+        places = [(self.file(study_id, file), file.name, file.kind) for file in stored]
+        return StoredStudy(files=places, cache=self.cache(study_id), limits=limits)

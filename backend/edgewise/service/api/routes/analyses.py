@@ -13,7 +13,7 @@ from edgewise.service.api.context import Service, ServiceDep, SessionDep
 from edgewise.service.api.descriptions import job_fields
 from edgewise.service.api.schemas import AnalysisJob
 from edgewise.service.api.waiting import Wait, until_ended
-from edgewise.service.jobs import queue
+from edgewise.service.jobs import queue, tasks
 from edgewise.service.jobs.submission import analysis_key, submit_analysis
 from edgewise.service.store.tables import JobRow, Json
 from edgewise.views.catalog import analyses
@@ -68,8 +68,9 @@ def _add_routes(analysis: Analysis[Any, Any]) -> None:
     ) -> Json:
         asked = question.model_dump(mode="json")
         network = await service.results.stored(session, fit)
-        subject = {"name": name, "question": asked, "network": network}
-        parts = await service.readers.ask("split", subject=subject)
+        parts = await service.readers.ask(
+            "questions", tasks.split, tasks.Subject(name, asked, network)
+        )
 
         def submit() -> Json:
             job = submit_analysis(session, service.settings, fit, name, asked, parts)

@@ -1,17 +1,18 @@
 """Files to take away."""
 
-import base64
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
 from anyio import to_thread
 from fastapi import APIRouter, Body, HTTPException, Response
 
+from edgewise.exports.display import Display
 from edgewise.exports.formats import FORMATS
 from edgewise.service.api.access import CallerDep, FinishedFit, companions_of
 from edgewise.service.api.context import ServiceDep, SessionDep
 from edgewise.service.api.routes.analyses import answer_of, latest_analysis
 from edgewise.service.api.schemas import ExportRequest
+from edgewise.service.jobs import tasks
 from edgewise.service.store.tables import JobRow, Json
 from edgewise.views.catalog import analyses
 
@@ -49,16 +50,12 @@ async def export_fit(
         return fits, answered
 
     fits, answered = await to_thread.run_sync(for_report) if format == "html" else ([fit], {})
-    encoded = await service.readers.ask(
-        "export",
-        "exports",
-        networks={one.id: await service.results.stored(session, one) for one in fits},
-        format=format,
-        display=asked.model_dump(exclude={"companions"}),
-        answers=answered,
-        title=fit.study.name,
+    networks = {one.id: await service.results.stored(session, one) for one in fits}
+    display = Display(**asked.model_dump(exclude={"companions"}))
+    content = await service.readers.ask(
+        "exports", tasks.export, networks, format, display, answered, fit.study.name
     )
-    chosen, content = FORMATS[format], base64.b64decode(encoded)
+    chosen = FORMATS[format]
     name = quote(f"{fit.study.name} {fit.name}.{chosen.extension}", safe="")
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
     return Response(content, media_type=chosen.media_type, headers=headers)

@@ -21,7 +21,7 @@ from edgewise.service.api.context import ServiceDep, SessionDep
 from edgewise.service.api.descriptions import describe_fit
 from edgewise.service.api.schemas import EdgeTable, FitInfo, ModelInfo
 from edgewise.service.api.waiting import Wait, until_ended
-from edgewise.service.jobs import queue
+from edgewise.service.jobs import queue, tasks
 from edgewise.service.jobs.submission import submit_fit
 from edgewise.service.store.studies import content_digest
 from edgewise.service.store.tables import JobRow
@@ -106,4 +106,4 @@ async def get_edges(
     delta: Annotated[float | None, Query(ge=0, lt=1)] = None,
     rule: str | None = None,
 ) -> Response:
-    return await service.results.answer(request, session, fit, "edge_table", delta=delta, rule=rule)
+    return await service.results.answer(request, session, fit, tasks.edge_table, delta, rule)

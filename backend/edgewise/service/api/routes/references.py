@@ -4,6 +4,7 @@ from anyio import to_thread
 from fastapi import APIRouter, Request
 
 from edgewise.reading.reference import Reference
+from edgewise.reading.sources import NamedFile
 from edgewise.service.api import intake
 from edgewise.service.api.access import CREATES, OwnStudy
 from edgewise.service.api.context import ServiceDep, SessionDep
@@ -11,6 +12,7 @@ from edgewise.service.api.descriptions import describe_study
 from edgewise.service.api.schemas import Aliases, StudyInfo
 from edgewise.service.api.uploads import UPLOAD_BODY, receive_files
 from edgewise.service.errors import NotFoundError
+from edgewise.service.jobs import tasks
 from edgewise.service.store.studies import get_reference, set_reference
 from edgewise.service.store.tables import StudyRow, new_id
 
@@ -33,12 +35,10 @@ async def upload_reference(
     folder = service.folder.upload(study.id, new_id())
     async with intake.provisional(service, folder):
         file, *_ = await receive_files(request, folder, service.settings, room)
-        path = str(service.folder.file(study.id, file))
+        named = NamedFile(service.folder.file(study.id, file), file.name)
         described = service.folder.describe(study.id, study.files, service.settings.limits)
-        parsed = await service.readers.ask(
-            "parse_reference", study=described, path=path, name=file.name
-        )
-    return await to_thread.run_sync(_save, session, study, Reference(**parsed))
+        reference = await service.readers.ask("questions", tasks.parse_reference, described, named)
+    return await to_thread.run_sync(_save, session, study, reference)
 
 
 @router.patch(PATH)

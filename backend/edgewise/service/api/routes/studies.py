@@ -1,7 +1,6 @@
 """Studies: their files, their recipe, and what the set-up page asks about them."""
 
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from anyio import to_thread
 from fastapi import APIRouter, Body, Request, Response
@@ -21,8 +20,9 @@ from edgewise.service.api.schemas import (
 )
 from edgewise.service.api.uploads import UPLOAD_BODY, receive_files
 from edgewise.service.errors import NotFoundError
+from edgewise.service.jobs import tasks
 from edgewise.service.store import studies
-from edgewise.service.store.folder import SideFileKind, StoredFile
+from edgewise.service.store.folder import SideFileKind, StoredFile, StoredStudy
 from edgewise.service.store.tables import StudyRow, new_id
 from edgewise.study.overview import Histogram, Inspection
 from edgewise.study.recipe import Recipe
@@ -74,10 +74,10 @@ async def open_example(
     async with intake.provisional(service, service.folder.study(study.id)) as litter_id:
         folder = service.folder.upload(study.id, "example")
         folder.mkdir(parents=True)
-        written = await service.readers.ask("write_example", name=name, folder=str(folder))
+        written = await service.readers.ask("questions", example.write, folder)
         files = [
             StoredFile(id=path.name, upload="example", name=path.name, size=path.stat().st_size)
-            for path in map(Path, written)
+            for path in written
         ]
         await intake.create_study(service, study, files, litter_id)
     return await to_thread.run_sync(describe_study, session, study.id)
@@ -152,20 +152,12 @@ async def remove_file(
     return await to_thread.run_sync(describe_study, session, study.id)
 
 
-async def _ask(
-    service: ServiceDep, task: str, study: StudyRow, recipe: Recipe | None, **more: Any
-) -> Response:
+async def _stored(service: ServiceDep, study: StudyRow) -> StoredStudy:
     reference = await to_thread.run_sync(
         lambda: study.reference if study.reference_digest else None
     )
     described = service.folder.describe(study.id, study.files, service.settings.limits)
-    answer = await service.readers.ask(
-        task,
-        study=described | {"reference": reference},
-        recipe=recipe.model_dump(mode="json", exclude_unset=True) if recipe else study.recipe,
-        **more,
-    )
-    return Response(answer, media_type="application/json")
+    return described.with_reference(reference)
 
 
 @router.post("/api/studies/{study_id}/inspection", response_model=Inspection)
@@ -173,9 +165,12 @@ async def inspect_study(
     study: OwnStudy, service: ServiceDep, recipe: Annotated[Recipe | None, Body()] = None
 ) -> Response:
     """What Edgewise makes of the files under this recipe, or without a body the saved one."""
-    return await _ask(service, "inspect", study, recipe)
+    stored, recipe = await _stored(service, study), recipe or Recipe(**study.recipe)
+    answer = await service.readers.ask("questions", tasks.inspect, stored, recipe)
+    return Response(answer, media_type="application/json")
 
 
-@router.post("/api/studies/{study_id}/histogram", response_model=Histogram)
-async def get_histogram(study: OwnStudy, asked: HistogramRequest, service: ServiceDep) -> Response:
-    return await _ask(service, "count", study, asked.recipe, column=asked.column)
+@router.post("/api/studies/{study_id}/histogram")
+async def get_histogram(study: OwnStudy, asked: HistogramRequest, service: ServiceDep) -> Histogram:
+    stored, recipe = await _stored(service, study), asked.recipe or Recipe(**study.recipe)
+    return await service.readers.ask("questions", tasks.count, stored, recipe, asked.column)

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from edgewise.service.api.access import FinishedFit
 from edgewise.service.api.context import ServiceDep, SessionDep
+from edgewise.service.jobs import tasks
 from edgewise.views.catalog import views
 from edgewise.views.declarations import View
 
@@ -27,10 +28,7 @@ def _add_route(view: View[Any, Any]) -> None:
         session: SessionDep,
         question: Question,
     ) -> Response:
-        asked = question.model_dump(mode="json")
-        return await service.results.answer(
-            request, session, fit, "view", name=view.name, question=asked
-        )
+        return await service.results.answer(request, session, fit, tasks.view, view.name, question)
 
 
 for declared in views().values():
