@@ -62,7 +62,7 @@ def test_methods_side_by_side_in_a_link_and_a_report(server, page, new_page, fit
     for address in link["url"], report.as_uri():
         reader = new_page()
         reader.goto(address)
-        expect(reader.get_by_role("group", name=re.compile("^reg03: "))).to_have_count(9)
+        expect(reader.get_by_role("group", name=re.compile("^reg03: "))).to_have_count(10)
         expect(reader.get_by_role("heading", name=re.compile("reg03 has"))).to_be_visible()
         reader.get_by_role("tab", name="Hubs and communities").click()
         expect(reader.get_by_role("region", name="Hubs")).to_contain_text("reg01")
@@ -82,7 +82,7 @@ def test_a_fit_of_all_genes_is_scored_and_leads_to_one_with_the_regulators(serve
     expect(offer).to_have_count(0)
 
 
-def test_giving_the_regulator_separates_two_of_its_targets(server, page, study):
+def test_two_targets_of_a_regulator_are_never_called_independent(server, page, study):
     fit = server.fit(study["id"], model="hill-climb", edges=60, regulators=["reg01"])
     first, second = (
         e["target"] for e in server.ask("GET", f"/api/fits/{fit['id']}/edges")["edges"][:2]
@@ -92,7 +92,7 @@ def test_giving_the_regulator_separates_two_of_its_targets(server, page, study):
     search(page, "Second gene", second)
     expect(page.get_by_text(f"{first} and {second} are not independent")).to_be_visible()
     page.locator('[data-marker="reg01"]').click()
-    expect(page.get_by_text(f"{first} and {second} are independent, given reg01")).to_be_visible()
+    expect(page.get_by_text(f"never tested {first} against {second}, given reg01")).to_be_visible()
     assert_accessible(page)
 
     page.get_by_role("tab", name="Resampling").click()

@@ -12,10 +12,10 @@ from sklearn.metrics import average_precision_score
 from edgewise import analyse
 from edgewise.core.errors import InputError
 from edgewise.examples import regulons
+from edgewise.stats.separation import open_path
 from edgewise.study.summarise.from_cells import prepare_cells
 from edgewise.views.catalog import views
 from edgewise.views.genes.overview import overview_positions
-from edgewise.views.genes.separation import open_path
 from tests.genes.problems import fit, regulated
 
 
@@ -70,6 +70,30 @@ def test_giving_a_colliders_child_opens_the_path():
         ask(network, "separation", first="m1", second="m2", given=["m1"])
     with pytest.raises(InputError, match='no "lacZ"'):
         ask(network, "neighbourhood", gene="lacZ")
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ("nodewise", {"regulators": ["m1", "m2"]}),
+        ("hill-climb", {"regulators": ["m1", "m2"]}),
+        ("hill-climb", {"regulators": ["m1", "m2"], "moralise": True}),
+        ("hill-climb", {"forbidden": [("m3", "m4"), ("m4", "m3")]}),
+    ],
+)
+def test_no_view_calls_an_untested_pair_independent(model, options):
+    values = np.random.default_rng(4).normal(size=(500, 5))
+    values[:, 3] += 2 * values[:, 2]
+    network = fit(values, model, **options)
+    answer = ask(network, "separation", first="m3", second="m4")
+    assert answer.independent is None
+    assert answer.partial_correlation == pytest.approx(0.89, abs=0.03)
+    assert ask(network, "separation", first="m1", second="m3", given=["m4"]).independent is None
+    assert ask(network, "separation", first="m1", second="m3", given=["m2"]).independent is True
+    assert not ask(network, "edge", source="m3", target="m4").tested
+    assert ask(network, "edge", source="m1", target="m4").tested
+    heatmaps = ask(network, "correlations")
+    assert heatmaps.partial.data[0]["z"][heatmaps.order.index(2)][heatmaps.order.index(3)] is None
 
 
 def test_overview_and_neighbourhood_agree_with_the_edge_table(example):
@@ -130,7 +154,7 @@ def test_layout_keeps_linked_genes_close_and_inside_the_frame():
 def test_methods_are_compared_at_equal_sizes(example):
     answer = analyse(example, "methods", most_edges=500)
     curves = {(curve.method, curve.given_regulators): curve for curve in answer.curves}
-    assert len(curves) == 8
+    assert len(curves) == 9
     assert len(answer.figures) == 6
     for curve in curves.values():
         assert curve.edges[-1] == pytest.approx(500, rel=0.1 if "hub" in curve.method else 0.03)

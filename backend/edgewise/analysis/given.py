@@ -1,5 +1,6 @@
 """Markers with the others held fixed, straight from the cells and with no prior."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -11,8 +12,11 @@ from edgewise.core.errors import InputError
 from edgewise.models.donors.replicates import Pool, own_strengths
 from edgewise.results.network import Network, is_wide
 from edgewise.stats.linear import correlation_of
-from edgewise.stats.pairs import all_pairs, partial_correlations, precision_of
+from edgewise.stats.pairs import RIDGE, all_pairs, partial_correlations, precision_of
 from edgewise.study.prepared import Cells, Prepared, Sample
+
+EXPLAINERS = 4
+SMALLEST_GAIN = 0.02
 
 NEIGHBOURS = 8
 
@@ -157,3 +161,31 @@ def marker_index(network: Network, name: str) -> int:
     if name not in network.markers:
         raise InputError(f'This network has no marker "{name}".')
     return network.markers.index(name)
+
+
+def sample_partial_correlation(network: Network, genes: list[int]) -> float | None:
+    prepared = network.prepared
+    if prepared.expression:
+        correlation: Array = np.corrcoef(prepared.cells.centred[:, genes].T)
+    else:
+        correlation = prepared.correlation()[np.ix_(genes, genes)]
+    if np.linalg.matrix_rank(correlation) < len(genes):
+        return None
+    return float(partial_correlations(np.linalg.inv(correlation), np.array([[0, 1]]))[0])
+
+
+def explain_away(correlation: Array, a: int, b: int) -> Iterator[tuple[int, float]]:
+    """The markers that, held fixed one after another, most shrink the correlation of a and b."""
+    left, current = correlation + RIDGE * np.eye(len(correlation)), correlation[a, b]
+    free = [place for place in range(len(left)) if place not in (a, b)]
+    for _ in range(min(EXPLAINERS, len(free))):
+        with_a, with_b, spread = left[a, free], left[b, free], np.diag(left)[free]
+        after = (left[a, b] - with_a * with_b / spread) / np.sqrt(
+            (left[a, a] - with_a**2 / spread) * (left[b, b] - with_b**2 / spread)
+        )
+        best = int(np.abs(after).argmin())
+        if abs(current) - abs(after[best]) < SMALLEST_GAIN:
+            return
+        place, current = free.pop(best), float(after[best])
+        left = left - np.outer(left[place], left[place]) / left[place, place]
+        yield place, current

@@ -6,6 +6,7 @@ from edgewise.core.arrays import Array
 from edgewise.core.progress import Progress
 from edgewise.models.model import Model
 from edgewise.models.penalised.estimates import PenaltyOptions, Problem, penalised_estimate
+from edgewise.models.penalised.sequence import lasso_sequence
 from edgewise.models.penalised.solver import graphical_lasso
 from edgewise.results.kinds import PenaltyPath
 from edgewise.study.prepared import Prepared
@@ -33,6 +34,7 @@ MODEL = Model(
     options=PenaltyOptions,
     fit=fit,
     result=PenaltyPath,
+    sequence=lambda prepared, _, *rest: lasso_sequence(problem(prepared.correlation()), *rest),
     max_markers=6_000,
     suits=("cells", "expression"),
     citations=(

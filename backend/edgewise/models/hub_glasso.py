@@ -16,6 +16,7 @@ from edgewise.core.progress import Progress
 from edgewise.models.model import Model
 from edgewise.models.penalised.estimates import PenaltyOptions, Problem, penalised_estimate
 from edgewise.models.penalised.kernels import label_components, weigh_hubs
+from edgewise.models.penalised.sequence import lasso_sequence
 from edgewise.models.penalised.solver import (
     MOST_SWEEPS,
     Pulse,
@@ -103,6 +104,9 @@ MODEL = Model(
     options=HubOptions,
     fit=fit,
     result=PenaltyPath,
+    sequence=lambda prepared, options, *rest: lasso_sequence(
+        problem(prepared.correlation(), options), *rest
+    ),
     max_markers=6_000,
     suits=("expression",),
     citations=(

@@ -1,8 +1,8 @@
 """What every model declares. The page's form, the command line and OpenAPI derive from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import Field
 
@@ -12,6 +12,7 @@ from edgewise.core.schema import Schema
 from edgewise.results.estimate import Delta, Estimate
 from edgewise.results.kinds import AnyEstimate
 from edgewise.stats.posterior import DEFAULT_DELTA
+from edgewise.stats.precision import Precision
 from edgewise.study.prepared import Prepared
 
 
@@ -21,6 +22,18 @@ class Options(Schema):
 
 class PosteriorOptions(Options):
     delta: Delta = DEFAULT_DELTA
+
+
+class SizedNetwork(NamedTuple):
+    """One of a sequence of networks of growing size, with a Gaussian density."""
+
+    pairs: Array
+    strength: Array
+    precision: Precision
+
+    @classmethod
+    def of(cls, precision: Precision) -> Self:
+        return cls(precision.pairs, precision.partial_correlations, precision)
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)
@@ -39,6 +52,10 @@ class Model(Generic[OptionsT]):
     max_markers: int
     suits: tuple[Literal["cells", "expression"], ...] = ("cells",)
     """The kinds of table for which the page offers it."""
+    sequence: Callable[[Prepared, OptionsT, list[int], Progress], Iterator[SizedNetwork]] | None = (
+        None
+    )
+    """A network of about each of the rising numbers of edges, for the comparison of methods."""
     caveat: str = ""
     """An assumption that must stand under every figure of its network."""
     citations: tuple[str, ...] = ()

@@ -11,6 +11,7 @@ from edgewise.core.arrays import Array
 from edgewise.core.progress import Progress
 from edgewise.models.model import Model
 from edgewise.models.penalised.estimates import PenaltyOptions, Problem, penalised_estimate
+from edgewise.models.penalised.sequence import lasso_sequence
 from edgewise.models.penalised.solver import Pulse, Solution, graphical_lasso, weighted_lasso
 from edgewise.results.kinds import PenaltyPath
 from edgewise.study.prepared import Prepared
@@ -61,6 +62,9 @@ MODEL = Model(
     options=ScaleFreeOptions,
     fit=fit,
     result=PenaltyPath,
+    sequence=lambda prepared, options, *rest: lasso_sequence(
+        problem(prepared.correlation(), options), *rest
+    ),
     max_markers=6_000,
     suits=("expression",),
     citations=(

@@ -13,6 +13,7 @@ from edgewise.models.hill_climb.learning import (
     HillClimbOptions,
     count_support,
     learn,
+    moral_sequence,
     rules_for,
 )
 from edgewise.models.model import Model
@@ -134,6 +135,7 @@ MODEL = Model(
     fit=fit,
     result=SearchedGraph,
     bootstrap=count_support,
+    sequence=moral_sequence,
     max_markers=6_000,
     suits=("cells", "expression"),
     citations=(

@@ -1,5 +1,7 @@
 """From the user's options to a learnt graph, on the data or on a bootstrap resample of it."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from pydantic import Field
 
@@ -8,8 +10,8 @@ from edgewise.core.progress import Progress
 from edgewise.core.threads import map_on_threads
 from edgewise.models.arcs import ForbiddenArcs, RequiredArcs, arc_rules
 from edgewise.models.hill_climb.climber import Climber, Rules
-from edgewise.models.hill_climb.dag import compelled_arcs, moral_pairs
-from edgewise.models.model import Options
+from edgewise.models.hill_climb.dag import compelled_arcs, fit_dag, moral_pairs
+from edgewise.models.model import Options, SizedNetwork
 from edgewise.models.regulators import Regulators, regulator_mask
 from edgewise.stats.linear import correlation_of
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO
@@ -76,6 +78,17 @@ def climb_to_moral_edges(climber: Climber, nodes: int, edges: int, progress: Pro
         # An arc joins its parent to the child and to each of the child's other parents.
         most_each = np.bincount(arcs[:, 1]).max(initial=4) + 1
         climber.climb(len(arcs) + max(1, int(missing // most_each)), progress)
+
+
+def moral_sequence(
+    prepared: Prepared, options: HillClimbOptions, sizes: list[int], progress: Progress
+) -> Iterator[SizedNetwork]:
+    correlation = prepared.correlation()
+    rules = rules_for(prepared, options.model_copy(update={"edges": sizes[-1]}))
+    climber = Climber(correlation, prepared.freedom + 1, rules)
+    for size in sizes:
+        climb_to_moral_edges(climber, len(correlation), size, progress)
+        yield SizedNetwork.of(fit_dag(correlation, climber.arcs).precision())
 
 
 def learn(

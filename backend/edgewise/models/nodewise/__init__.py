@@ -1,5 +1,6 @@
 """Spike-and-slab regression of each gene on the others, or on the regulators."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,11 +9,12 @@ from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.core.messages import Note
 from edgewise.core.progress import Progress
-from edgewise.models.model import Model, Options
+from edgewise.models.model import Model, Options, SizedNetwork
 from edgewise.models.nodewise.background import Background, fit_background
 from edgewise.models.nodewise.extremes import describe_taming, tame_extremes
 from edgewise.models.nodewise.regressions import Regressions, regress_all
 from edgewise.models.nodewise.strengths import TAIL, strengths_given_link, upper_bound
+from edgewise.models.rankings import ranked_sequence
 from edgewise.models.regulators import Regulators, regulator_mask
 from edgewise.results.estimate import TIE_BREAK, Convergence
 from edgewise.results.kinds import Inclusion
@@ -145,6 +147,15 @@ def _notes(prepared: Prepared, allowed: Array, credit: float) -> tuple[Note, ...
     return tuple(Note(text=text) for text in texts)
 
 
+def sequence(
+    prepared: Prepared, options: NodewiseOptions, sizes: list[int], progress: Progress
+) -> Iterator[SizedNetwork]:
+    estimate = fit(prepared, options, progress)
+    order = np.argsort(-estimate.score, kind="stable")[: sizes[-1]]
+    pairs, strength = estimate.pairs[order], estimate.strength[order]
+    return ranked_sequence(pairs, strength, prepared.correlation(), prepared.freedom, sizes)
+
+
 MODEL = Model(
     name="nodewise",
     title="Gene by gene",
@@ -152,6 +163,7 @@ MODEL = Model(
     options=NodewiseOptions,
     fit=fit,
     result=Inclusion,
+    sequence=sequence,
     max_markers=6_000,
     suits=("expression",),
     citations=(

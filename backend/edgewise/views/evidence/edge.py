@@ -1,21 +1,25 @@
 """The evidence for or against a direct link between two markers."""
 
 import re
-from collections.abc import Iterator
 from os.path import commonprefix
 
 import numpy as np
 from pydantic import Field
 
-from edgewise.analysis.given import Given, given_others, marker_index
-from edgewise.core.arrays import Array
+from edgewise.analysis.given import (
+    Given,
+    explain_away,
+    given_others,
+    marker_index,
+)
+from edgewise.analysis.tested import were_tested
 from edgewise.core.errors import InputError
 from edgewise.core.schema import Schema
 from edgewise.results.kinds import Difference, WithPosterior
 from edgewise.results.network import Network, is_wide
-from edgewise.stats.pairs import RIDGE
+from edgewise.stats.densities import extent
 from edgewise.views.evidence.alternatives import Alternative, alternatives
-from edgewise.views.evidence.densities import density_curve, density_plot, extent
+from edgewise.views.evidence.densities import density_curve, density_plot
 from edgewise.views.figures import (
     INK,
     MUTED,
@@ -29,8 +33,6 @@ from edgewise.views.figures import (
 )
 from edgewise.views.graph.labels import shortened
 
-EXPLAINERS = 4
-SMALLEST_GAIN = 0.02
 Z_90 = 1.645
 OFFLINE_PAIRS = 1_770
 OFFLINE_WIDE_PAIRS = 200
@@ -48,6 +50,7 @@ class Explainer(Schema):
 
 
 class EdgeEvidence(Schema):
+    tested: bool = Field(description="False if the regulators or forbidden arrows ruled it out")
     marginal: float
     partial: float = Field(description="From the cells alone, with no prior")
     held_fixed: list[str] | None = Field(description="Null when it is every other marker")
@@ -71,6 +74,7 @@ def edge_evidence(network: Network, asked: Pair) -> EdgeEvidence:
     others = [network.markers[marker] for marker in given.columns if marker not in pair]
     zero_probability, posterior = _posterior(network, pair)
     return EdgeEvidence(
+        tested=bool(were_tested(network, np.array([pair]))[0]),
         marginal=round(given.correlation[a, b], 4),
         partial=round(given.partial[given.pair_index(pair)], 4),
         held_fixed=None if given.complete else others,
@@ -87,23 +91,6 @@ def edge_evidence(network: Network, asked: Pair) -> EdgeEvidence:
         samples=_by_sample(given, pair),
         alternatives=alternatives(network, given, pair),
     )
-
-
-def explain_away(correlation: Array, a: int, b: int) -> Iterator[tuple[int, float]]:
-    """The markers that, held fixed one after another, most shrink the correlation of a and b."""
-    left, current = correlation + RIDGE * np.eye(len(correlation)), correlation[a, b]
-    free = [place for place in range(len(left)) if place not in (a, b)]
-    for _ in range(min(EXPLAINERS, len(free))):
-        with_a, with_b, spread = left[a, free], left[b, free], np.diag(left)[free]
-        after = (left[a, b] - with_a * with_b / spread) / np.sqrt(
-            (left[a, a] - with_a**2 / spread) * (left[b, b] - with_b**2 / spread)
-        )
-        best = int(np.abs(after).argmin())
-        if abs(current) - abs(after[best]) < SMALLEST_GAIN:
-            return
-        place, current = free.pop(best), float(after[best])
-        left = left - np.outer(left[place], left[place]) / left[place, place]
-        yield place, current
 
 
 def _posterior(network: Network, pair: list[int]) -> tuple[float | None, Figure | None]:

@@ -7,7 +7,8 @@ from edgewise.analysis.given import given_others, marker_index
 from edgewise.core.schema import Schema
 from edgewise.results.kinds import WithPosterior
 from edgewise.results.network import Network, is_wide
-from edgewise.views.evidence.densities import density_curve, extent
+from edgewise.stats.densities import extent
+from edgewise.views.evidence.densities import density_curve
 from edgewise.views.figures import INK, SERIES, Figure, axis, figure, label, numbers
 from edgewise.views.graph.labels import shortened
 from edgewise.views.graph.payload import slider_deltas

@@ -5,13 +5,15 @@ from math import ceil
 import numpy as np
 
 from edgewise.analysis.layouts.markers import circle_order, guiding_pairs
+from edgewise.analysis.tested import were_tested
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.core.schema import Schema
 from edgewise.results.kinds import Difference
 from edgewise.results.network import Network, is_wide
+from edgewise.stats.densities import extent
 from edgewise.views.declarations import NoQuestion
-from edgewise.views.evidence.densities import density_curve, extent
+from edgewise.views.evidence.densities import density_curve
 from edgewise.views.figures import INK, MUTED, SIGNED_SCALE, Figure, axis, figure, label, numbers
 from edgewise.views.graph.labels import LONGEST_LABEL, shortened
 
@@ -46,6 +48,8 @@ def correlations(network: Network, _: NoQuestion) -> Correlations:
     partial = np.zeros((width, width))
     source, target = estimate.pairs.T
     partial[source, target] = partial[target, source] = estimate.strength
+    every = np.array(list(np.ndindex(width, width)))
+    partial[*every[~were_tested(network, every)].T] = np.nan
     names = [label(shortened(network.markers[marker])) for marker in order]
     block = np.ix_(order, order)
     direct = (

@@ -1,12 +1,13 @@
-"""How often each edge of a hill-climbing network comes back when the samples are redrawn."""
+"""How often each edge of a network comes back when the samples are redrawn."""
 
 import numpy as np
 from pydantic import Field
 
 from edgewise.core.errors import InputError
+from edgewise.core.phrases import listing
 from edgewise.core.progress import Progress
 from edgewise.core.schema import Schema
-from edgewise.models.registry import get_model
+from edgewise.models.registry import all_models, get_model
 from edgewise.results.network import Network
 from edgewise.views.figures import numbers
 
@@ -26,8 +27,9 @@ class Bootstrap(Schema):
 
 
 def split(network: Network, question: BootstrapQuestion) -> list[list[int]]:
-    if get_model(network.model).bootstrap is None:
-        raise InputError("The bootstrap is for hill-climb networks. Fit that model first.")
+    if not get_model(network.model).bootstrap:
+        able = listing([model.name for model in all_models() if model.bootstrap])
+        raise InputError(f"The bootstrap is for {able} networks. Fit such a model first.")
     total = question.resamples
     return [[at, min(total, at + RESAMPLES_A_PART)] for at in range(0, total, RESAMPLES_A_PART)]
 
@@ -36,7 +38,7 @@ def run(
     network: Network, _: BootstrapQuestion, part: list[int], progress: Progress
 ) -> list[list[int]]:
     model = get_model(network.model)
-    assert model.bootstrap is not None
+    assert model.bootstrap
     options, pairs = model.options(**network.options), network.selected_pairs()
     return model.bootstrap(network.prepared, options, pairs, range(*part), progress).tolist()
 

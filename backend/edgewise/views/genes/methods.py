@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from edgewise.core.arrays import Array
+from edgewise.analysis.held_out import BASELINE, held_out_rows, scored_sequence
 from edgewise.core.errors import InputError
 from edgewise.core.progress import Progress
 from edgewise.core.schema import Schema
+from edgewise.models.registry import all_models, get_model
 from edgewise.results.network import Network
-from edgewise.study.summarise.from_cells import prepare_cells
 from edgewise.views.figures import MUTED, SERIES, Figure
 from edgewise.views.genes.links import (
     Links,
@@ -22,15 +22,6 @@ from edgewise.views.genes.links import (
 )
 from edgewise.views.genes.recovery import PRECISION, RECALL, chance_line, line_chart
 
-TITLES = {
-    "nodewise": "Gene by gene",
-    "hill-climb": "Bayesian network (moralised)",
-    "glasso": "Graphical lasso",
-    "hub-glasso": "Hub lasso",
-    "scale-free-glasso": "Scale-free lasso",
-    "correlation": "Plain correlation",
-}
-CAN_USE_REGULATORS = ("nodewise", "correlation")
 LADDER = [step * 10**power for power in range(5) for step in (1, 2, 3, 5, 7)]
 STEPS = 11
 FEWEST_SAMPLES = 20
@@ -77,19 +68,16 @@ def _side_by_side(network: Network, sizes: list[int]) -> int:
     return min(sizes, key=lambda size: abs(size - 2 * len(network.markers)))
 
 
-def held_out_rows(samples: int) -> Array:
-    """A fifth of the samples, in five runs: replicates are mostly neighbours in a table."""
-    return np.arange(samples) * 25 // samples % 5 == 2
-
-
 def split(network: Network, _: MethodsQuestion) -> list[dict[str, Any]]:
     if len(network.prepared.cells.centred) < FEWEST_SAMPLES:
         raise InputError(
             f"Comparing methods needs at least {FEWEST_SAMPLES} samples, to hold a fifth out."
         )
-    variants = [(method, False) for method in TITLES]
+    models = [model for model in all_models() if model.sequence]
+    variants = [(model.name, False) for model in models] + [(BASELINE, False)]
     if network.estimate.regulators is not None:
-        variants += [(method, True) for method in CAN_USE_REGULATORS]
+        able = [model.name for model in models if "regulators" in model.options.model_fields]
+        variants += [(method, True) for method in (*able, BASELINE)]
     return [
         {"method": method, "given_regulators": given, "held_out": held_out}
         for method, given in variants
@@ -100,46 +88,28 @@ def split(network: Network, _: MethodsQuestion) -> list[dict[str, Any]]:
 def run(
     network: Network, question: MethodsQuestion, part: dict[str, Any], progress: Progress
 ) -> dict[str, Any]:
-    from edgewise.analysis.sequences import Stage, stages
-
-    sizes, prepared, regulators = (
-        _sizes(network, question),
-        network.prepared,
-        regulators_of(network),
-    )
-    judged = prepared.cells.centred.astype(np.float64)
-    learnt = judged
-    if part["held_out"]:
-        rows = held_out_rows(len(judged))
-        varies = np.ptp(judged[~rows], axis=0) > 0
-        regulators = np.flatnonzero(np.isin(np.flatnonzero(varies), regulators))
-        learnt, judged = judged[~rows][:, varies], judged[rows][:, varies]
-        prepared = prepare_cells(learnt, expression=True)
-    standard = (judged - learnt.mean(axis=0)) / learnt.std(axis=0)
-    moments = standard.T @ standard / len(standard)
-    without_edges = -(np.trace(moments) + len(moments) * np.log(2 * np.pi)) / 2
-    found: list[Stage] = []
+    method, sizes, regulators = part["method"], _sizes(network, question), regulators_of(network)
+    title = "Plain correlation" if method == BASELINE else get_model(method).title
+    given = [network.markers[gene] for gene in regulators] if part["given_regulators"] else []
+    found = []
+    gains: list[float] = []
 
     def report(stage: str = "", fraction: float | None = None) -> None:
-        progress(f"Fitting: {TITLES[part['method']]}", len(found) / len(sizes))
+        progress(f"Fitting: {title}", len(gains) / len(sizes))
 
-    given = regulators if part["given_regulators"] else None
-    for stage in stages(part["method"], prepared, sizes, given, network.seed, report):
+    for stage, gain in scored_sequence(network, method, sizes, given, part["held_out"], report):
         found.append(stage)
+        gains.append(round(gain, 5))
         report()
     edges = [len(stage.pairs) for stage in found]
-    gains = [
-        round(float(stage.precision.log_likelihood(moments) - without_edges) / len(moments), 5)
-        for stage in found
-    ]
     if part["held_out"]:
         return {"held_out_edges": edges, "held_out_log_likelihood": gains}
     true = [stage.pairs[in_reference(network, stage.pairs)] for stage in found]
     shown = found[sizes.index(_side_by_side(network, sizes))]
     return {
-        "method": part["method"],
-        "title": TITLES[part["method"]] + (", given regulators" if given is not None else ""),
-        "given_regulators": given is not None,
+        "method": method,
+        "title": title + (", given regulators" if given else ""),
+        "given_regulators": bool(given),
         "edges": edges,
         "true_links": [len(pairs) for pairs in true],
         "regulators_reached": [int(np.isin(regulators, stage.pairs).sum()) for stage in found],
@@ -177,8 +147,8 @@ def combine(network: Network, question: MethodsQuestion, parts: list[dict[str, A
 
 
 def _line(curve: MethodCurve, x: list[Any], y: list[Any]) -> dict[str, Any]:
-    baseline = curve.method == "correlation"
-    colour = MUTED if baseline else SERIES[list(TITLES).index(curve.method)]
+    names = [model.name for model in all_models() if model.sequence]
+    colour = SERIES[names.index(curve.method) % len(SERIES)] if curve.method in names else MUTED
     return {
         "mode": "lines+markers",
         "name": curve.title,

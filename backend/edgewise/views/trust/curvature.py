@@ -3,48 +3,27 @@
 import numpy as np
 
 from edgewise.analysis.cells import CheckedCells
+from edgewise.analysis.diagnostics.linearity import NOTABLE_CURVE, find_curvature
 from edgewise.core.arrays import Array
 from edgewise.results.network import Network
-from edgewise.stats.linear import standardised
 from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, numbers
 from edgewise.views.trust.checks import TrustCheck, listed, row_noun, table_of
 
 QUESTION = "Are the relations straight?"
-NOTABLE_CURVE = 0.15
-SURE_DEVIATIONS = 4
 FEWEST_A_BIN = 15
 MOST_BINS = 16
 MOST_PLOTTED = 12
 
 
 def check_curvature(network: Network, cells: CheckedCells) -> TrustCheck:
-    values, noun = cells.entered.clip(-3.5, 3.5), row_noun(network)
-    count, width = values.shape
+    (count, width), noun = cells.entered.shape, row_noun(network)
     if count < max(4 * FEWEST_A_BIN, 2 * width):
         answer = f"There are too few {noun}s to tell."
         return TrustCheck(key="curvature", question=QUESTION, verdict="neutral", answer=answer)
-    values = standardised(values)
-    precision = np.linalg.inv(values.T @ values / count + 1e-6 * np.eye(width))
-    residuals = values @ precision / np.diag(precision)
-    squares = standardised(values**2)
-    squares -= values @ (precision @ (values.T @ squares) / count)
-    # (target, driver) partial correlations with the driver's square, given all but the target.
-    unit = standardised(residuals)
-    along = unit.T @ standardised(values**2) / count
-    curve = along / np.sqrt(squares.var(axis=0) + along**2 + 1e-9)
-    noise = np.sqrt(
-        (unit**2).T @ squares**2 / count / (squares.var(axis=0) + 1e-9) / (count - width)
-    )
-    sure = (np.abs(curve) > np.maximum(NOTABLE_CURVE, SURE_DEVIATIONS * noise)) & ~np.eye(
-        width, dtype=bool
-    )
     # A floor bends every relation of its marker, and the guard has corrected for that.
     floored = (cells.at_floor.sum(axis=0) > 0) & bool(network.prepared.recipe.robust)
-    sure &= ~(floored[:, None] | floored)
-    strongest = np.where(sure, np.abs(curve), 0)
-    targets, drivers = np.nonzero(sure & (strongest >= strongest.T))
-    order = np.argsort(-strongest[targets, drivers], kind="stable")
-    found = list(zip(targets[order], drivers[order], strict=True))
+    curves = find_curvature(cells.entered, floored)
+    found = curves.pairs
     names = [f"{cells.names[target]} against {cells.names[driver]}" for target, driver in found]
     return TrustCheck(
         key="curvature",
@@ -71,16 +50,19 @@ def check_curvature(network: Network, cells: CheckedCells) -> TrustCheck:
             _figure(
                 cells.names[target],
                 cells.names[driver],
-                values[:, driver],
-                residuals[:, target],
-                -precision[target, driver] / precision[target, target],
+                curves.values[:, driver],
+                curves.residuals[:, target],
+                curves.slopes[target, driver],
             )
             for target, driver in found[:MOST_PLOTTED]
         ],
         table=table_of(
             "Curved relations",
             ["Relation", "Curve (partial correlation with the square)"],
-            [[name, f"{curve[pair]:+.2f}"] for name, pair in zip(names, found, strict=True)],
+            [
+                [name, f"{curves.quadratic[pair]:+.2f}"]
+                for name, pair in zip(names, found, strict=True)
+            ],
         ),
     )
 

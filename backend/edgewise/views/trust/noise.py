@@ -1,17 +1,11 @@
-"""Links that noise in one marker would explain.
-
-If b lies between a and c and is measured with noise, holding it fixed leaves a and c linked. Taking
-a variance e from b's own changes Ω to Ω + t Ω_b Ω_b', with t = e / (1 - e Ω_bb). So the link
-is gone at t = -Ω_ac / (Ω_ab Ω_bc), where that is positive.
-"""
+"""Links that noise in one marker would explain."""
 
 import numpy as np
 
-from edgewise.core.arrays import Array
+from edgewise.analysis.diagnostics.measurement_error import error_shares
 from edgewise.core.phrases import counted
 from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
-from edgewise.stats.linear import correlation_of
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO, precision_of
 from edgewise.views.trust.checks import TrustCheck, link_name, table_of
 
@@ -29,7 +23,7 @@ def check_noise(network: Network) -> TrustCheck | None:
     if not 2 < markers <= min(EVERY_PAIR_UP_TO, prepared.freedom / FEWEST_A_MARKER):
         return None
     links = network.selected_pairs()
-    shares = _shares(precision_of(prepared.correlation()), links)
+    shares = error_shares(precision_of(prepared.correlation()), links)
     least, noisy = shares.min(axis=1), shares.argmin(axis=1)
     rows = [
         [link_name(network, links[link]), network.markers[noisy[link]], f"{least[link]:.1%}"]
@@ -57,15 +51,3 @@ def check_noise(network: Network) -> TrustCheck | None:
             "Links that noise would explain", ["Link", "Noisy marker", "Noise needed"], rows
         ),
     )
-
-
-def _shares(precision: Array, links: Array) -> Array:
-    """(links, markers) the noise that removes each link, in a marker more tightly tied to both."""
-    strength = np.zeros_like(precision)
-    strength[*links.T] = strength[*links.T[::-1]] = np.abs(correlation_of(precision)[*links.T])
-    first, second = links.T
-    between = np.minimum(strength[first], strength[second]) > strength[first, second][:, None]
-    through = -precision[first] * precision[second] * np.sign(precision[first, second])[:, None]
-    direct = np.abs(precision[first, second])[:, None]
-    shares = direct / (through.clip(min=0) + direct * np.diag(precision))
-    return np.where(between & (through > 0), shares, np.inf)

@@ -1,33 +1,25 @@
-"""Posterior predictive checks: does each marker look like cells drawn from the fitted model?
-
-One marker on its own is normal under a Gaussian network. Each simulated experiment draws that
-normal's mean and spread from their posterior, which the links do not affect, and then the cells.
-"""
+"""Does each marker look like cells drawn from the fitted model?"""
 
 import numpy as np
 
 from edgewise.analysis.cells import CheckedCells
+from edgewise.analysis.diagnostics.normality import (
+    EDGES,
+    predictive_check,
+)
 from edgewise.core.arrays import Array
 from edgewise.results.network import Network
 from edgewise.views.figures import MUTED, NEGATIVE, POSITIVE, Figure, axis, figure, numbers
 from edgewise.views.trust.checks import TrustCheck, Verdict, listed, row_noun, table_of
 
-EDGES = np.linspace(-4.5, 4.5, 37)
-EXPERIMENTS = 400
-# Thousands of cells expose any departure, so it must also be large enough to matter.
-HARMLESS_GAP = 0.05
 HARMLESS_FAR_SHARE = 0.003
 FAR = 4
 
 
 def check_shapes(network: Network, cells: CheckedCells) -> TrustCheck:
     count, noun = len(cells.measured), row_noun(network)
-    simulated = _simulate(count, np.random.default_rng(network.seed))
-    expected = simulated.mean(axis=0)
-    chance = _gaps(simulated, expected)
-    limit = max(HARMLESS_GAP, float(np.quantile(chance, 0.99)))
-    measured, entered = _histograms(cells.measured), _histograms(cells.entered)
-    gaps, entered_gaps = _gaps(measured, expected), _gaps(entered, expected)
+    found = predictive_check(cells, network.seed)
+    gaps, limit = found.distance, found.limit
     floors = cells.at_floor.mean(axis=0)
     findings = [
         _finding(cells.measured[:, marker], floors[marker], gaps[marker] > limit)
@@ -37,11 +29,10 @@ def check_shapes(network: Network, cells: CheckedCells) -> TrustCheck:
     odd = [marker for marker in order if findings[marker]]
     guarded = bool(network.prepared.recipe.robust)
     # The guard leaves a floor's ties in the cells, and corrects for them in the correlations.
-    left = [m for m in odd if not guarded or (entered_gaps[m] > limit and not floors[m])]
+    left = [m for m in odd if not guarded or (found.entered_distance[m] > limit and not floors[m])]
     verdict, answer = _conclusion(
         network, *([cells.names[m] for m in each] for each in (odd, left))
     )
-    band = np.quantile(simulated, [0.025, 0.975], axis=0)
     return TrustCheck(
         key="shapes",
         question=f"Do the {noun}s look as the model expects?",
@@ -57,7 +48,9 @@ def check_shapes(network: Network, cells: CheckedCells) -> TrustCheck:
             else ""
         ),
         gallery=[
-            _figure(cells.names[m], measured[m], entered[m] if guarded else None, band)
+            _figure(
+                cells.names[m], found.measured[m], found.entered[m] if guarded else None, found.band
+            )
             for m in order
         ],
         table=table_of(
@@ -68,31 +61,12 @@ def check_shapes(network: Network, cells: CheckedCells) -> TrustCheck:
                     cells.names[m],
                     findings[m] or "as expected",
                     f"{gaps[m]:.1%}",
-                    f"{p:.2f}" if (p := (chance >= gaps[m]).mean()) >= 0.01 else "below 0.01",
+                    f"{p:.2f}" if (p := found.p_value[m]) >= 0.01 else "below 0.01",
                 ]
                 for m in order
             ],
         ),
     )
-
-
-def _simulate(count: int, rng: np.random.Generator) -> Array:
-    """(experiments, bins) shares of cells, in units of the observed standard deviation."""
-    from scipy.special import ndtr
-
-    spread = np.sqrt(count / rng.chisquare(count - 1, (EXPERIMENTS, 1)))
-    mean = rng.normal(0, spread / np.sqrt(count))
-    chances = np.diff(ndtr((EDGES[1:-1] - mean) / spread), prepend=0, append=1)
-    return rng.multinomial(count, chances) / count
-
-
-def _histograms(values: Array) -> Array:
-    inside = values.clip(EDGES[0], EDGES[-1])
-    return np.array([np.histogram(column, EDGES)[0] for column in inside.T]) / len(values)
-
-
-def _gaps(histograms: Array, expected: Array) -> Array:
-    return np.abs((histograms - expected).cumsum(axis=1)).max(axis=1)
 
 
 def _finding(values: Array, floor: float, departs: bool) -> str:

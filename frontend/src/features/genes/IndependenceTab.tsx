@@ -80,6 +80,8 @@ function Choice(props: { label: string; names: string[]; onAdd: Change; onRemove
 }
 
 function reason({ independent, directed, path }: Separation): string {
+  if (independent === null)
+    return "Its regulators or forbidden arrows ruled out links that could join them, so it cannot say.";
   if (!path.length) return "No path joins them.";
   if (!independent)
     return path.length === 2 ? "They are linked directly." : "This path between them is open.";
@@ -97,9 +99,7 @@ type VerdictProps = {
 
 function Verdict({ answer, first, second, given, onToggle }: VerdictProps) {
   const { path, independent, partial_correlation: inData } = answer;
-  const { network } = useResult();
-  const untested =
-    !network.directed && (network.options.regulators as string[] | undefined)?.length;
+  const blocked = independent !== false;
   // Over the top of a circle from left to right, and further round it for a long path.
   const span = Math.PI * Math.min(1.7, 0.8 + 0.1 * path.length);
   const nodes = path.map((stop, at): GraphNode => {
@@ -115,23 +115,24 @@ function Verdict({ answer, first, second, given, onToggle }: VerdictProps) {
   const lines = path.slice(1).map((_, at): GraphLine => {
     const { onwards } = path[at];
     const [source, target] = onwards === false ? [at + 1, at] : [at, at + 1];
-    const colour = independent ? MUTED : INK;
-    return { source, target, colour, weight: 0.6, arrow: onwards !== null, dashed: independent };
+    const colour = blocked ? MUTED : INK;
+    return { source, target, colour, weight: 0.6, arrow: onwards !== null, dashed: blocked };
   });
   const condition = given.length ? `, given ${given.join(", ")}` : "";
   return (
     <>
       <Card>
         <h2 role="status">
-          In this network, {first} and {second} are {independent ? "" : "not "}independent
+          {independent === null
+            ? `This fit never tested ${first} against ${second}`
+            : `In this network, ${first} and ${second} are ${independent ? "" : "not "}independent`}
           {condition}
         </h2>
         <p className="muted">
           {reason(answer)}{" "}
           {inData !== null &&
             `In the data, their ${given.length ? "partial " : ""}correlation is ${decimal(inData)}. `}
-          {independent && "A sparse network leaves weak links out, so this is no proof. "}
-          {independent && untested ? "Links between two non-regulators were never tested." : ""}
+          {independent && "A sparse network leaves weak links out, so this is no proof."}
         </p>
       </Card>
       {path.length > 0 && (

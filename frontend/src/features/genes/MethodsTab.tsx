@@ -83,7 +83,8 @@ function Summary({ curves, reference_pairs, regulators, held_out_samples }: Meth
           so the other edges are not all false. The gain is the log-likelihood for each sample and
           gene, over that of a network with no edges. For the held-out gain, each method is fitted
           again without {count(held_out_samples, "sample")} and scored on those. The lassos shrink
-          every strength, which lowers their gain whatever their edges.
+          every strength, which lowers their gain whatever their edges. A Bayesian network counts as
+          its moral graph, which also joins each gene’s parents.
         </p>
       </Disclosure>
     </Card>

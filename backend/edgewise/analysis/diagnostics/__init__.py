@@ -1,0 +1,1 @@
+"""Checks of a Gaussian network's assumptions against the stored cells."""
