@@ -23,10 +23,10 @@ from edgewise.core.progress import silent
 from edgewise.models.fitting import fit_network
 from edgewise.models.neighbourhood import NeighbourhoodChain
 from edgewise.models.registry import get_model
-from edgewise.models.sampling.chains import run_chains
 from edgewise.models.sampling.rules import RuleOptions
 from edgewise.results.network import Network
 from edgewise.simulation.graphs import simulate_network
+from edgewise.stats.mcmc.driver import run_chains
 from edgewise.stats.metrics import average_precision
 from edgewise.study.prepared import Prepared
 from edgewise.study.summarise.from_cells import prepare_cells

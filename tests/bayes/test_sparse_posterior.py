@@ -7,13 +7,13 @@ import pytest
 
 from edgewise.core.progress import silent
 from edgewise.models import horseshoe, sparse
-from edgewise.models.sampling.chains import run_chains
 from edgewise.models.sampling.groups import plan_groups
 from edgewise.models.sampling.pilot import Pilot
 from edgewise.models.sparse.chain import SparseChain
 from edgewise.models.sparse.plan import make_problem
 from edgewise.models.sparse.prior import Prior
 from edgewise.models.sparse.summary import summarise_sparse
+from edgewise.stats.mcmc.driver import run_chains
 from edgewise.stats.pairs import all_pairs
 from edgewise.study.summarise.from_cells import prepare_cells
 from tests.bayes import exact

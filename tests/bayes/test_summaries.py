@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal
 
-from edgewise.models.sampling.convergence import Block, diagnose
 from edgewise.models.sampling.summary import summarise, summarise_blocks
+from edgewise.stats.mcmc.diagnostics import LARGEST_ERROR, Block, Convergence, diagnose
 from edgewise.stats.posterior import KEPT_NUMBERS, Posterior
 
 
@@ -72,3 +72,10 @@ def test_summarising_in_parts_changes_nothing_and_bounds_the_draws_kept():
     assert np.array_equal(whole.upper, parts.upper)
     assert np.array_equal(whole.posterior.draws, parts.posterior.draws)
     assert parts.posterior.draws.size <= KEPT_NUMBERS
+
+
+@given(st.floats(0, 0.1), st.none() | st.floats(1, 1.2), st.floats(0.001, LARGEST_ERROR))
+def test_a_sampler_that_stops_by_the_rule_has_converged(error, r_hat, target):
+    run = Convergence.of_chains(np.array([0, error]), r_hat=r_hat)
+    assert run.settled == (error <= 0.025 and (r_hat or 1) <= 1.05)
+    assert run.settled or run.shortfall(target) > 1

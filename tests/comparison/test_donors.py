@@ -61,3 +61,28 @@ def test_intervals_cover_the_typical_donor_and_match_the_draws():
     assert 0.83 < np.mean(covered) < 0.95
     exceeding = (np.abs(estimate.posterior.draws) > 0.1).mean(axis=(0, 1))
     assert network.probability() == pytest.approx(exceeding, abs=0.02)
+
+
+def alike_cells(study, donors, **options):
+    cells = cells_with([0.3, -0.25, 0.12], 1600, np.random.default_rng(study))
+    parts = [(part, {"donor": str(number)}) for number, part in enumerate(np.split(cells, donors))]
+    return fit_network(study_of(parts), SPARSE, SPARSE.options(**options))
+
+
+def test_cutting_alike_cells_into_donors_raises_no_absent_link_at_delta_zero():
+    whole, cut = (
+        np.array([alike_cells(seed, donors).probability(0) for seed in range(6)])
+        for donors in (1, 4)
+    )
+    assert cut[:, 3:].mean() == pytest.approx(whole[:, 3:].mean(), abs=0.01)
+    assert cut[:, 3:].max() < 0.5
+    assert cut[:, :2].min() > 0.99
+
+
+@pytest.mark.parametrize("delta", [0, 0.1])
+def test_the_error_shown_is_how_far_another_seed_moves_the_donors_probabilities(delta):
+    fits = [alike_cells(0, 4, seed=seed, delta=delta) for seed in range(12)]
+    moved = np.std([fit.probability() for fit in fits], axis=0, ddof=1)
+    shown = np.mean([fit.estimate.error for fit in fits], axis=0)
+    assert 0.4 < moved.max() / shown.max() < 2
+    assert all(fit.convergence.largest_error == fit.estimate.error.max() for fit in fits)

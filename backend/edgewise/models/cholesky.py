@@ -14,9 +14,7 @@ from edgewise.core.arrays import Array
 from edgewise.core.messages import Note
 from edgewise.core.progress import Progress
 from edgewise.models.model import Model
-from edgewise.models.sampling.chains import run_chains
 from edgewise.models.sampling.columns import usable_correlation
-from edgewise.models.sampling.convergence import Block
 from edgewise.models.sampling.regressions import (
     CITATIONS,
     RegressionOptions,
@@ -25,8 +23,15 @@ from edgewise.models.sampling.regressions import (
     run_gaussian,
     start_regressions,
 )
-from edgewise.models.sampling.summary import PRIOR_DRAWS, estimate_from, summarise_blocks
+from edgewise.models.sampling.summary import (
+    PRIOR_DRAWS,
+    describe_run,
+    estimate_from,
+    summarise_blocks,
+)
 from edgewise.results.kinds import LinkPosterior, ReversedOrder
+from edgewise.stats.mcmc.diagnostics import Block
+from edgewise.stats.mcmc.driver import run_chains
 from edgewise.stats.pairs import all_pairs, partial_correlations
 from edgewise.study.prepared import Prepared
 
@@ -97,7 +102,7 @@ def fit(prepared: Prepared, options: RegressionOptions, progress: Progress) -> L
         "The precision matrix was built from regressions of each standardised marker on those "
         f"before it in the order {', '.join(prepared.markers)}, with normal errors and "
         f"{options.describe_prior(markers)}. The reverse order was fitted as a check. The "
-        f"posterior was sampled in {run.describe()}.",
+        f"posterior was sampled in {describe_run(run)}.",
         other_priors=options.other_priors(markers),
         notes=[_order_note(prepared.markers, probability, other)],
     )

@@ -21,12 +21,12 @@ from edgewise.core.arrays import Array
 from edgewise.core.messages import Note
 from edgewise.core.progress import Progress
 from edgewise.models.model import Model
-from edgewise.models.sampling.chains import ChainOptions, shortfall
 from edgewise.models.sampling.columns import FEW_CELLS_A_MARKER, draw_wishart, usable_correlation
-from edgewise.models.sampling.convergence import BATCHES, Block, diagnose
-from edgewise.models.sampling.nuts import TUNING_DRAWS, sample_nuts
+from edgewise.models.sampling.options import ChainOptions, TargetError
 from edgewise.models.sampling.summary import estimate_from, summarise
 from edgewise.results.kinds import LinkPosterior
+from edgewise.stats.mcmc.diagnostics import BATCHES, Block, diagnose
+from edgewise.stats.mcmc.nuts import TUNING_DRAWS, sample_nuts
 from edgewise.stats.pairs import all_pairs, partial_correlations
 from edgewise.study.prepared import Prepared
 
@@ -37,6 +37,8 @@ MOST_DRAWS = 4_000
 
 
 class DenseOptions(ChainOptions):
+    # nutpie cannot go on from where it stopped, so a longer run must be worth starting again.
+    target_error: TargetError = 0.017
     eta: float = Field(
         2,
         ge=1,
@@ -125,11 +127,10 @@ def fit(prepared: Prepared, options: DenseOptions, progress: Progress) -> LinkPo
             for chain in strengths
         ]
         diagnosis = diagnose(blocks, divergences)
-        # nutpie cannot go on from where it stopped, so a longer run must be worth starting again.
-        longer = shortfall(diagnosis, options.target_error)
-        if longer <= 2 or draws == most:
+        longer = diagnosis.convergence.shortfall(options.target_error)
+        if longer <= 1 or draws == most:
             break
-        draws = min(most, BATCHES * math.ceil(draws * longer / BATCHES))
+        draws = min(most, BATCHES * math.ceil(2 * draws * longer / BATCHES))
     method = (
         f"A multivariate normal model was fitted with an LKJ(η = {options.eta:g}) prior on the "
         "correlation matrix and Exponential(1) priors on the standard deviations of the "

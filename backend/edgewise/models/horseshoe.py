@@ -14,19 +14,20 @@ from edgewise.core.arrays import Array
 from edgewise.core.compiling import kernel
 from edgewise.core.progress import Progress
 from edgewise.models.model import Model
-from edgewise.models.sampling.chains import ChainOptions, prior_sweeps, run_chains
 from edgewise.models.sampling.columns import (
     first_precision,
     replace_column,
     symmetric_inverse,
     usable_correlation,
 )
-from edgewise.models.sampling.convergence import Block
 from edgewise.models.sampling.groups import Groups, plan_groups, redraw_groups
+from edgewise.models.sampling.options import ChainOptions
 from edgewise.models.sampling.pilot import DIAGONAL_RATE, Pilot, find_rivals, run_pilot
 from edgewise.models.sampling.shrinkage import update_coefficients, update_global_scale
-from edgewise.models.sampling.summary import estimate_from, summarise_blocks
+from edgewise.models.sampling.summary import describe_run, estimate_from, summarise_blocks
 from edgewise.results.kinds import LinkPosterior
+from edgewise.stats.mcmc.diagnostics import Block
+from edgewise.stats.mcmc.driver import prior_sweeps, run_chains
 from edgewise.study.prepared import Prepared
 
 
@@ -148,7 +149,7 @@ def fit(prepared: Prepared, options: HorseshoeOptions, progress: Progress) -> Li
         f"of the precision matrix (global scale HalfCauchy({options.global_scale:g})) and an "
         f"Exponential({DIAGONAL_RATE:g}) prior on its diagonal, each marker scaled by its residual "
         "standard deviation in a forward-selection regression on the others. The posterior was "
-        f"sampled column by column in {run.describe()}."
+        f"sampled column by column in {describe_run(run)}."
     )
     other_priors = {
         "sparser": {"global_scale": max(options.global_scale / 1000, 1e-6)},

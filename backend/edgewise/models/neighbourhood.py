@@ -10,9 +10,7 @@ import numpy as np
 from edgewise.core.arrays import Array
 from edgewise.core.progress import Progress
 from edgewise.models.model import Model
-from edgewise.models.sampling.chains import run_chains
 from edgewise.models.sampling.columns import usable_correlation
-from edgewise.models.sampling.convergence import Block
 from edgewise.models.sampling.regressions import (
     CITATIONS,
     regressions_work,
@@ -27,6 +25,8 @@ from edgewise.models.sampling.rules import (
     pair_up,
 )
 from edgewise.results.kinds import LinkPosterior
+from edgewise.stats.mcmc.diagnostics import Block
+from edgewise.stats.mcmc.driver import run_chains
 from edgewise.study.prepared import Prepared
 
 

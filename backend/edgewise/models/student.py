@@ -20,9 +20,8 @@ from edgewise.core.compiling import kernel
 from edgewise.core.messages import Note
 from edgewise.core.progress import Progress
 from edgewise.models.model import Model
-from edgewise.models.sampling.chains import TargetError, run_chains
 from edgewise.models.sampling.columns import TINY_RIDGE, usable_correlation
-from edgewise.models.sampling.convergence import Block
+from edgewise.models.sampling.options import TargetError
 from edgewise.models.sampling.regressions import (
     CITATIONS,
     Regressions,
@@ -39,6 +38,8 @@ from edgewise.models.sampling.rules import (
     pair_up,
 )
 from edgewise.results.kinds import LinkPosterior
+from edgewise.stats.mcmc.diagnostics import Block
+from edgewise.stats.mcmc.driver import run_chains
 from edgewise.study.prepared import Prepared
 
 HEAVIEST_TAIL = 2.0

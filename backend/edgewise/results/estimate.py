@@ -10,6 +10,7 @@ from pydantic import Field
 from edgewise.core.arrays import Array
 from edgewise.core.messages import Note
 from edgewise.core.schema import Schema
+from edgewise.stats.mcmc.diagnostics import Convergence
 
 TIE_BREAK = 1e-6
 """The weight of a link's size in its score: too small to outweigh one step in probability."""
@@ -30,21 +31,6 @@ class Thresholds(Schema):
     false_discovery_rate: float | None = Field(
         None, ge=0, le=0.5, description="Select at this rate, in place of a threshold"
     )
-
-
-@dataclass(frozen=True)
-class Convergence:
-    settled: bool
-    chains: int = 0
-    draws: int = 0
-    """Over all chains, after warm-up; a solver's iterations."""
-    r_hat: float | None = None
-    """The worst over the pairs."""
-    effective_draws: float | None = None
-    """The fewest over the pairs."""
-    divergences: int | None = None
-    largest_error: float | None = None
-    """The largest Monte Carlo error of an edge's probability."""
 
 
 @dataclass(frozen=True, kw_only=True)

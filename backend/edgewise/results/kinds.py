@@ -69,7 +69,7 @@ class LinkPosterior(WithPosterior):
 
     kind: Literal["posterior"] = "posterior"
     error: Array | None
-    """Monte Carlo error of the probability, while that is the sampler's own."""
+    """Monte Carlo error of the probability. Format 1 kept none after the donor stage."""
     r_hat: Array
     effective_draws: Array
     other_priors: dict[str, dict[str, float]] = field(default_factory=dict)

@@ -13,9 +13,10 @@ from edgewise.core.errors import InputError
 from edgewise.core.messages import Note
 from edgewise.reading.reference import Reference
 from edgewise.results.edges import EdgeTable
-from edgewise.results.estimate import Convergence, Thresholds
+from edgewise.results.estimate import Thresholds
 from edgewise.results.kinds import AnyEstimate
 from edgewise.results.reference import Match, match_reference
+from edgewise.stats.mcmc.diagnostics import Convergence
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO
 from edgewise.stats.posterior import DEFAULT_DELTA
 from edgewise.study.prepared import Prepared

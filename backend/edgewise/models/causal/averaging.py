@@ -11,8 +11,8 @@ from edgewise.models.causal.environments import Moments
 from edgewise.models.causal.exact import exact_posterior
 from edgewise.models.causal.sampler import Sampler
 from edgewise.models.causal.scores import Priors, Splits, parent_sets, score_family
-from edgewise.results.estimate import Convergence
 from edgewise.stats.linear import correlation_of
+from edgewise.stats.mcmc.diagnostics import Convergence, standard_error
 from edgewise.stats.pairs import precision_of
 
 EXACT_UP_TO = 14
@@ -30,10 +30,8 @@ class Effort:
     rounds: int
 
 
-THOROUGH = Effort(chains=4, starts=4, sweeps=100, rounds=12)
+THOROUGH = Effort(chains=4, starts=4, sweeps=100, rounds=48)
 QUICK = Effort(chains=1, starts=3, sweeps=40, rounds=1)
-TARGET_ERROR = 0.03
-SETTLED_ERROR = 0.1
 
 
 @dataclass(frozen=True)
@@ -151,10 +149,9 @@ def _sample(
         progress("Averaging over pathways", (done - 1) / effort.rounds)
         map_on_threads(lambda chain: sampler.advance(chain, effort.sweeps), chains)
         posteriors = [sampler.posterior(chain) for chain in chains]
-        spread = np.std([_arcs(posterior, candidates) for posterior in posteriors], axis=0)
-        error = float(spread.max() / np.sqrt(max(1, len(chains) - 1)))
-        if error <= TARGET_ERROR:
+        error = standard_error(np.array([_arcs(own, candidates) for own in posteriors]))
+        draws = done * effort.sweeps * len(chains)
+        convergence = Convergence.of_chains(error, chains=len(chains), draws=draws)
+        if convergence.shortfall() <= 1:
             break
-    draws = done * effort.sweeps * len(chains)
-    convergence = Convergence(error <= SETTLED_ERROR, len(chains), draws, largest_error=error)
     return np.mean(posteriors, axis=0), convergence

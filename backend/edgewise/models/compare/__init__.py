@@ -16,8 +16,9 @@ from edgewise.models.compare.changes import (
 from edgewise.models.compare.contrast import build_contrast
 from edgewise.models.compare.wording import describe_design, describe_method, limits_of, unit_of
 from edgewise.models.model import Model, PosteriorOptions
-from edgewise.results.estimate import Convergence, Delta
+from edgewise.results.estimate import Delta
 from edgewise.results.kinds import Difference, Sides
+from edgewise.stats.mcmc.diagnostics import Convergence
 from edgewise.stats.mixed.mixtures import INTERVAL, beyond, quantiles, with_zeros
 from edgewise.stats.pairs import all_pairs
 from edgewise.stats.posterior import DEFAULT_DELTA, ONLY_RULE, Posterior

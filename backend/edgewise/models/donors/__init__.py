@@ -12,9 +12,17 @@ from edgewise.core.arrays import Array
 from edgewise.core.messages import Note
 from edgewise.models.donors.replicates import donor_pools, fewest_to_regress, own_strengths
 from edgewise.models.model import Options
+from edgewise.models.sampling.summary import convergence_warnings
 from edgewise.results.kinds import DonorStage, LinkPosterior
 from edgewise.stats.mixed.hierarchy import Design, fit_hierarchy
-from edgewise.stats.mixed.mixtures import INTERVAL, POINTS, quantiles, sizes_of, with_zeros
+from edgewise.stats.mixed.mixtures import (
+    INTERVAL,
+    POINTS,
+    largest_share,
+    quantiles,
+    sizes_of,
+    with_zeros,
+)
 from edgewise.stats.pairs import fisher_z, partial_correlations, precision_of
 from edgewise.stats.posterior import DEFAULT_DELTA, Posterior
 from edgewise.study.prepared import Prepared
@@ -34,13 +42,28 @@ def account_for_donors(
     values, variance = own_strengths(list(donors.values()), estimate.pairs)
     effects = fit_hierarchy(Design.of_mean(variance), values)
     typical = effects.mixture([1])
-    centre = typical.means + _own_correction(estimate, posterior, prepared)[:, None]
-    inclusion, given = replace(typical, means=centre).shrink()
-    points = np.tanh(given.points())
+    delta = getattr(options, "delta", DEFAULT_DELTA)
+    correction, correction_error = _own_correction(estimate, prepared)
+    centre = typical.means + correction[:, None]
+    unbounded, given = replace(typical, means=centre).shrink()
+    # A few donors cannot tell a faint link from none, so their prior would decide. They may doubt
+    # any link, but add only one that they show to be strong; the faintest values become zeros.
+    bound = np.maximum(posterior.inclusion, unbounded * given.beyond(np.arctanh(DEFAULT_DELTA)))
+    inclusion = np.minimum(unbounded, bound)
+    points = largest_share(np.tanh(given.points()), inclusion / unbounded)
+
+    # The sampler's noise reaches a probability through the bound, or else through the correction.
+    moved, moved_given = replace(typical, means=centre + correction_error[:, None]).shrink()
+    above = unbounded * given.beyond(np.arctanh(delta))
+    error = np.abs(moved * moved_given.beyond(np.arctanh(delta)) - above)
+    error = np.where(above > bound, estimate.error, error)
+    convergence = estimate.convergence.with_error(error)
+    outdated = convergence_warnings(estimate.convergence)
+    notes = [note for note in estimate.notes if note not in outdated]
+
     spread = with_zeros(points, inclusion)
     lower, upper = quantiles(spread, INTERVAL).T.astype(np.float64)
     sizes = sizes_of(points)
-    delta = getattr(options, "delta", DEFAULT_DELTA)
     seen = np.tanh(values) * np.sign(typical.mean) > delta
     unit = "donor" if any(sample.donor for sample in prepared.samples) else "sample"
     return replace(
@@ -53,17 +76,21 @@ def account_for_donors(
             inclusion=inclusion,
             sizes={rule: sizes * _rule_scale(posterior, rule) for rule in posterior.sizes},
         ),
-        error=None,
+        error=error,
+        convergence=convergence,
         method=f"{estimate.method} {_method(len(donors), unit, effects.typical_sigma)}",
         donors=DonorStage(unit, len(donors), seen.sum(axis=0)),
-        notes=(*estimate.notes, _note(len(donors), unit)),
+        notes=(*convergence_warnings(convergence), *notes, _note(len(donors), unit)),
     )
 
 
-def _own_correction(estimate: LinkPosterior, posterior: Posterior, prepared: Prepared) -> Array:
-    """How far the model moves each link that it keeps: its shrinkage, or its guard for outliers."""
+def _own_correction(estimate: LinkPosterior, prepared: Prepared) -> tuple[Array, Array]:
+    """How far the model moves each link that it keeps, in z, and the Monte Carlo error of that."""
     pooled = partial_correlations(precision_of(prepared.correlation()), estimate.pairs)
-    return fisher_z(estimate.strength) - fisher_z(posterior.inclusion * pooled)
+    draws, inclusion = estimate.posterior.draws, estimate.posterior.inclusion
+    moves = np.where(draws == 0, 0, fisher_z(draws) - fisher_z(pooled))
+    error = moves.std(axis=(0, 1)) / np.sqrt(estimate.effective_draws)
+    return fisher_z(estimate.strength) - fisher_z(inclusion * pooled), error
 
 
 def _rule_scale(posterior: Posterior, rule: str) -> Array:
@@ -91,7 +118,8 @@ def _method(count: int, unit: str, sigma: float) -> str:
         f"{count} {unit}s: each {unit}'s partial correlations, as Fisher's z with its sampling "
         f"error, entered a random-effects model whose standard deviation was shared across pairs "
         f"(learned median {sigma:.3f}), with a prior on the mean, a point mass at zero and a "
-        "mixture of normals, learned from all pairs."
+        "mixture of normals, learned from all pairs. The probability of any link was capped at "
+        f"that in the pooled cells or, if larger, that of one stronger than {DEFAULT_DELTA:g}."
     )
 
 

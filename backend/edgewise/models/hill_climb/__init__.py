@@ -18,8 +18,8 @@ from edgewise.models.hill_climb.learning import (
 )
 from edgewise.models.model import Model
 from edgewise.models.regulators import regulator_mask
-from edgewise.results.estimate import Convergence
 from edgewise.results.kinds import DirectedGraph, MoralGraph, SearchedGraph
+from edgewise.stats.mcmc.diagnostics import Convergence
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO, all_pairs
 from edgewise.stats.precision import MOST_EDGES, Precision
 from edgewise.study.prepared import Prepared

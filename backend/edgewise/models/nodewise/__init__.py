@@ -16,15 +16,15 @@ from edgewise.models.nodewise.regressions import Regressions, regress_all
 from edgewise.models.nodewise.strengths import TAIL, strengths_given_link, upper_bound
 from edgewise.models.rankings import ranked_sequence
 from edgewise.models.regulators import Regulators, regulator_mask
-from edgewise.results.estimate import TIE_BREAK, Convergence
+from edgewise.results.estimate import TIE_BREAK
 from edgewise.results.kinds import Inclusion
+from edgewise.stats.mcmc.diagnostics import Convergence
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO, all_pairs
 from edgewise.study.prepared import Prepared
 
 LISTED_PAIRS, LISTED_REGULATOR_PAIRS = 30_000, 80_000
 ALWAYS_LISTED_ABOVE = 0.1
 FEWEST_SAMPLES = 8
-SETTLED_ERROR = 0.1
 
 
 class NodewiseOptions(Options):
@@ -73,11 +73,7 @@ def fit(prepared: Prepared, options: NodewiseOptions, progress: Progress) -> Inc
         error=error,
         score=score,
         method=_method(background, fits, allowed, prepared),
-        convergence=Convergence(
-            settled=bool(error.max() < SETTLED_ERROR),
-            draws=fits.sweeps // len(allowed),
-            largest_error=float(error.max()),
-        ),
+        convergence=Convergence.of_chains(error, draws=fits.sweeps // len(allowed)),
         regulators=np.flatnonzero(allowed) if options.regulators else None,
         notes=(*notes, *_notes(prepared, allowed, credit)),
     )

@@ -9,6 +9,7 @@ from edgewise.core.progress import Progress
 from edgewise.core.threads import map_on_threads
 from edgewise.models.nodewise.background import Background, Screen, screen
 from edgewise.models.nodewise.sampler import WARM_UP, run_chain
+from edgewise.stats.mcmc.diagnostics import Convergence, standard_error
 
 CANDIDATES = 16
 """Sampled for each gene, besides those that forward selection chose."""
@@ -72,7 +73,7 @@ def regress_all(
             np.random.default_rng([seed, gene]),
         )
         probability[gene, candidates] = chains.mean(axis=0)
-        error[gene, candidates] = _error(chains)
+        error[gene, candidates] = standard_error(chains)
         return len(chains) * SWEEPS
 
     sweeps = 0
@@ -102,13 +103,9 @@ def sample_regression(
             first = start & (chain % 2 == 0)
             run_chain(correlations, first, observations, slab, log_odds, uniforms, chains[chain])
         count += FEWEST_CHAINS
-        if _error(chains[:count]).max() < TARGET_ERROR:
+        if Convergence.of_chains(standard_error(chains[:count])).shortfall(TARGET_ERROR) <= 1:
             break
     return chains[:count]
-
-
-def _error(chains: Array) -> Array:
-    return chains.std(axis=0, ddof=1) / np.sqrt(len(chains))
 
 
 def _worth(found: Screen, allowed: Array, freedom: float) -> Array:

@@ -17,8 +17,8 @@ from edgewise.core.progress import Progress
 from edgewise.models.model import Options
 from edgewise.models.penalised.search import SMALLEST_PENALTY, Solve, find_penalty, kth_correlation
 from edgewise.models.penalised.solver import Solution
-from edgewise.results.estimate import Convergence
 from edgewise.results.kinds import PenaltyPath
+from edgewise.stats.mcmc.diagnostics import Convergence
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO, all_pairs
 from edgewise.stats.precision import MOST_EDGES
 

@@ -1,1 +1,1 @@
-"""What the Bayesian models share: chains, convergence, summaries and the column update."""
+"""What the Bayesian models share: options, summaries and the column update."""

@@ -13,7 +13,7 @@ import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.core.compiling import kernel
-from edgewise.models.sampling.chains import ChainOptions, ExpectedNeighbours
+from edgewise.models.sampling.options import ChainOptions, ExpectedNeighbours
 from edgewise.models.sampling.pilot import find_rivals
 from edgewise.models.sampling.shrinkage import update_coefficients, update_global_scale
 

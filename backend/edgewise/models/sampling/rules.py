@@ -8,17 +8,18 @@ from pydantic import Field
 
 from edgewise.core.arrays import Array
 from edgewise.core.messages import Note
-from edgewise.models.sampling.chains import Run
-from edgewise.models.sampling.convergence import Block
 from edgewise.models.sampling.regressions import RegressionOptions, draw_prior
 from edgewise.models.sampling.summary import (
     PRIOR_DRAWS,
     Summary,
+    describe_run,
     estimate_from,
     summarise,
     summarise_blocks,
 )
 from edgewise.results.kinds import LinkPosterior
+from edgewise.stats.mcmc.diagnostics import Block
+from edgewise.stats.mcmc.driver import Run
 from edgewise.stats.pairs import all_pairs
 
 Rule = Literal["and", "or", "symmetric"]
@@ -68,7 +69,7 @@ def estimate_by_rules(
         summarise_blocks(blocks, summarise_part),
         run.diagnosis,
         f"{method} A pair's strength is the signed geometric mean of its two coefficients, and "
-        f"zero where their signs differ. The posterior was sampled in {run.describe()}.",
+        f"zero where their signs differ. The posterior was sampled in {describe_run(run)}.",
         other_priors=options.other_priors(markers),
         notes=notes,
     )

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.core.messages import Note
-from edgewise.models.sampling.convergence import SETTLED_DIVERGENT_SHARE, Diagnosis
-from edgewise.results.estimate import Convergence
 from edgewise.results.kinds import LinkPosterior
+from edgewise.stats.mcmc.diagnostics import Convergence, Diagnosis
+from edgewise.stats.mcmc.driver import Run
 from edgewise.stats.pairs import all_pairs
 from edgewise.stats.posterior import Posterior, kept_draws
 
@@ -83,14 +84,22 @@ def estimate_from(
         r_hat=diagnosis.r_hat,
         effective_draws=diagnosis.effective_draws,
         other_priors=other_priors,
-        notes=(*_warnings(diagnosis.convergence), *notes),
+        notes=(*convergence_warnings(diagnosis.convergence), *notes),
     )
 
 
-def _warnings(convergence: Convergence) -> list[Note]:
+def describe_run(run: Run[Any]) -> str:
+    convergence = run.diagnosis.convergence
+    return (
+        f"{convergence.chains} chains of {convergence.draws // convergence.chains:,} sweeps, "
+        f"each after {run.warm_up:,} of warm-up"
+    )
+
+
+def convergence_warnings(convergence: Convergence) -> list[Note]:
     if convergence.settled:
         return []
-    if (convergence.divergences or 0) > SETTLED_DIVERGENT_SHARE * convergence.draws:
+    if convergence.diverged:
         cause = f"{convergence.divergences:,} of {convergence.draws:,} draws diverged"
         remedy = "Choose the sparse model"
     else:

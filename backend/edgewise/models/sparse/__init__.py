@@ -11,20 +11,16 @@ import numpy as np
 from edgewise.core.arrays import Array
 from edgewise.core.progress import Progress
 from edgewise.models.model import Model
-from edgewise.models.sampling.chains import (
-    ChainOptions,
-    ExpectedNeighbours,
-    prior_sweeps,
-    run_chains,
-)
 from edgewise.models.sampling.columns import usable_correlation
-from edgewise.models.sampling.summary import PRIOR_DRAWS, estimate_from
+from edgewise.models.sampling.options import ChainOptions, ExpectedNeighbours
+from edgewise.models.sampling.summary import PRIOR_DRAWS, describe_run, estimate_from
 from edgewise.models.sparse.chain import SparseChain
 from edgewise.models.sparse.plan import make_problem
 from edgewise.models.sparse.prior import describe_prior, make_prior
 from edgewise.models.sparse.summary import summarise_sparse
 from edgewise.models.sparse.sweep import strengths_of
 from edgewise.results.kinds import LinkPosterior
+from edgewise.stats.mcmc.driver import prior_sweeps, run_chains
 from edgewise.study.prepared import Prepared
 
 
@@ -47,7 +43,7 @@ def fit(prepared: Prepared, options: SparseOptions, progress: Progress) -> LinkP
         f"regression on the others. {describe_prior(prior)} The posterior means were "
         f"{share:.2g} for the share of edges, {centre:.2g} for |μ| and {variance:.2g} for v. "
         "The posterior was sampled column by column, with Rao-Blackwellised inclusion "
-        f"probabilities, in {run.describe()}."
+        f"probabilities, in {describe_run(run)}."
     )
     other_priors = {
         name: {"expected_neighbours": (markers - 1) * share / (share + (1 - share) / factor)}

@@ -8,10 +8,10 @@ import numpy as np
 from edgewise.core.arrays import Array
 from edgewise.core.compiling import kernel
 from edgewise.models.sampling.columns import first_precision, symmetric_inverse
-from edgewise.models.sampling.convergence import BATCHES, SETTLED_R_HAT, Block, Diagnosis
 from edgewise.models.sampling.groups import Groups, redraw_groups
 from edgewise.models.sparse.prior import SHARE, Prior, draw_hyperparameters, first_hyperparameters
 from edgewise.models.sparse.sweep import MIRRORS, PRESENT, VISITS, Problem, sweep
+from edgewise.stats.mcmc.diagnostics import BATCHES, LARGEST_R_HAT, Block, Diagnosis
 from edgewise.stats.posterior import kept_draws
 
 SLOW = 4
@@ -58,7 +58,7 @@ class SparseChain:
         """Where a few slow pairs hold the run up, give their columns half of all turns."""
         slow = diagnosis.effective_draws < diagnosis.convergence.draws / SLOW
         slow &= diagnosis.error > NEARLY_WORST * diagnosis.error.max()
-        slow |= diagnosis.r_hat > SETTLED_R_HAT
+        slow |= diagnosis.r_hat > LARGEST_R_HAT
         markers = len(self.precision)
         hard = np.flatnonzero((slow[self._problem.pair] & ~np.eye(markers, dtype=bool)).any(axis=1))
         turns = markers // len(hard) if 0 < 3 * len(hard) <= markers else 0

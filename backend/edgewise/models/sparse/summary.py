@@ -3,10 +3,10 @@
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.models.sampling.chains import Run
 from edgewise.models.sampling.summary import INTERVAL, Summary
 from edgewise.models.sparse.chain import SparseDraws
 from edgewise.models.sparse.sweep import MIRRORS, VISITS, strengths_of
+from edgewise.stats.mcmc.driver import Run
 from edgewise.stats.posterior import LEVELS, ONLY_RULE, Posterior, kept_draws
 
 RARELY_DRAWN = 40

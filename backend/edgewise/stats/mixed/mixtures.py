@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from edgewise.core.arrays import Array
 from edgewise.stats.posterior import LEVELS, ONLY_RULE, Posterior
@@ -38,6 +38,11 @@ class Mixture:
     @property
     def mean(self) -> Array:
         return (self.weights * self.means).sum(axis=1)
+
+    def beyond(self, size: float) -> Array:
+        """(edges,) the probability of an absolute value above `size`."""
+        tails = (ndtr((side * self.means - size) / np.sqrt(self.variances)) for side in (1, -1))
+        return (self.weights * sum(tails)).sum(axis=1)
 
     def points(self) -> Array:
         """(edges, POINTS) evenly spread values, in rising order."""
@@ -86,6 +91,17 @@ def with_zeros(points: Array, inclusion: Array) -> Array:
     positions = ((np.arange(POINTS, dtype=np.float32) + 0.5) * stretch).astype(np.int32)
     kept = np.take_along_axis(points, np.minimum(positions, POINTS - 1), axis=1)
     return np.sort(np.where(positions < POINTS, kept, 0))
+
+
+def largest_share(points: Array, share: Array) -> Array:
+    """(edges, POINTS) in rising order, spread over the `share` of each edge's largest sizes."""
+    cut = np.flatnonzero(share < 1)
+    levels = 1 - share[cut, None] * (np.arange(POINTS) + 0.5) / POINTS
+    positions = np.minimum((levels * POINTS).astype(int), POINTS - 1)
+    order = np.take_along_axis(np.argsort(np.abs(points[cut])), positions, axis=1)
+    kept = points.copy()
+    kept[cut] = np.sort(points[cut[:, None], order])
+    return kept
 
 
 def sizes_of(points: Array) -> Array:

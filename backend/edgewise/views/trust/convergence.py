@@ -4,10 +4,9 @@ import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.core.phrases import counted
-from edgewise.models.sampling.convergence import SETTLED_ERROR, SETTLED_R_HAT
-from edgewise.results.estimate import Convergence
 from edgewise.results.kinds import LinkPosterior
 from edgewise.results.network import Network
+from edgewise.stats.mcmc.diagnostics import LARGEST_ERROR, LARGEST_R_HAT, Convergence
 from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, label, numbers
 from edgewise.views.trust.checks import (
     MOST_ROWS,
@@ -80,8 +79,8 @@ def _without_chains(network: Network) -> TrustCheck:
 
 
 def _facts(convergence: Convergence) -> list[TrustFact]:
-    agreement = f"1 is perfect; {SETTLED_R_HAT} is the limit"
-    noise = f"The largest Monte Carlo error; {SETTLED_ERROR} is the limit"
+    agreement = f"1 is perfect; {LARGEST_R_HAT} is the limit"
+    noise = f"The largest Monte Carlo error; {LARGEST_ERROR} is the limit"
     figures = (
         ("Agreement (R-hat)", convergence.r_hat, ".3f", agreement),
         ("Effective draws", convergence.effective_draws, ",.0f", "For the slowest link"),
@@ -112,7 +111,7 @@ def _errors(network: Network, probability: Array, error: Array, shown: Array) ->
         "mode": "lines",
         "name": "Limit",
         "x": [0, 1],
-        "y": [SETTLED_ERROR] * 2,
+        "y": [LARGEST_ERROR] * 2,
         "line": {"color": MUTED, "dash": "dash", "width": 1},
     }
     return figure(

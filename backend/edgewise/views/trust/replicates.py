@@ -11,9 +11,9 @@ from edgewise.core.progress import Progress
 from edgewise.core.schema import Schema
 from edgewise.models.model import Model
 from edgewise.models.registry import all_models
-from edgewise.models.sampling.convergence import SETTLED_ERROR
 from edgewise.results.network import Network
 from edgewise.results.reference import Match
+from edgewise.stats.mcmc.diagnostics import LARGEST_ERROR
 from edgewise.views.declarations import Analysis
 from edgewise.views.trust.checks import row_noun
 from edgewise.views.trust.replicate_report import Replicates, SubsetScores, report_replicates
@@ -100,7 +100,7 @@ def _run(network: Network, _: ReplicateQuestion, part: dict[str, Any], progress:
         prepared = prepare_again(network.prepared, rows)
         # Means over subsets need less precision than a published network.
         again = refit(
-            network, prepared, report, part["model"], {"target_error": 0.8 * SETTLED_ERROR}
+            network, prepared, report, part["model"], {"target_error": 0.8 * LARGEST_ERROR}
         )
         scores.append(_score(again, full, network.match).model_dump())
     return scores

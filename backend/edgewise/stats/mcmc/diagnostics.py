@@ -5,20 +5,56 @@ their common mean gives the Monte Carlo error, which therefore grows when chains
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.results.estimate import Convergence
 
 BATCHES = 8
-SETTLED_R_HAT = 1.05
-SETTLED_ERROR = 0.025
-SETTLED_DIVERGENT_SHARE = 0.01
+LARGEST_R_HAT = 1.05
+LARGEST_ERROR = 0.025
+LARGEST_DIVERGENT_SHARE = 0.01
 FINEST_STRENGTH = 1e-4
 """Chains that differ by less than this agree, however narrow the posterior."""
+
+
+@dataclass(frozen=True)
+class Convergence:
+    settled: bool
+    """A sampler's comes from `of_chains`; a solver's says that it met its tolerance."""
+    chains: int = 0
+    draws: int = 0
+    """Over all chains, after warm-up; a solver's iterations."""
+    r_hat: float | None = None
+    """The worst over the pairs."""
+    effective_draws: float | None = None
+    """The fewest over the pairs."""
+    divergences: int | None = None
+    largest_error: float | None = None
+    """The largest Monte Carlo error of an edge's probability."""
+
+    @classmethod
+    def of_chains(cls, error: Array, **figures: Any) -> Self:
+        """Judges a sampler by its probabilities' errors and whichever other figures it has."""
+        return cls(False, **figures).with_error(error)
+
+    def with_error(self, error: Array) -> Self:
+        largest = float(error.max())
+        within = largest <= LARGEST_ERROR and (self.r_hat or 1) <= LARGEST_R_HAT
+        return replace(self, settled=within and not self.diverged, largest_error=largest)
+
+    @property
+    def diverged(self) -> bool:
+        return (self.divergences or 0) > LARGEST_DIVERGENT_SHARE * self.draws
+
+    def shortfall(self, target_error: float = LARGEST_ERROR) -> float:
+        """How many times longer the run should be. Every sampler stops once this is at most 1."""
+        return max(
+            ((self.largest_error or 0) / target_error) ** 2,
+            ((self.r_hat or 1) - 1) / ((LARGEST_R_HAT - 1) / 2),
+        )
 
 
 @dataclass(frozen=True)
@@ -72,21 +108,15 @@ def diagnose(chains: Sequence[Sequence[Block]], divergences: int | None = None) 
     halves = strength.reshape(2 * len(chains), BATCHES // 2, -1).mean(axis=1)
     within = np.maximum(variance - halves.var(axis=0), FINEST_STRENGTH**2)
     r_hat = np.sqrt(1 + halves.var(axis=0, ddof=1) / within)
-    effective = np.minimum(_ratio(variance, _standard_error(strength) ** 2, draws), draws)
+    effective = np.minimum(_ratio(variance, standard_error(strength) ** 2, draws), draws)
     error = _probability_error(batches("inclusion"), batches("above"), batches("present"))
-    settled = (
-        r_hat.max() <= SETTLED_R_HAT
-        and error.max() <= SETTLED_ERROR
-        and (divergences or 0) <= SETTLED_DIVERGENT_SHARE * draws
-    )
-    convergence = Convergence(
-        settled=bool(settled),
+    convergence = Convergence.of_chains(
+        error,
         chains=len(chains),
         draws=draws,
         r_hat=float(r_hat.max()),
         effective_draws=float(effective.min()),
         divergences=divergences,
-        largest_error=float(error.max()),
     )
     return Diagnosis(convergence, error, r_hat, effective)
 
@@ -95,11 +125,12 @@ def _probability_error(inclusion: Array, above: Array, present: Array) -> Array:
     """The error of inclusion × above / present, by the delta method."""
     share = _ratio(above.mean(axis=0), present.mean(axis=0), 1)
     weight = _ratio(inclusion.mean(axis=0), present.mean(axis=0), 0)
-    return _standard_error(share * inclusion + weight * (above - share * present))
+    return standard_error(share * inclusion + weight * (above - share * present))
 
 
-def _standard_error(batches: Array) -> Array:
-    return batches.std(axis=0, ddof=1) / np.sqrt(len(batches))
+def standard_error(means: Array) -> Array:
+    """Of the mean of independent chains' or batches' means; zero for a single one."""
+    return means.std(axis=0) / np.sqrt(max(1, len(means) - 1))
 
 
 def _ratio(top: Array, bottom: Array, otherwise: float) -> Array:

@@ -6,22 +6,13 @@ Every decision rests on draws and on counted work, never on a clock, so a seed f
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
-from pydantic import Field
 
 from edgewise.core.progress import Progress
 from edgewise.core.threads import map_on_threads
-from edgewise.models.model import PosteriorOptions
-from edgewise.models.sampling.convergence import (
-    BATCHES,
-    SETTLED_ERROR,
-    SETTLED_R_HAT,
-    Block,
-    Diagnosis,
-    diagnose,
-)
+from edgewise.stats.mcmc.diagnostics import BATCHES, Block, Diagnosis, diagnose
 
 STAGE = "Sampling networks"
 # Work is counted in steps of very roughly a nanosecond.
@@ -35,46 +26,13 @@ RUN_SWEEPS = 400_000
 BLOCK_SWEEPS = 25
 FIRST_SWEEPS = 4
 
-TargetError = Annotated[
-    float,
-    Field(
-        ge=0.001,
-        le=SETTLED_ERROR,
-        title="Steadiness",
-        description="Sample until no edge's probability has a larger Monte Carlo error",
-        json_schema_extra={"advanced": True},
-    ),
-]
-ExpectedNeighbours = Annotated[
-    float | None,
-    Field(
-        gt=0,
-        title="Expected links a marker",
-        description="Fewer gives a sparser network, more a denser one. Left empty, the sparse "
-        "model learns it from the data and the others expect 2",
-        json_schema_extra={"advanced": True},
-    ),
-]
 
-
-class ChainOptions(PosteriorOptions):
-    chains: int = Field(
-        4,
-        ge=2,
-        le=16,
-        title="Chains",
-        description="Independent runs of the sampler, which must agree",
-        json_schema_extra={"advanced": True},
-    )
-    target_error: TargetError = 0.012
-    effort: float = Field(
-        1,
-        ge=0.01,
-        le=20,
-        title="Longest run",
-        description="How long to keep trying for steady probabilities, as a multiple of the usual",
-        json_schema_extra={"advanced": True},
-    )
+class Settings(Protocol):
+    seed: int
+    chains: int
+    target_error: float
+    effort: float
+    """Multiplies the limit on work and memory."""
 
 
 class Sized(Protocol):
@@ -104,17 +62,10 @@ class Run(Generic[Draws]):
     warm_up: int
     """Sweeps a chain that were discarded."""
 
-    def describe(self) -> str:
-        convergence = self.diagnosis.convergence
-        return (
-            f"{convergence.chains} chains of {convergence.draws // convergence.chains:,} sweeps, "
-            f"each after {self.warm_up:,} of warm-up"
-        )
-
 
 def run_chains(
     start: Callable[[np.random.Generator], Chain[Draws]],
-    options: ChainOptions,
+    options: Settings,
     progress: Progress,
     focus: Callable[[Any, Diagnosis], None] | None = None,
 ) -> Run[Draws]:
@@ -137,7 +88,7 @@ def run_chains(
         shown += (1 - shown) / 2
         blocks = [[block for block, _ in history[warm_up:]] for history in histories]
         diagnosis = diagnose(blocks)
-        longer = shortfall(diagnosis, options.target_error)
+        longer = diagnosis.convergence.shortfall(options.target_error)
         work = max(chain.sweep_work() for chain in chains)
         limit = _most_blocks(histories[0][-1], work, options)
         if longer <= 1 or wanted >= limit:
@@ -162,15 +113,7 @@ def _extend(
         history.extend(more)
 
 
-def shortfall(diagnosis: Diagnosis, target_error: float) -> float:
-    """How many times longer the run should be."""
-    return max(
-        (diagnosis.error.max() / target_error) ** 2,
-        (diagnosis.r_hat.max() - 1) / ((SETTLED_R_HAT - 1) / 2),
-    )
-
-
-def _most_blocks(latest: tuple[Block, Sized], work: float, options: ChainOptions) -> int:
+def _most_blocks(latest: tuple[Block, Sized], work: float, options: Settings) -> int:
     block, draws = latest
     size = draws.nbytes + 5 * block.above.nbytes
     most = min(RUN_WORK / (work * block.sweeps), RUN_BYTES / size, RUN_SWEEPS / block.sweeps)

@@ -9,7 +9,7 @@ import numpy as np
 from edgewise.core.arrays import Array
 from edgewise.core.progress import Progress
 from edgewise.core.threads import thread_count
-from edgewise.models.sampling.chains import STAGE
+from edgewise.stats.mcmc.driver import STAGE
 
 TUNING_DRAWS = 300
 POLL_SECONDS = 0.2

@@ -1,0 +1,1 @@
+"""Runs Markov chains, and says when to stop and whether they converged."""
