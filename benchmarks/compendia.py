@@ -12,7 +12,7 @@ from edgewise.reading.reference import Reference
 from edgewise.results.reference import Match, match_reference
 from edgewise.stats.metrics import average_precision
 from edgewise.study.prepared import Prepared
-from edgewise.study.summarise.from_cells import prepare_cells
+from edgewise.study.summarise.from_cells import prepare_matrix
 
 ECOLI = SHARED_DATA / "ecoli"
 TABLES = {"m3d": "m3d/expression_1146x524.csv.gz", "precise": "precise/log_tpm.csv.gz"}
@@ -26,7 +26,7 @@ class Compendium:
 
     @cached_property
     def prepared(self) -> Prepared:
-        return prepare_cells(self.values.to_numpy(), list(self.values.columns), expression=True)
+        return prepare_matrix(self.values.to_numpy(), list(self.values.columns))
 
     @cached_property
     def match(self) -> Match:

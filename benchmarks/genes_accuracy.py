@@ -12,7 +12,7 @@ from edgewise.core.arrays import Array
 from edgewise.models.fitting import fit_network
 from edgewise.models.nodewise import MODEL, NodewiseOptions
 from edgewise.simulation.graphs import simulate_network
-from edgewise.study.summarise.from_cells import prepare_cells
+from edgewise.study.summarise.from_cells import prepare_matrix
 
 SIZES = 1_000, 2_000, 5_000, 10_000
 BANDS = (0.1, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1.01)
@@ -24,9 +24,7 @@ def row(*cells: object) -> None:
 
 
 def nodewise(values: Array) -> tuple[Array, Array]:
-    estimate = fit_network(
-        prepare_cells(values, expression=True), MODEL, NodewiseOptions()
-    ).estimate
+    estimate = fit_network(prepare_matrix(values), MODEL, NodewiseOptions()).estimate
     assert estimate.probability is not None
     return estimate.pairs, estimate.probability
 

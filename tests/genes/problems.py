@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from edgewise.study.summarise.from_cells import prepare_cells
+from edgewise.study.summarise.from_cells import prepare_matrix
 from tests import fitting
 
 
 def fit(data, model, **options):
     """`data` is prepared, or a (samples, genes) array whose genes become m1, m2, ..."""
-    prepared = prepare_cells(data, expression=True) if isinstance(data, np.ndarray) else data
+    prepared = prepare_matrix(data) if isinstance(data, np.ndarray) else data
     return fitting.fit(prepared, model, **options)
 
 
@@ -24,4 +24,4 @@ def regulated(samples, genes, seed, parents=2):
 
 
 def correlation(samples, genes, seed):
-    return prepare_cells(regulated(samples, genes, seed), expression=True).correlation()
+    return prepare_matrix(regulated(samples, genes, seed)).correlation()

@@ -13,7 +13,7 @@ from edgewise.models.nodewise.background import Background
 from edgewise.models.nodewise.sampler import run_chain
 from edgewise.models.registry import get_model
 from edgewise.simulation.graphs import simulate_network
-from edgewise.study.summarise.from_cells import prepare_cells
+from edgewise.study.summarise.from_cells import prepare_matrix
 from tests.genes.problems import fit, regulated
 
 MODELS = ["nodewise", "hill-climb", "glasso", "hub-glasso", "scale-free-glasso"]
@@ -170,6 +170,6 @@ def test_raising_from_progress_cancels(model):
     def cancel(stage, fraction=None):
         raise KeyboardInterrupt
 
-    chosen, prepared = get_model(model), prepare_cells(regulated(60, 210, 4), expression=True)
+    chosen, prepared = get_model(model), prepare_matrix(regulated(60, 210, 4))
     with pytest.raises(KeyboardInterrupt):
         fit_network(prepared, chosen, chosen.options(), cancel)

@@ -13,7 +13,7 @@ from edgewise import analyse
 from edgewise.core.errors import InputError
 from edgewise.examples import regulons
 from edgewise.stats.separation import open_path
-from edgewise.study.summarise.from_cells import prepare_cells
+from edgewise.study.summarise.from_cells import prepare_matrix
 from edgewise.views.catalog import views
 from edgewise.views.genes.overview import overview_positions
 from tests.genes.problems import fit, regulated
@@ -27,7 +27,7 @@ def ask(network, name, **question):
 @pytest.fixture(scope="module")
 def example(tmp_path_factory):
     table = pd.read_csv(regulons.write(tmp_path_factory.mktemp("regulons"))[0], index_col=0).T
-    prepared = prepare_cells(table.to_numpy(), list(table.columns), expression=True)
+    prepared = prepare_matrix(table.to_numpy(), list(table.columns))
     return replace(fit(prepared, **regulons.EXAMPLE.request), reference=regulons.EXAMPLE.reference)
 
 

@@ -82,7 +82,7 @@ def test_floors_and_saturation_are_reported():
 @pytest.mark.parametrize("model", ["sparse", "glasso"])
 def test_fewer_cells_than_markers_is_a_small_study_with_a_warning(model):
     network = edgewise.fit(cells(12, [f"CD{number}" for number in range(20)]), model)
-    assert not network.prepared.expression
+    assert network.prepared.kind == "cells"
     assert len(network.markers) == 20
     assert any("fewer cells than markers" in note.text for note in network.notes)
 

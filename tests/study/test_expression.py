@@ -32,7 +32,7 @@ def test_either_way_round_gives_the_same_matrix(named):
     frame = arrays().set_axis(symbols(300), axis=1) if named else arrays()
     for table, layout in [(frame, "genes-in-columns"), (frame.T, "genes-in-rows")]:
         result = prepared(table)
-        assert (result.expression, result.recipe.layout) == (True, layout)
+        assert (result.kind, result.recipe.layout) == ("expression", layout)
         assert result.markers == tuple(frame.columns)
         np.testing.assert_allclose(result.cells.centred, frame - frame.mean(), atol=1e-12)
         assert result.samples[0].scatter.size == 0

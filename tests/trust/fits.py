@@ -1,6 +1,6 @@
-from edgewise.study.summarise.from_cells import prepare_cells
+from edgewise.study.summarise.from_cells import prepare_cells, prepare_matrix
 from tests.fitting import fit
 
 
-def fitted(cells, model="sparse", **preparation):
-    return fit(prepare_cells(cells, **preparation), model)
+def fitted(cells, model="sparse", expression=False, **preparation):
+    return fit((prepare_matrix if expression else prepare_cells)(cells, **preparation), model)

@@ -11,7 +11,6 @@ from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.models.donors.replicates import Pool, own_strengths
 from edgewise.results.network import Network, is_wide
-from edgewise.stats.linear import correlation_of
 from edgewise.stats.pairs import RIDGE, all_pairs, partial_correlations, precision_of
 from edgewise.study.prepared import Cells, Prepared, Sample
 
@@ -142,16 +141,9 @@ def given_others(network: Network, markers: list[int]) -> Given:
 
 
 def _given(prepared: Prepared, columns: list[int]) -> Given:
-    if prepared.expression:
-        centred = prepared.cells.centred[:, columns].astype(np.float64)
-        scatter = centred.T @ centred
-        correlation = correlation_of(scatter)
-    else:
-        block = np.ix_(columns, columns)
-        scatter = np.add.reduce([sample.scatter[block] for sample in prepared.samples])
-        correlation = prepared.correlation()[block]
+    scatter, correlation = prepared.scatter(columns), prepared.correlation(columns)
     complete = len(columns) == len(prepared.markers)
-    averaged = bool(prepared.recipe.robust) and not prepared.expression
+    averaged = prepared.robust
     return Given(
         columns, scatter, correlation, prepared.samples, prepared.cells, complete, averaged
     )
@@ -164,11 +156,7 @@ def marker_index(network: Network, name: str) -> int:
 
 
 def sample_partial_correlation(network: Network, genes: list[int]) -> float | None:
-    prepared = network.prepared
-    if prepared.expression:
-        correlation: Array = np.corrcoef(prepared.cells.centred[:, genes].T)
-    else:
-        correlation = prepared.correlation()[np.ix_(genes, genes)]
+    correlation = network.prepared.correlation(genes)
     if np.linalg.matrix_rank(correlation) < len(genes):
         return None
     return float(partial_correlations(np.linalg.inv(correlation), np.array([[0, 1]]))[0])

@@ -10,7 +10,7 @@ from edgewise.models.model import SizedNetwork
 from edgewise.models.rankings import correlation_sequence
 from edgewise.models.registry import get_model
 from edgewise.results.network import Network
-from edgewise.study.summarise.from_cells import prepare_cells
+from edgewise.study.summarise.from_cells import prepare_matrix
 
 BASELINE = "correlation"
 
@@ -35,9 +35,7 @@ def scored_sequence(
         rows = held_out_rows(len(judged))
         varies = np.ptp(judged[~rows], axis=0) > 0
         learnt, judged = judged[~rows][:, varies], judged[rows][:, varies]
-        prepared = prepare_cells(
-            learnt, np.array(network.markers)[varies].tolist(), expression=True
-        )
+        prepared = prepare_matrix(learnt, np.array(network.markers)[varies].tolist())
     standard = (judged - learnt.mean(axis=0)) / learnt.std(axis=0)
     moments = standard.T @ standard / len(standard)
     without_edges = -(np.trace(moments) + len(moments) * np.log(2 * np.pi)) / 2

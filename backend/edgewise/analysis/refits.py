@@ -13,8 +13,8 @@ from edgewise.models.fitting import fit_network
 from edgewise.models.registry import get_model
 from edgewise.results.network import Network
 from edgewise.stats.normal import normal_scores
-from edgewise.study.prepared import Prepared
-from edgewise.study.summarise.from_cells import labelled_as, prepare_cells
+from edgewise.study.prepared import ExpressionMatrix, Prepared
+from edgewise.study.summarise.from_cells import labelled_as, prepare_cells, prepare_matrix
 
 # With fewer cells a sample, adjusting each one anew would use up too many of them.
 FEWEST_A_SAMPLE = 100
@@ -25,10 +25,9 @@ def prepare_again(prepared: Prepared, rows: Array, *, ranks: bool = False) -> Pr
     """The stored cells at `rows`, treated as in the first fit, or as plain normal scores."""
     cells = prepared.cells
     robust = bool(prepared.recipe.robust) and not ranks
-    if prepared.expression:
+    if isinstance(prepared, ExpressionMatrix):
         values = normal_scores(cells.centred[rows]) if ranks else cells.centred[rows]
-        again = prepare_cells(values, expression=True)
-        return _in_place_of(prepared, again)
+        return _in_place_of(prepared, prepare_matrix(values))
     sizes = np.bincount(cells.sample[rows], minlength=len(prepared.samples))
     small = (
         not ranks

@@ -112,10 +112,10 @@ def _fit(values: dict[str, Any]) -> tuple[Network, Display, list[Path]]:
         if path.exists() and any(Path(name).exists() and path.samefile(name) for name in inputs):
             raise InputError(f"{path} is one of the input files. Give --out another name.")
     network = library.fit(files, progress=StageLines(), **values)
-    rows, nodes = ("profile", "gene") if network.prepared.expression else ("cell", "marker")
+    rows, nodes = network.prepared.row_noun, network.prepared.node_noun
     say(
         f"Model {network.model}, seed {network.seed}: {counted(len(network.markers), nodes)}, "
-        f"{counted(network.prepared.count, rows)}."
+        f"{counted(sum(sample.count for sample in network.samples), rows)}."
     )
     for note in network.notes:
         say(f"{'Warning' if note.level == 'warning' else 'Note'}: {note.text}")

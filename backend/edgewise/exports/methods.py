@@ -8,6 +8,7 @@ from edgewise.exports.display import Display
 from edgewise.models.registry import get_model
 from edgewise.results.kinds import Difference, PenaltyPath, WithPosterior
 from edgewise.results.network import Network
+from edgewise.study.methods import describe_preparation
 
 LIBRARY_NAMES = {"edgewise": "Edgewise", "numpy": "NumPy", "numba": "Numba", "pymc": "PyMC"}
 RULE_WORDS = {
@@ -20,7 +21,12 @@ RULE_WORDS = {
 def methods_text(network: Network, display: Display) -> str:
     versions = [f"{LIBRARY_NAMES.get(name, name)} {v}" for name, v in network.versions.items()]
     sentences = [
-        *network.prepared.steps,
+        *describe_preparation(
+            network.prepared,
+            network.samples,
+            pooled=not network.estimate.across_conditions,
+            uses_means=network.estimate.uses_means,
+        ),
         network.estimate.method,
         convergence_sentence(network),
         selection_sentence(network, display),

@@ -5,7 +5,7 @@ from typing import Any
 
 from edgewise.core.errors import InputError
 from edgewise.models.model import Model
-from edgewise.study.prepared import Prepared
+from edgewise.study.prepared import ExpressionMatrix, Prepared
 
 MODEL_NAMES = (
     "sparse",
@@ -36,5 +36,5 @@ def all_models() -> list[Model[Any]]:
 
 def default_model(prepared: Prepared) -> Model[Any]:
     sparse = get_model("sparse")
-    wide = prepared.expression or len(prepared.markers) > sparse.max_markers
+    wide = isinstance(prepared, ExpressionMatrix) or len(prepared.markers) > sparse.max_markers
     return get_model("nodewise") if wide else sparse

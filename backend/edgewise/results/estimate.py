@@ -11,6 +11,7 @@ from edgewise.core.arrays import Array
 from edgewise.core.messages import Note
 from edgewise.core.schema import Schema
 from edgewise.stats.mcmc.diagnostics import Convergence
+from edgewise.study.prepared import Sample
 
 TIE_BREAK = 1e-6
 """The weight of a link's size in its score: too small to outweigh one step in probability."""
@@ -86,6 +87,8 @@ class Estimate(ABC):
     directed: ClassVar[bool] = False
     across_conditions: ClassVar[bool] = False
     """Whether it rests on differences between conditions, which a subset of cells may not keep."""
+    uses_means: ClassVar[bool] = False
+    """Whether the samples' levels count, and not only their scatter."""
 
     pairs: Array
     """(pairs, 2) indices of source and target."""
@@ -103,6 +106,9 @@ class Estimate(ABC):
     def columns(self, judged: Judgement) -> dict[str, Array]:
         """This kind's own columns of the edge table."""
         return {}
+
+    def uses(self, sample: Sample) -> bool:
+        return True
 
     def tested(self, pairs: Array) -> Array:
         """Whether the fit could have linked each of (pairs, 2) markers."""

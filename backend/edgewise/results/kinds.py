@@ -17,6 +17,7 @@ from edgewise.results.estimate import (
     select,
 )
 from edgewise.stats.posterior import Posterior
+from edgewise.study.prepared import Sample
 
 Factor = Literal["condition", "population"]
 Replicates = Literal["donors", "samples", "cells"]
@@ -114,6 +115,8 @@ class Difference(WithPosterior):
     kind: Literal["difference"] = "difference"
     factor: Factor
     groups: tuple[str, str]
+    samples: tuple[str, ...]
+    """The names of those that were compared."""
     replicates: Replicates
     unit: str
     """The word for one replicate."""
@@ -128,6 +131,9 @@ class Difference(WithPosterior):
     """(rows, pairs) Fisher's z."""
     row_variance: Array
     """(rows,)"""
+
+    def uses(self, sample: Sample) -> bool:
+        return sample.name in self.samples
 
     def columns(self, judged: Judgement) -> dict[str, Array]:
         return super().columns(judged) | {
@@ -264,6 +270,7 @@ class GraphPosterior(WithInterval):
 
     directed: ClassVar = True
     across_conditions: ClassVar = True
+    uses_means: ClassVar = True
 
     kind: Literal["graph-posterior"] = "graph-posterior"
     probability: Array

@@ -1,9 +1,12 @@
 """Rewrites of a stored result's JSON and arrays, each from one format to the next."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
+from edgewise.study.recipe import from_format_1
 
 Json = dict[str, Any]
 Arrays = dict[str, Any]
@@ -12,6 +15,34 @@ Arrays = dict[str, Any]
 
 def _to_format_2(network: Json, arrays: Arrays) -> None:
     network["estimate"] = _typed_estimate(network["estimate"], arrays)
+    prepared, estimate = network["prepared"], network["estimate"]
+    prepared["recipe"] = from_format_1(prepared["recipe"])
+    prepared["kind"] = "expression" if prepared["expression"] else "cells"
+    if prepared["kind"] == "cells":
+        _without_sample_steps(prepared)
+    if estimate["kind"] == "difference":
+        compared = (s for s in prepared["samples"] if s[estimate["factor"]] in estimate["groups"])
+        estimate["samples"] = [sample["name"] for sample in compared]
+
+
+def _without_sample_steps(prepared: Json) -> None:
+    """Format 1 stored sentences that now follow from the samples, and not what each one needed."""
+    if any("Gaussian copula" in step for step in prepared["steps"]):
+        floor = max(prepared["floor_shares"], default=0)
+        made = ["copula", "wild values"] + ["floors"] * (floor > 0) + ["damping"] * (floor > 0.75)
+        for sample in prepared["samples"]:
+            sample["corrections"] = made
+    derived = (
+        "The analysis used",
+        "Markers were centred",
+        "Within each sample, corr",
+        "Samples were",
+    )
+    prepared["steps"] = [
+        re.sub(r"^This set aside (.*)\.", r"The whole study had \1 set aside as outliers.", step)
+        for step in prepared["steps"]
+        if not step.startswith(derived)
+    ]
 
 
 def _typed_estimate(old: Json, arrays: Arrays) -> Json:

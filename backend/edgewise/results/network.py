@@ -19,7 +19,7 @@ from edgewise.results.reference import Match, match_reference
 from edgewise.stats.mcmc.diagnostics import Convergence
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO
 from edgewise.stats.posterior import DEFAULT_DELTA
-from edgewise.study.prepared import Prepared
+from edgewise.study.prepared import Prepared, Sample
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +34,11 @@ class Network:
     @property
     def markers(self) -> tuple[str, ...]:
         return self.prepared.markers
+
+    @property
+    def samples(self) -> list[Sample]:
+        """Those that the estimate rests on."""
+        return list(filter(self.estimate.uses, self.prepared.samples))
 
     @property
     def seed(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -12,18 +13,7 @@ FEWEST_GUARDED_CELLS = 12
 MOST_GUARDED_COLUMNS = 400
 BLOCK_CELLS = 2048
 
-ROBUST_METHOD = (
-    "Within each sample, correlations were estimated under a Gaussian copula: each marker was "
-    "replaced by its normal scores unless its own scale fitted better, values at the floor were "
-    "treated as censored, events far from the rest by Mahalanobis distance or bright in every "
-    "channel were set aside, values that were wild in one channel only were replaced by their "
-    "prediction from the others where such values were common, and the sample size was reduced "
-    "to match the sampling variance of the result."
-)
-ROBUST_CITATIONS = (
-    "Liu H, Lafferty J, Wasserman L (2009). The nonparanormal: semiparametric estimation of high "
-    "dimensional undirected graphs. Journal of Machine Learning Research 10:2295-2328.",
-)
+Correction = Literal["copula", "floors", "damping", "wild values"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +25,8 @@ class Moments:
     """The covariance times `freedom`."""
     set_aside: int = 0
     """Outliers that count in `count` and `mean` but not in `scatter`."""
+    corrections: tuple[Correction, ...] = ()
+    """Those that these cells needed."""
 
 
 class Accumulator:
@@ -62,6 +54,7 @@ class Accumulator:
             mean=sums.mean()[:markers],
             scatter=(residual + residual.T) / (2 * inflation),
             set_aside=sums.count - sums.kept,
+            corrections=sums.corrections(),
         )
 
     def centre(self, cells: Array) -> Array:
@@ -110,6 +103,9 @@ class _PlainSums:
     def corrected_scatter(self) -> tuple[Array, float]:
         return self.scatter(), 1
 
+    def corrections(self) -> tuple[Correction, ...]:
+        return ()
+
     def centre(self, cells: Array) -> Array:
         return cells - self.mean()
 
@@ -147,6 +143,9 @@ class _GuardedSums:
     def corrected_scatter(self) -> tuple[Array, float]:
         latent, inflation = self._guard.correlation(self._score_scatter(), self.kept)
         return latent * np.outer(self._spread(), self._spread()) * (self.kept - 1), inflation
+
+    def corrections(self) -> tuple[Correction, ...]:
+        return self._guard.corrections(self.kept)
 
     def centre(self, cells: Array) -> Array:
         scores = self._guard.stand_in_scores(self._guard.shift(cells))

@@ -1,15 +1,21 @@
-"""What a study gives the models: a scatter matrix a sample, and a random subset of the cells."""
+"""What a study gives the models: a summary of cells, or an expression matrix."""
 
 from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
+from pydantic import Field
 
 from edgewise.core.arrays import Array
 from edgewise.core.messages import Note
 from edgewise.reading.table import Spillover
 from edgewise.stats.copula.pooling import pooled_correlation
 from edgewise.stats.linear import correlation_of
+from edgewise.stats.scatter import Correction
 from edgewise.study.recipe import Recipe
+
+Columns = slice | list[int]
+ALL = slice(None)
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,9 @@ class Sample:
     population: str | None = None
     origin: str | None = None
     """The tube that the cells came from: the same for every population cut from it."""
+    set_aside: int = 0
+    """Outliers, which count in `count` and `mean` but not in `scatter`."""
+    corrections: tuple[Correction, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -49,25 +58,17 @@ class Cells:
     """(cells, covariates) transformed."""
 
 
-@dataclass(frozen=True, eq=False)
-class Prepared:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Measurements:
     markers: tuple[str, ...]
     samples: tuple[Sample, ...]
     cells: Cells
     recipe: Recipe
     """Repeats this preparation on the same files."""
-    expression: bool = False
-    """Rows are arrays or libraries and columns genes, not cells and markers."""
     channels: tuple[str | None, ...] = ()
     """Each marker's channel, or each gene's identifier."""
-    covariates: tuple[str, ...] = ()
-    """The columns that were adjusted for."""
-    floor_shares: tuple[float, ...] = ()
-    """Each marker's share of values at or below zero, or at its floor."""
-    spillover: Spillover | None = None
-    """Between markers, by their names, whether or not Edgewise applied it."""
     steps: tuple[str, ...] = ()
-    """What was done, as sentences for a methods section."""
+    """What was done to all samples, as sentences for a methods section."""
     citations: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
 
@@ -79,12 +80,65 @@ class Prepared:
     def freedom(self) -> float:
         return sum(sample.freedom for sample in self.samples)
 
-    def correlation(self) -> Array:
-        """(markers, markers) correlation within samples."""
-        if self.expression:
-            centred = self.cells.centred.astype(np.float64)
-            return correlation_of(centred.T @ centred)
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CellSummary(_Measurements):
+    """A scatter matrix a sample, and a random subset of the cells."""
+
+    row_noun: ClassVar = "cell"
+    node_noun: ClassVar = "marker"
+
+    kind: Literal["cells"] = "cells"
+    covariates: tuple[str, ...] = ()
+    """The columns that were adjusted for."""
+    floor_shares: tuple[float, ...] = ()
+    """Each marker's share of values at or below zero, or at its floor."""
+    spillover: Spillover | None = None
+    """Between markers, by their names, whether or not Edgewise applied it."""
+
+    @property
+    def robust(self) -> bool:
+        """Whether the samples' correlations were corrected, and are averaged."""
+        return bool(self.recipe.robust)
+
+    def scatter(self, columns: Columns = ALL) -> Array:
+        """(columns, columns) summed over the samples."""
+        return np.add.reduce([sample.scatter[columns][:, columns] for sample in self.samples])
+
+    def correlation(self, columns: Columns = ALL) -> Array:
+        """(columns, columns) within samples."""
+        if not self.robust:
+            return correlation_of(self.scatter(columns))
         scatters = np.array([sample.scatter for sample in self.samples])
-        if self.recipe.robust:
-            return pooled_correlation(scatters, np.array([each.freedom for each in self.samples]))
-        return correlation_of(scatters.sum(axis=0))
+        freedoms = np.array([sample.freedom for sample in self.samples])
+        return pooled_correlation(scatters, freedoms)[columns][:, columns]
+
+    def pair_correlations(self, pairs: Array) -> Array:
+        return self.correlation()[pairs[:, 0], pairs[:, 1]]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ExpressionMatrix(_Measurements):
+    """Its `cells` are all the arrays, its `markers` are genes, and its `samples` are batches."""
+
+    row_noun: ClassVar = "array"
+    node_noun: ClassVar = "gene"
+    robust: ClassVar = False
+
+    kind: Literal["expression"] = "expression"
+
+    def scatter(self, columns: Columns = ALL) -> Array:
+        centred = self.cells.centred[:, columns].astype(np.float64)
+        return centred.T @ centred
+
+    def correlation(self, columns: Columns = ALL) -> Array:
+        """(columns, columns) within batches."""
+        return correlation_of(self.scatter(columns))
+
+    def pair_correlations(self, pairs: Array) -> Array:
+        """Without a matrix of genes by genes."""
+        unit = self.cells.centred / np.linalg.norm(self.cells.centred, axis=0)
+        return np.einsum("ij,ij->j", unit[:, pairs[:, 0]], unit[:, pairs[:, 1]])
+
+
+Prepared = Annotated[CellSummary | ExpressionMatrix, Field(discriminator="kind")]

@@ -8,7 +8,10 @@ import { NOTES_ID } from "./NetworkTab";
 import type { Network } from "./pairs";
 import { TAB } from "./viewKeys";
 
-function sizes({ expression, cells, markers, samples, conditions, donors }: Network): string[] {
+function sizes(network: Network): string[] {
+  const { expression, cells, markers, samples, donors } = network;
+  // A comparison rests on two groups, whatever else the study holds.
+  const conditions = network.measure === "difference" ? [] : network.conditions;
   if (expression) return [count(cells, "sample"), count(markers.length, "gene")];
   return [
     count(cells, "cell"),

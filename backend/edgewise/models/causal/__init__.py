@@ -45,14 +45,14 @@ from edgewise.models.model import Model
 from edgewise.results.kinds import GraphPosterior, Perturbations
 from edgewise.stats.linear import correlation_of
 from edgewise.stats.pairs import fisher_z, precision_of
-from edgewise.study.prepared import Prepared
+from edgewise.study.prepared import ExpressionMatrix, Prepared
 
 MOST_CONDITIONS = 60
 MOST_ENVIRONMENTS = 400
 
 
 def fit(prepared: Prepared, options: CausalOptions, progress: Progress) -> GraphPosterior:
-    if prepared.expression:
+    if isinstance(prepared, ExpressionMatrix):
         raise InputError("The causal model needs cells in conditions. For genes, use hill-climb.")
     environments = Environments.of(prepared.samples)
     _check_size(environments)

@@ -76,6 +76,7 @@ def fit(prepared: Prepared, options: CompareOptions, progress: Progress) -> Diff
         convergence=Convergence(settled=True),
         factor=contrast.factor,
         groups=contrast.groups,
+        samples=tuple(sample.name for row in contrast.rows for sample in row.samples),
         replicates=contrast.replicates,
         unit=unit,
         design=design,

@@ -19,7 +19,7 @@ from edgewise.models.donors.replicates import (
 )
 from edgewise.results.kinds import Factor, Replicates
 from edgewise.stats.mixed.hierarchy import Design
-from edgewise.study.prepared import Prepared, Sample
+from edgewise.study.prepared import ExpressionMatrix, Prepared, Sample
 
 FACTORS: tuple[Factor, Factor] = ("condition", "population")
 
@@ -32,6 +32,7 @@ class Row:
     group: int
     batch: str | None
     pool: Pool
+    samples: list[Sample]
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def levels_of(prepared: Prepared, factor: Factor) -> list[str]:
 
 
 def build_contrast(prepared: Prepared, between: Sequence[str]) -> Contrast:
-    if prepared.expression:
+    if isinstance(prepared, ExpressionMatrix):
         raise InputError("A comparison needs cells in samples, and this is an expression matrix.")
     factor, groups = _find_groups(prepared, between)
     samples = [s for s in prepared.samples if getattr(s, factor) in groups and s.freedom > 0]
@@ -96,7 +97,7 @@ def build_contrast(prepared: Prepared, between: Sequence[str]) -> Contrast:
     def rows_by(replicate_of: Callable[[Sample], str]) -> list[Row]:
         cells = grouped(samples, lambda s: (replicate_of(s), getattr(s, factor), s.batch))
         return [
-            Row(replicate, groups.index(group), batch, _mixed(own, other, shares))
+            Row(replicate, groups.index(group), batch, _mixed(own, other, shares), own)
             for (replicate, group, batch), own in cells.items()
         ]
 

@@ -11,7 +11,7 @@ from edgewise.core.arrays import Array
 from edgewise.stats.copula.pooling import pooled_correlation
 from edgewise.stats.linear import correlation_of
 from edgewise.stats.pairs import fisher_z, partial_correlations, precision_of
-from edgewise.study.prepared import Prepared, Sample
+from edgewise.study.prepared import ExpressionMatrix, Prepared, Sample
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -92,7 +92,9 @@ def donor_pools(prepared: Prepared) -> dict[str, Pool]:
     samples = [sample for sample in prepared.samples if sample.freedom > 0]
     conditions = grouped(samples, lambda sample: sample.condition).values()
     repeated = any(len({origin_of(sample) for sample in own}) > 1 for own in conditions)
-    if prepared.expression or not (repeated or any(sample.donor for sample in samples)):
+    if isinstance(prepared, ExpressionMatrix) or not (
+        repeated or any(sample.donor for sample in samples)
+    ):
         return {}
     pools = {donor: Pool.of(own) for donor, own in grouped(samples, donor_of).items()}
     return {donor: pool for donor, pool in pools.items() if pool.usable}

@@ -20,7 +20,7 @@ from edgewise.results.estimate import TIE_BREAK
 from edgewise.results.kinds import Inclusion
 from edgewise.stats.mcmc.diagnostics import Convergence
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO, all_pairs
-from edgewise.study.prepared import Prepared
+from edgewise.study.prepared import CellSummary, ExpressionMatrix, Prepared
 
 LISTED_PAIRS, LISTED_REGULATOR_PAIRS = 30_000, 80_000
 ALWAYS_LISTED_ABOVE = 0.1
@@ -39,7 +39,7 @@ def fit(prepared: Prepared, options: NodewiseOptions, progress: Progress) -> Inc
             "been swapped."
         )
     allowed, notes = regulator_mask(options.regulators, prepared.markers)
-    if prepared.expression:
+    if isinstance(prepared, ExpressionMatrix):
         tamed = tame_extremes(prepared.cells.centred, options.seed)
         prepared = replace(prepared, cells=replace(prepared.cells, centred=tamed))
     background = fit_background(prepared, progress)
@@ -110,7 +110,7 @@ def _pairs_to_list(fits: Regressions, credit: float, allowed: Array) -> Array:
 def _method(background: Background, fits: Regressions, allowed: Array, prepared: Prepared) -> str:
     predictors = "all the others" if allowed.all() else f"the {allowed.sum():,} regulators"
     ranked = "Those were ranked first, and the others" if allowed.all() else "Pairs were ranked"
-    tamed = f"{describe_taming(prepared.count)} " if prepared.expression else ""
+    tamed = f"{describe_taming(prepared.count)} " if isinstance(prepared, ExpressionMatrix) else ""
     return tamed + (
         f"Each gene was regressed on {predictors} under a spike-and-slab prior (George and "
         f"McCulloch 1997), with a prior probability of {fits.link_share:.2g} for each link, "
@@ -127,7 +127,7 @@ def _method(background: Background, fits: Regressions, allowed: Array, prepared:
 
 
 def _notes(prepared: Prepared, allowed: Array, credit: float) -> tuple[Note, ...]:
-    if not prepared.expression:
+    if isinstance(prepared, CellSummary):
         return ()
     given = "the rest of the network explains" if allowed.all() else "other regulators explain"
     texts = [

@@ -14,7 +14,7 @@ from edgewise.core.arrays import Array
 from edgewise.core.progress import Progress
 from edgewise.models.nodewise.screening import forward_selection
 from edgewise.stats.linear import correlation_of
-from edgewise.study.prepared import Prepared
+from edgewise.study.prepared import ExpressionMatrix, Prepared
 
 # Past the last, the regressions would rest on little but the differences between replicates.
 SHARES = (0.0, 0.01, 0.03, 0.1, 0.3, 0.55, 0.8)
@@ -109,7 +109,7 @@ def fit_background(prepared: Prepared, progress: Progress) -> Background:
 
 def _principal_axes(prepared: Prepared) -> tuple[Array, Array]:
     """The eigenvalues of XX', and X in the basis of its eigenvectors."""
-    if prepared.expression and prepared.count < len(prepared.markers):
+    if isinstance(prepared, ExpressionMatrix) and prepared.count < len(prepared.markers):
         centred = prepared.cells.centred.astype(np.float64)
         unit = centred / np.linalg.norm(centred, axis=0)
         eigenvalues, vectors = np.linalg.eigh(unit @ unit.T)

@@ -1,5 +1,7 @@
 """Everything that the pilot fixes for one sample."""
 
+from typing import Any
+
 import numpy as np
 
 from edgewise.core.arrays import Array
@@ -16,6 +18,7 @@ from edgewise.stats.copula.margins import linear_scores, margins_of, standardise
 from edgewise.stats.copula.outliers import OutlierRule
 from edgewise.stats.copula.spikes import SpikeRule, without_spikes
 from edgewise.stats.linear import correlation_of
+from edgewise.stats.scatter import Correction
 
 PILOT_CELLS = 4096
 TRIMMING_ROUNDS = 5
@@ -108,6 +111,15 @@ class Guard:
         np.fill_diagonal(damped, 1)
         latent = correlation_of(keep_definite(latent * damped, observed, cells))
         return latent, variance_inflation(self._pilot_scores, latent, gain * damped)
+
+    def corrections(self, cells: int) -> tuple[Correction, ...]:
+        made: dict[Correction, Any] = {
+            "copula": True,
+            "floors": self._margins.tied.any(),
+            "damping": (damping(self._information, cells) < 1).any(),
+            "wild values": self._spikes,
+        }
+        return tuple(name for name in made if made[name])
 
     def _first_scores(self, shifted: Array) -> tuple[Array, Array, Array]:
         """Bins the pilot. Returns the table of tails, and the scores without and with them."""

@@ -5,10 +5,11 @@ import numpy as np
 from edgewise.core.messages import Note
 from edgewise.stats.normal import normal_scores
 from edgewise.study.plan.expression.plan import ExpressionPlan
-from edgewise.study.prepared import Cells, Prepared, Sample
+from edgewise.study.prepared import Cells, ExpressionMatrix
+from edgewise.study.summarise.from_cells import batches_of
 
 
-def prepare_expression(plan: ExpressionPlan, notes: tuple[Note, ...]) -> Prepared:
+def prepare_expression(plan: ExpressionPlan, notes: tuple[Note, ...]) -> ExpressionMatrix:
     values, centred = np.ascontiguousarray(plan.matrix.values), np.ascontiguousarray(plan.centred())
     index, names = plan.batches()
     steps = list(plan.steps)
@@ -17,16 +18,11 @@ def prepare_expression(plan: ExpressionPlan, notes: tuple[Note, ...]) -> Prepare
         centred -= centred.mean(axis=0)
         steps.append("Each gene was replaced by the normal scores of its ranks.")
     steps.append(f"The analysis used {values.shape[1]:,} genes and {len(values):,} samples.")
-    samples = tuple(
-        Sample(name, int(count), count - 1.0, values[index == at].mean(axis=0), np.empty((0, 0)))
-        for at, (name, count) in enumerate(zip(names, np.bincount(index), strict=True))
-    )
-    return Prepared(
+    return ExpressionMatrix(
         markers=tuple(plan.markers),
-        samples=samples,
+        samples=batches_of(values, index, names),
         cells=Cells(values, centred, index, np.empty((len(values), 0))),
         recipe=plan.recipe.changed(layout=plan.layout),
-        expression=True,
         channels=tuple(plan.matrix.identifiers),
         steps=tuple(steps),
         notes=notes,

@@ -7,7 +7,7 @@ import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.stats.scatter import Accumulator
-from edgewise.study.prepared import Cells, Prepared, Sample
+from edgewise.study.prepared import Cells, CellSummary, ExpressionMatrix, Prepared, Sample
 from edgewise.study.recipe import Recipe
 
 
@@ -18,8 +18,7 @@ def prepare_cells(
     *,
     covariates: Array | None = None,
     robust: bool = False,
-    expression: bool = False,
-) -> Prepared:
+) -> CellSummary:
     """Centre (cells, markers) `values` within each label of `sample`, and adjust them."""
     count, width = values.shape
     names, index = np.unique(
@@ -31,26 +30,40 @@ def prepare_cells(
     samples = []
     for position, name in enumerate(names):
         own = columns[index == position]
-        if expression:
-            # A matrix of genes by genes would be large, and their models never read it.
-            mean = own.mean(axis=0)
-            centred[index == position] = own - mean
-            samples.append(Sample(str(name), len(own), len(own) - 1, mean, np.empty((0, 0))))
-            continue
         accumulator = Accumulator(own, width, robust=robust)
         accumulator.add(own)
-        moments = accumulator.moments()
         centred[index == position] = accumulator.centre(own)
-        samples.append(
-            Sample(str(name), moments.count, moments.freedom, moments.mean, moments.scatter)
-        )
-    return Prepared(
-        markers=tuple(markers or (f"m{column + 1}" for column in range(width))),
+        samples.append(Sample(str(name), **vars(accumulator.moments())))
+    return CellSummary(
+        markers=_names(markers, width),
         samples=tuple(samples),
         cells=Cells(values, centred, index, covariates),
         recipe=Recipe(transform="none", robust=robust),
-        expression=expression,
     )
+
+
+def prepare_matrix(values: Array, genes: Sequence[str] | None = None) -> ExpressionMatrix:
+    """(arrays, genes) `values` as one batch."""
+    index = np.zeros(len(values), int)
+    centred = np.asarray(values - values.mean(axis=0), np.float64, order="C")
+    return ExpressionMatrix(
+        markers=_names(genes, values.shape[1]),
+        samples=batches_of(values, index, ["0"]),
+        cells=Cells(values, centred, index, np.empty((len(values), 0))),
+        recipe=Recipe(transform="none", robust=False),
+    )
+
+
+def batches_of(values: Array, index: Array, names: Sequence[str]) -> tuple[Sample, ...]:
+    """With no scatter: genes by genes would be large, and their models never read it."""
+    return tuple(
+        Sample(name, int(count), count - 1.0, values[index == at].mean(axis=0), np.empty((0, 0)))
+        for at, (name, count) in enumerate(zip(names, np.bincount(index), strict=True))
+    )
+
+
+def _names(given: Sequence[str] | None, width: int) -> tuple[str, ...]:
+    return tuple(given or (f"m{column + 1}" for column in range(width)))
 
 
 def labelled_as(first: Prepared, sample: Array, again: Prepared) -> tuple[Sample, ...]:

@@ -13,7 +13,7 @@ from edgewise.study.plan.cells import plan_cells
 from edgewise.study.plan.design import FEWEST_CELLS
 from edgewise.study.plan.expression.stages import plan_expression
 from edgewise.study.plan.plan import Plan
-from edgewise.study.prepared import Cells, Prepared, Sample
+from edgewise.study.prepared import Cells, CellSummary, Prepared, Sample
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study
 from edgewise.study.summarise.expression import prepare_expression
@@ -33,7 +33,7 @@ def prepare(study: Study, recipe: Recipe, progress: Progress = silent) -> Prepar
         return _prepare_cells(plan, as_notes(checks), progress)
 
 
-def _prepare_cells(plan: Plan, notes: tuple[Note, ...], progress: Progress) -> Prepared:
+def _prepare_cells(plan: Plan, notes: tuple[Note, ...], progress: Progress) -> CellSummary:
     summaries = summarise_samples(plan, progress)
     samples = tuple(summary.sample for summary in summaries)
     _check_outcome(plan, samples)
@@ -50,8 +50,7 @@ def _prepare_cells(plan: Plan, notes: tuple[Note, ...], progress: Progress) -> P
         ),
         covariates=values[:, len(markers) :],
     )
-    set_aside = sum(summary.set_aside for summary in summaries)
-    return Prepared(
+    return CellSummary(
         markers=tuple(column.name for column in markers),
         samples=samples,
         cells=cells,
@@ -60,8 +59,8 @@ def _prepare_cells(plan: Plan, notes: tuple[Note, ...], progress: Progress) -> P
         covariates=tuple(column.name for column in plan.panel.covariates),
         floor_shares=tuple(plan.floor_shares[column.key] for column in markers),
         spillover=plan.compensation.between(markers),
-        steps=describe_steps(plan, samples, set_aside),
-        citations=citations(plan),
+        steps=describe_steps(plan, samples),
+        citations=citations(plan, samples),
         notes=notes + default_notes(plan),
     )
 

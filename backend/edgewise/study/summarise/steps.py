@@ -5,9 +5,7 @@ from collections.abc import Iterator
 
 from edgewise.core.messages import Note
 from edgewise.core.phrases import counted, listing
-from edgewise.stats.scatter import ROBUST_CITATIONS, ROBUST_METHOD, can_guard
 from edgewise.study.detect.vocabulary import TWICE_REASON, WIDTH_REASON
-from edgewise.study.plan.group import LABEL_ROLES
 from edgewise.study.plan.panel import NOT_CHOSEN
 from edgewise.study.plan.plan import Plan
 from edgewise.study.plan.selection import filter_clauses
@@ -19,19 +17,22 @@ LOGICLE_CITATION = (
     "Parks DR, Roederer M, Moore WA (2006). A new “Logicle” display method avoids deceptive "
     "effects of logarithmic scaling for low signals and compensated data. Cytometry A 69:541–551."
 )
+COPULA_CITATION = (
+    "Liu H, Lafferty J, Wasserman L (2009). The nonparanormal: semiparametric estimation of high "
+    "dimensional undirected graphs. Journal of Machine Learning Research 10:2295-2328."
+)
 
 
-def describe_steps(plan: Plan, samples: tuple[Sample, ...], set_aside: int) -> tuple[str, ...]:
-    return tuple(
-        sentence
-        for sentences in (_cells(plan, samples), _values(plan), _scatter(plan, samples, set_aside))
-        for sentence in sentences
-    )
+def describe_steps(plan: Plan, samples: tuple[Sample, ...]) -> tuple[str, ...]:
+    return (*_cells(plan, samples), *_values(plan), *_adjustments(plan))
 
 
-def citations(plan: Plan) -> tuple[str, ...]:
-    logicle = [LOGICLE_CITATION] if plan.scales.scale == "logicle" else []
-    return (*logicle, *(ROBUST_CITATIONS if plan.scales.robust else ()))
+def citations(plan: Plan, samples: tuple[Sample, ...]) -> tuple[str, ...]:
+    used = {
+        LOGICLE_CITATION: plan.scales.scale == "logicle",
+        COPULA_CITATION: any(sample.corrections for sample in samples),
+    }
+    return tuple(citation for citation in used if used[citation])
 
 
 def default_notes(plan: Plan) -> tuple[Note, ...]:
@@ -60,16 +61,11 @@ def lost_cells(plan: Plan, count: int) -> str:
 
 
 def _cells(plan: Plan, samples: tuple[Sample, ...]) -> Iterator[str]:
-    recipe, markers = plan.recipe, plan.panel.markers
+    recipe = plan.recipe
     kept = sum(sample.count for sample in samples)
-    files = len({group.table.file for group in plan.groups})
-    yield (
-        f"The analysis used {counted(kept, 'cell')} from {counted(files, 'file')} and "
-        f"{len(markers)} markers ({listing((column.name for column in markers), 60)})."
-    )
     if plan.left_out:
         # Counted, not named: links carry this text, and a file's name can be a patient's.
-        yield f"It left out {counted(len(plan.left_out), 'further file')}."
+        yield f"It left out {counted(len(plan.left_out), 'file')}."
     if skipped := [
         name for name in recipe.skip if any(g.name == name for g in plan.grouping.groups)
     ]:
@@ -105,28 +101,12 @@ def _values(plan: Plan) -> Iterator[str]:
     }[scaling.scale]
 
 
-def _scatter(plan: Plan, samples: tuple[Sample, ...], set_aside: int) -> Iterator[str]:
+def _adjustments(plan: Plan) -> Iterator[str]:
     covariates = plan.panel.covariates
-    if len(samples) > 1:
-        levels = {role: {getattr(sample, role) for sample in samples} for role in LABEL_ROLES[1:]}
-        design = [
-            f"{len(labels - {None})} {role}{'es' if role == 'batch' else 's'}"
-            for role, labels in levels.items()
-            if len(labels - {None}) > 1
-        ]
-        detail = f" ({listing(design)})" if design else ""
-        yield f"Markers were centred within each of {len(samples):,} samples{detail}."
-    elif len(plan.groups) > 1:
+    if plan.recipe.pool and len(plan.groups) > 1:
         yield f"The {len(plan.groups):,} samples were pooled without centring them apart."
     if covariates:
         sized = all(column.key in plan.panel.size_keys for column in covariates)
         names = listing((column.name for column in covariates), EVERY)
         subject = f"cell size ({names})" if sized else names
         yield f"Markers were adjusted for {subject} by regression within each sample."
-    width = len(plan.panel.markers) + len(covariates)
-    if plan.scales.robust and any(can_guard(sample.count, width) for sample in samples):
-        yield ROBUST_METHOD
-        if set_aside:
-            yield f"This set aside {counted(set_aside, 'event')}."
-    if plan.scales.robust and len(samples) > 1:
-        yield "Samples were combined by their mean partial correlation."

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial, reduce
 from math import ceil
 from threading import Lock
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,6 @@ ChunkStep = Callable[[Array], Array]
 @dataclass(frozen=True)
 class Summary:
     sample: Sample
-    set_aside: int
     values: Array
     """Its part of the random subset: markers, then covariates."""
     centred: Array
@@ -109,16 +109,14 @@ def _summarise(
     for cells in _one_ahead(read, pieces) if spare_core else map(read, pieces):
         accumulator.add(cells)
     moments, shown = accumulator.moments(), _through(steps, shown)
+    labels: dict[str, Any] = {role: shared_label(groups, role) for role in LABEL_ROLES[1:]}
     sample = Sample(
         groups[0].name if len(groups) == 1 else "All cells",
-        moments.count,
-        moments.freedom,
-        moments.mean,
-        moments.scatter,
+        **vars(moments),
         origin=groups[0].origin if len(groups) == 1 else None,
-        **{role: shared_label(groups, role) for role in LABEL_ROLES if role != "sample"},
+        **labels,
     )
-    return Summary(sample, moments.set_aside, shown, accumulator.centre(shown))
+    return Summary(sample, shown, accumulator.centre(shown))
 
 
 def _pilot(readers: dict[Group, LinearReader], shown: Array, wanted: int) -> Array:

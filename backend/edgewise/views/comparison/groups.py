@@ -50,7 +50,7 @@ class Groups(Schema):
 
 
 def offline(network: Network) -> list[GroupsQuestion]:
-    if network.prepared.expression or len(network.markers) > MODEL.max_markers:
+    if len(network.markers) > MODEL.max_markers:
         return []
     counts = {factor: len(levels_of(network.prepared, factor)) for factor in FACTORS}
     return [GroupsQuestion(factor=factor) for factor in FACTORS if counts[factor] > 1]

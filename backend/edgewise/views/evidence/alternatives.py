@@ -7,7 +7,7 @@ from edgewise.core.phrases import listing
 from edgewise.core.schema import Schema
 from edgewise.results.network import Network
 from edgewise.study.detect.masses import find_isotope, mass_spill
-from edgewise.study.prepared import Prepared
+from edgewise.study.prepared import CellSummary, ExpressionMatrix
 
 NOTABLE_SPILLOVER = 0.05
 NOTABLE_SIZE_CORRELATION = 0.3
@@ -23,7 +23,7 @@ class Alternative(Schema):
 
 def alternatives(network: Network, given: Given, pair: list[int]) -> list[Alternative]:
     prepared = network.prepared
-    if prepared.expression:
+    if isinstance(prepared, ExpressionMatrix):
         return []
     findings = {
         "Spillover": _spillover(prepared, pair),
@@ -37,7 +37,7 @@ def alternatives(network: Network, given: Given, pair: list[int]) -> list[Altern
     ]
 
 
-def _spillover(prepared: Prepared, pair: list[int]) -> tuple[bool | None, str]:
+def _spillover(prepared: CellSummary, pair: list[int]) -> tuple[bool | None, str]:
     names, spillover = [prepared.markers[marker] for marker in pair], prepared.spillover
     if spillover is not None and set(names) <= set(spillover.channels):
         a, b = map(spillover.channels.index, names)
@@ -57,7 +57,7 @@ def _spillover(prepared: Prepared, pair: list[int]) -> tuple[bool | None, str]:
     return None, "The files give no spillover between these two channels."
 
 
-def _cell_size(prepared: Prepared, pair: list[int]) -> tuple[bool | None, str]:
+def _cell_size(prepared: CellSummary, pair: list[int]) -> tuple[bool | None, str]:
     if not prepared.covariates:
         return None, "No measure of size was adjusted for. Larger cells hold more of every protein."
     cells = prepared.cells
@@ -75,7 +75,7 @@ def _cell_size(prepared: Prepared, pair: list[int]) -> tuple[bool | None, str]:
     )
 
 
-def _zeros(prepared: Prepared, pair: list[int]) -> tuple[bool | None, str]:
+def _zeros(prepared: CellSummary, pair: list[int]) -> tuple[bool | None, str]:
     if not prepared.floor_shares:
         return None, "Values at the floor were not counted."
     shares = {prepared.markers[marker]: prepared.floor_shares[marker] for marker in pair}

@@ -8,6 +8,7 @@ from edgewise.core.schema import Schema
 from edgewise.results.kinds import WithPosterior
 from edgewise.results.network import Network, is_wide
 from edgewise.stats.densities import extent
+from edgewise.study.prepared import CellSummary
 from edgewise.views.evidence.densities import density_curve
 from edgewise.views.figures import INK, SERIES, Figure, axis, figure, label, numbers
 from edgewise.views.graph.labels import shortened
@@ -47,7 +48,7 @@ def marker_evidence(network: Network, asked: Marker) -> MarkerEvidence:
         strength = numbers(np.quantile(sizes.sum(axis=2), INTERVAL))
     return MarkerEvidence(
         channel=prepared.channels[marker]
-        if prepared.channels and not prepared.expression
+        if prepared.channels and isinstance(prepared, CellSummary)
         else None,
         explained=round(max(0, 1 - unexplained), 4),
         explained_by=None

@@ -1,4 +1,5 @@
 from edgewise.results.network import Network, is_wide
+from edgewise.study.prepared import ExpressionMatrix
 from edgewise.views.declarations import Analysis, NoQuestion, View
 from edgewise.views.genes import bootstrap, methods
 from edgewise.views.genes.links import degrees, regulators_of
@@ -12,7 +13,7 @@ OFFLINE_REGULATORS = 150
 
 
 def _of_genes(network: Network) -> bool:
-    return network.prepared.expression or is_wide(network)
+    return isinstance(network.prepared, ExpressionMatrix) or is_wide(network)
 
 
 def _once(network: Network) -> list[NoQuestion]:

@@ -18,6 +18,7 @@ from edgewise.core.schema import Schema
 from edgewise.models.registry import get_model
 from edgewise.results.kinds import PenaltyPath, WithPosterior
 from edgewise.results.network import Network, is_wide
+from edgewise.study.prepared import ExpressionMatrix
 from edgewise.views.declarations import NoQuestion
 from edgewise.views.figures import numbers
 
@@ -121,14 +122,14 @@ def graph(network: Network, _: NoQuestion) -> Graph:
         versions=network.versions,
         measure=estimate.measure,
         directed=estimate.directed,
-        expression=prepared.expression,
+        expression=isinstance(prepared, ExpressionMatrix),
         wide=wide,
         markers=list(network.markers),
-        cells=prepared.count,
-        samples=len(prepared.samples),
+        cells=sum(sample.count for sample in network.samples),
+        samples=len(network.samples),
         conditions=list(dict.fromkeys(s.condition for s in prepared.samples if s.condition)),
         populations=list(dict.fromkeys(s.population for s in prepared.samples if s.population)),
-        donors=len({sample.donor for sample in prepared.samples if sample.donor}),
+        donors=len({sample.donor for sample in network.samples if sample.donor}),
         notes=list(network.notes),
         convergence=GraphConvergence(
             **{
@@ -182,7 +183,7 @@ def _edges(network: Network, deltas: list[float]) -> list[GraphEdge]:
         "strength": numbers(table[estimate.measure]),
         "lower": numbers(table["lower"]),
         "upper": numbers(table["upper"]),
-        "marginal": numbers(_marginal(network, pairs)),
+        "marginal": numbers(network.prepared.pair_correlations(pairs)),
         "score": table["score"].tolist(),
         "probability": numbers(table["probability"], DECIMALS),
         "selected": table["selected"].tolist(),
@@ -212,14 +213,6 @@ def _trimmed(by_step: Array, end: Literal["f", "b"]) -> list[list[float]]:
         return [row[count:] for row, count in zip(values.tolist(), zeros, strict=True)]
     lengths = (np.cumsum(values[:, ::-1] != 0, axis=1) > 0).sum(axis=1)
     return [row[:length] for row, length in zip(values.tolist(), lengths, strict=True)]
-
-
-def _marginal(network: Network, pairs: Array) -> Array:
-    prepared = network.prepared
-    if not prepared.expression:
-        return prepared.correlation()[pairs[:, 0], pairs[:, 1]]
-    unit = prepared.cells.centred / np.linalg.norm(prepared.cells.centred, axis=0)
-    return np.einsum("ij,ij->j", unit[:, pairs[:, 0]], unit[:, pairs[:, 1]])
 
 
 def _reference(network: Network, edges: list[GraphEdge]) -> GraphReference | None:

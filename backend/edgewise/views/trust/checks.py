@@ -53,7 +53,3 @@ def link_name(network: Network, pair: Array | Sequence[int]) -> str:
 
 def listed(names: Sequence[str]) -> str:
     return listing(names, MOST_NAMED)
-
-
-def row_noun(network: Network) -> str:
-    return "array" if network.prepared.expression else "cell"

@@ -7,7 +7,7 @@ from edgewise.analysis.diagnostics.linearity import NOTABLE_CURVE, find_curvatur
 from edgewise.core.arrays import Array
 from edgewise.results.network import Network
 from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, numbers
-from edgewise.views.trust.checks import TrustCheck, listed, row_noun, table_of
+from edgewise.views.trust.checks import TrustCheck, listed, table_of
 
 QUESTION = "Are the relations straight?"
 FEWEST_A_BIN = 15
@@ -16,7 +16,7 @@ MOST_PLOTTED = 12
 
 
 def check_curvature(network: Network, cells: CheckedCells) -> TrustCheck:
-    (count, width), noun = cells.entered.shape, row_noun(network)
+    (count, width), noun = cells.entered.shape, network.prepared.row_noun
     if count < max(4 * FEWEST_A_BIN, 2 * width):
         answer = f"There are too few {noun}s to tell."
         return TrustCheck(key="curvature", question=QUESTION, verdict="neutral", answer=answer)

@@ -4,7 +4,7 @@ from edgewise.analysis.cells import CheckedCells
 from edgewise.core.schema import Schema
 from edgewise.results.network import Network
 from edgewise.views.declarations import NoQuestion, View, ask_once
-from edgewise.views.trust.checks import TrustCheck, row_noun
+from edgewise.views.trust.checks import TrustCheck
 from edgewise.views.trust.convergence import check_convergence
 from edgewise.views.trust.curvature import check_curvature
 from edgewise.views.trust.noise import check_noise
@@ -49,7 +49,7 @@ def trust(network: Network, _: NoQuestion) -> Trust:
             for model in models_for(network)
         ],
         stored_cells=len(network.prepared.cells.values),
-        row_noun=row_noun(network),
+        row_noun=network.prepared.row_noun,
     )
 
 

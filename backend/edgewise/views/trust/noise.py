@@ -7,6 +7,7 @@ from edgewise.core.phrases import counted
 from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO, precision_of
+from edgewise.study.prepared import CellSummary
 from edgewise.views.trust.checks import TrustCheck, link_name, table_of
 
 QUESTION = "Could a noisy marker explain a link?"
@@ -31,7 +32,8 @@ def check_noise(network: Network) -> TrustCheck | None:
         if least[link] <= PLAUSIBLE_SHARE
     ]
     answer = f"No link would vanish with {PLAUSIBLE_SHARE:.0%} noise in a marker between its ends."
-    if dim := sum(share > DIM_FLOOR for share in prepared.floor_shares):
+    floors = prepared.floor_shares if isinstance(prepared, CellSummary) else ()
+    if dim := sum(share > DIM_FLOOR for share in floors):
         answer += f" But a dim marker can hold more, and this panel has {dim:,}."
     if rows:
         name, marker, share = rows[0]

@@ -11,8 +11,9 @@ from edgewise.analysis.diagnostics.bimodality import (
 )
 from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
+from edgewise.study.prepared import ExpressionMatrix
 from edgewise.views.figures import SERIES, Figure, axis, figure, numbers
-from edgewise.views.trust.checks import TrustCheck, link_name, listed, row_noun, table_of
+from edgewise.views.trust.checks import TrustCheck, link_name, listed, table_of
 
 QUESTION = "Is this one population?"
 FEWEST_CELLS = 100
@@ -20,7 +21,7 @@ MOST_PLOTTED = 12
 
 
 def check_populations(network: Network, cells: CheckedCells) -> TrustCheck:
-    noun, values = row_noun(network), cells.measured
+    noun, values = network.prepared.row_noun, cells.measured
     if len(values) < FEWEST_CELLS:
         answer = f"There are too few {noun}s to tell."
         return TrustCheck(key="populations", question=QUESTION, verdict="neutral", answer=answer)
@@ -50,7 +51,7 @@ def check_populations(network: Network, cells: CheckedCells) -> TrustCheck:
     )
     remedy = (
         "Fit one kind of array at a time."
-        if network.prepared.expression
+        if isinstance(network.prepared, ExpressionMatrix)
         else "Gate on one population and fit again."
     )
     return TrustCheck(

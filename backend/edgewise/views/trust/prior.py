@@ -8,7 +8,7 @@ from edgewise.results.kinds import LinkPosterior
 from edgewise.results.network import Network
 from edgewise.stats.posterior import Posterior
 from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, numbers
-from edgewise.views.trust.checks import TrustCheck, row_noun
+from edgewise.views.trust.checks import TrustCheck
 
 QUESTION = "What did the model assume?"
 SIZES = np.arange(41) / 50
@@ -29,7 +29,7 @@ def check_prior(network: Network) -> TrustCheck | None:
     strengths = model.prior_strengths(network.prepared, options)
     before = float((np.abs(strengths) > network.delta).mean())
     after = posterior.probability(network.delta)
-    selected, noun = after[after > 0.5], row_noun(network)
+    selected, noun = after[after > 0.5], network.prepared.row_noun
     # Odds of under 3 to 1 from the data are conventionally "barely worth mentioning".
     unearned = int((selected * (1 - before) < 3 * before * (1 - selected)).sum())
     answer = (

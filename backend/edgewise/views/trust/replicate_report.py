@@ -11,7 +11,7 @@ from edgewise.core.schema import Schema
 from edgewise.models.registry import get_model
 from edgewise.results.network import Network
 from edgewise.views.figures import SERIES, Figure, axis, figure, label, numbers
-from edgewise.views.trust.checks import TrustCheck, Verdict, row_noun, table_of
+from edgewise.views.trust.checks import TrustCheck, Verdict, table_of
 
 ENOUGH = 0.8
 
@@ -61,7 +61,7 @@ def report_replicates(network: Network, scores: Scores) -> Replicates:
         )
         for (model, size), own in scores.items()
     ]
-    full, noun = next(iter(scores.values()))[0].full, row_noun(network)
+    full, noun = next(iter(scores.values()))[0].full, network.prepared.row_noun
     verdict, answer = _conclusion(network, rows, full)
     if unsettled := sum(row.unsettled for row in rows):
         answer += f" {counted(unsettled, 'refit')} did not settle."
@@ -118,7 +118,7 @@ def _conclusion(network: Network, rows: list[ReplicateRow], full: int) -> tuple[
     if not full:
         return "neutral", "The full fit has no links for the subsets to find."
     model = network.model if any(row.model == network.model for row in rows) else rows[0].model
-    own, noun = [row for row in rows if row.model == model], row_noun(network)
+    own, noun = [row for row in rows if row.model == model], network.prepared.row_noun
     short = [row.size for row in own if row.confirmed < ENOUGH * max(full, row.selected)]
     enough = [row for row in own if row.size > max(short, default=0)]
     row = enough[0] if enough else own[-1]

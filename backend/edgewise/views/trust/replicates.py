@@ -15,7 +15,6 @@ from edgewise.results.network import Network
 from edgewise.results.reference import Match
 from edgewise.stats.mcmc.diagnostics import LARGEST_ERROR
 from edgewise.views.declarations import Analysis
-from edgewise.views.trust.checks import row_noun
 from edgewise.views.trust.replicate_report import Replicates, SubsetScores, report_replicates
 
 SMALLEST_SIZE = 20
@@ -43,18 +42,17 @@ def models_for(network: Network) -> list[Model[Any]]:
     """Those that can be fitted to subsets of this network's cells."""
     if network.estimate.across_conditions:
         return []
-    kind = "expression" if network.prepared.expression else "cells"
     return [
         model
         for model in all_models()
         if not model.result.across_conditions
-        and (kind in model.suits or model.name == network.model)
+        and (network.prepared.kind in model.suits or model.name == network.model)
         and len(network.markers) <= model.max_markers
     ]
 
 
 def _split(network: Network, question: ReplicateQuestion) -> list[dict[str, Any]]:
-    stored, noun = len(network.prepared.cells.values), row_noun(network)
+    stored, noun = len(network.prepared.cells.values), network.prepared.row_noun
     offered = [model.name for model in models_for(network)]
     if not offered:
         raise InputError(

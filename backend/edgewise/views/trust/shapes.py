@@ -9,15 +9,16 @@ from edgewise.analysis.diagnostics.normality import (
 )
 from edgewise.core.arrays import Array
 from edgewise.results.network import Network
+from edgewise.study.prepared import ExpressionMatrix
 from edgewise.views.figures import MUTED, NEGATIVE, POSITIVE, Figure, axis, figure, numbers
-from edgewise.views.trust.checks import TrustCheck, Verdict, listed, row_noun, table_of
+from edgewise.views.trust.checks import TrustCheck, Verdict, listed, table_of
 
 HARMLESS_FAR_SHARE = 0.003
 FAR = 4
 
 
 def check_shapes(network: Network, cells: CheckedCells) -> TrustCheck:
-    count, noun = len(cells.measured), row_noun(network)
+    count, noun = len(cells.measured), network.prepared.row_noun
     found = predictive_check(cells, network.seed)
     gaps, limit = found.distance, found.limit
     floors = cells.at_floor.mean(axis=0)
@@ -88,7 +89,7 @@ def _conclusion(network: Network, odd: list[str], left: list[str]) -> tuple[Verd
     if not network.prepared.recipe.robust:
         remedy = (
             "See which links hold under the rank transform, below."
-            if network.prepared.expression
+            if isinstance(network.prepared, ExpressionMatrix)
             else "Fit again with the correction for skew and outliers on (robust)."
         )
         return "caution", f"Not quite: {departs}, which can create false links. {remedy}"
