@@ -3,16 +3,12 @@
 from functools import partial
 
 from edgewise.core.arrays import Array
-from edgewise.core.progress import Progress
-from edgewise.models.model import Model
-from edgewise.models.penalised.estimates import PenaltyOptions, Problem, penalised_estimate
-from edgewise.models.penalised.sequence import lasso_sequence
+from edgewise.models.penalised.declaration import lasso_model
+from edgewise.models.penalised.estimates import PenaltyOptions, Problem
 from edgewise.models.penalised.solver import graphical_lasso
-from edgewise.results.kinds import PenaltyPath
-from edgewise.study.prepared import Prepared
 
 
-def problem(correlation: Array) -> Problem:
+def problem(correlation: Array, _: PenaltyOptions) -> Problem:
     return Problem(
         correlation,
         solve=partial(graphical_lasso, correlation),
@@ -23,19 +19,12 @@ def problem(correlation: Array) -> Problem:
     )
 
 
-def fit(prepared: Prepared, options: PenaltyOptions, progress: Progress) -> PenaltyPath:
-    return penalised_estimate(problem(prepared.correlation()), prepared.freedom, options, progress)
-
-
-MODEL = Model(
+MODEL = lasso_model(
+    problem,
     name="glasso",
     title="Graphical lasso",
     sentence="The classic quick estimate: one sparse network, with no measure of how sure it is.",
     options=PenaltyOptions,
-    fit=fit,
-    result=PenaltyPath,
-    sequence=lambda prepared, _, *rest: lasso_sequence(problem(prepared.correlation()), *rest),
-    max_markers=6_000,
     suits=("cells", "expression"),
     citations=(
         "Friedman J, Hastie T, Tibshirani R (2008). Sparse inverse covariance estimation with "

@@ -12,11 +12,9 @@ import numpy as np
 from pydantic import Field
 
 from edgewise.core.arrays import Array
-from edgewise.core.progress import Progress
-from edgewise.models.model import Model
-from edgewise.models.penalised.estimates import PenaltyOptions, Problem, penalised_estimate
+from edgewise.models.penalised.declaration import lasso_model
+from edgewise.models.penalised.estimates import PenaltyOptions, Problem
 from edgewise.models.penalised.kernels import label_components, weigh_hubs
-from edgewise.models.penalised.sequence import lasso_sequence
 from edgewise.models.penalised.solver import (
     MOST_SWEEPS,
     Pulse,
@@ -26,8 +24,6 @@ from edgewise.models.penalised.solver import (
     sweep_block,
     tolerance_for,
 )
-from edgewise.results.kinds import PenaltyPath
-from edgewise.study.prepared import Prepared
 
 # Sets only the pace at which hub weights move, not where they end.
 STIFFNESS = 16.0
@@ -92,22 +88,12 @@ def problem(correlation: Array, options: HubOptions) -> Problem:
     )
 
 
-def fit(prepared: Prepared, options: HubOptions, progress: Progress) -> PenaltyPath:
-    posed = problem(prepared.correlation(), options)
-    return penalised_estimate(posed, prepared.freedom, options, progress)
-
-
-MODEL = Model(
+MODEL = lasso_model(
+    problem,
     name="hub-glasso",
     title="Hub lasso",
     sentence="A graphical lasso that expects a few hub genes, each linked to very many others.",
     options=HubOptions,
-    fit=fit,
-    result=PenaltyPath,
-    sequence=lambda prepared, options, *rest: lasso_sequence(
-        problem(prepared.correlation(), options), *rest
-    ),
-    max_markers=6_000,
     suits=("expression",),
     citations=(
         "Tan KM, London P, Mohan K, Lee SI, Fazel M, Witten D (2014). Learning graphical models "

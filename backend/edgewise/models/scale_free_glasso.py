@@ -8,13 +8,9 @@ import numpy as np
 from pydantic import Field
 
 from edgewise.core.arrays import Array
-from edgewise.core.progress import Progress
-from edgewise.models.model import Model
-from edgewise.models.penalised.estimates import PenaltyOptions, Problem, penalised_estimate
-from edgewise.models.penalised.sequence import lasso_sequence
+from edgewise.models.penalised.declaration import lasso_model
+from edgewise.models.penalised.estimates import PenaltyOptions, Problem
 from edgewise.models.penalised.solver import Pulse, Solution, graphical_lasso, weighted_lasso
-from edgewise.results.kinds import PenaltyPath
-from edgewise.study.prepared import Prepared
 
 
 class ScaleFreeOptions(PenaltyOptions):
@@ -50,22 +46,12 @@ def problem(correlation: Array, options: ScaleFreeOptions) -> Problem:
     )
 
 
-def fit(prepared: Prepared, options: ScaleFreeOptions, progress: Progress) -> PenaltyPath:
-    posed = problem(prepared.correlation(), options)
-    return penalised_estimate(posed, prepared.freedom, options, progress)
-
-
-MODEL = Model(
+MODEL = lasso_model(
+    problem,
     name="scale-free-glasso",
     title="Scale-free lasso",
     sentence="A graphical lasso in which genes that have many links gain more of them easily.",
     options=ScaleFreeOptions,
-    fit=fit,
-    result=PenaltyPath,
-    sequence=lambda prepared, options, *rest: lasso_sequence(
-        problem(prepared.correlation(), options), *rest
-    ),
-    max_markers=6_000,
     suits=("expression",),
     citations=(
         "Liu Q, Ihler A (2011). Learning scale free networks by reweighted L1 regularization. "

@@ -1,8 +1,8 @@
 """What every kind of estimate has, and how it answers the sliders."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Annotated, ClassVar, Literal
+from dataclasses import dataclass, replace
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -34,7 +34,7 @@ class Thresholds(Schema):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Judgement:
     """An estimate's (pairs,) rows at some thresholds."""
 
@@ -57,25 +57,17 @@ class Judgement:
     """The false-discovery rate in force."""
 
     @classmethod
-    def of_lines(
-        cls,
-        strength: Array,
-        score: Array,
-        shown: Array,
-        probability: Array | None = None,
-        rate: float | None = None,
-    ) -> "Judgement":
-        return cls(
-            strength=strength,
-            score=score,
-            rank=score,
-            shown=shown,
-            selected=shown,
-            oriented=np.zeros_like(shown),
-            probability=probability,
-            sure=probability,
-            rate=rate,
-        )
+    def of_lines(cls, strength: Array, score: Array, shown: Array) -> Self:
+        """Undirected, and without probabilities."""
+        return cls(strength, score, score, shown, shown, np.zeros_like(shown))
+
+    @classmethod
+    def of_probable_lines(
+        cls, strength: Array, score: Array, probability: Array, at: Thresholds
+    ) -> Self:
+        rate = at.false_discovery_rate
+        lines = cls.of_lines(strength, score, select(probability, at.threshold, rate))
+        return replace(lines, probability=probability, sure=probability, rate=rate)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -35,12 +35,11 @@ class WithPosterior(WithInterval):
         assert at.delta is not None
         if at.rule is not None and at.rule not in self.posterior.sizes:
             raise InputError(f'This model has no rule "{at.rule}".')
-        probability, rate = self.posterior.probability(at.delta, at.rule), at.false_discovery_rate
-        if rate is None and at.threshold is None:
-            rate = self.false_discovery_rate
+        probability = self.posterior.probability(at.delta, at.rule)
+        if at.false_discovery_rate is None and at.threshold is None:
+            at = at.model_copy(update={"false_discovery_rate": self.false_discovery_rate})
         score = (1 - TIE_BREAK) * probability + TIE_BREAK * self.posterior.expected_size(at.rule)
-        shown = select(probability, at.threshold, rate)
-        return Judgement.of_lines(self.strength, score, shown, probability, rate)
+        return Judgement.of_probable_lines(self.strength, score, probability, at)
 
 
 @dataclass(frozen=True)
@@ -157,9 +156,7 @@ class Inclusion(WithInterval):
     score: Array
 
     def judge(self, at: Thresholds) -> Judgement:
-        probability, rate = self.probability, at.false_discovery_rate
-        shown = select(probability, at.threshold, rate)
-        return Judgement.of_lines(self.strength, self.score, shown, probability, rate)
+        return Judgement.of_probable_lines(self.strength, self.score, self.probability, at)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -288,8 +285,7 @@ class GraphPosterior(WithInterval):
     perturbations: Perturbations
 
     def judge(self, at: Thresholds) -> Judgement:
-        probability, sure = self.probability, self.link_probability
-        rate = at.false_discovery_rate
+        probability, sure, rate = self.probability, self.link_probability, at.false_discovery_rate
         own = at.threshold is None and rate is None
         shown = self.linked | self.arrows if own else select(sure, at.threshold, rate)
         return Judgement(

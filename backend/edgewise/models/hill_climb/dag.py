@@ -10,8 +10,6 @@ from edgewise.core.arrays import Array
 from edgewise.stats.pairs import RIDGE
 from edgewise.stats.precision import Precision
 
-# Keeps a gene that copies another from having no variance left.
-
 
 @dataclass(frozen=True)
 class Dag:
