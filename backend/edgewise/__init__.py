@@ -7,7 +7,7 @@ from edgewise.core.errors import EdgewiseError, InputError, LimitError
 from edgewise.version import __version__
 
 if TYPE_CHECKING:
-    from edgewise.library import Network, Recipe, analyse, compare, export, fit, inspect, view
+    from edgewise.library import Network, Recipe, analyse, compare, export, fit, inspect, load, view
 
 __all__ = [
     "EdgewiseError",
@@ -21,6 +21,7 @@ __all__ = [
     "export",
     "fit",
     "inspect",
+    "load",
     "view",
 ]
 

@@ -1,10 +1,11 @@
 """Edgewise from Python."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from inspect import getdoc
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import pandas as pd
 
@@ -17,17 +18,21 @@ from edgewise.exports.formats import format_of
 from edgewise.reading.reference import read_names, read_reference
 from edgewise.reading.sources import Source
 from edgewise.results.network import Network
+from edgewise.results.storage import read_network
 from edgewise.study.inspection import inspect_study
 from edgewise.study.overview import Inspection
-from edgewise.study.recipe import Recipe, saved_request
+from edgewise.study.recipe import Layout, Recipe, Transform, saved_request
 from edgewise.study.study import Study, open_study
 from edgewise.views.catalog import analyses, views
 from edgewise.workflow import checked, parse_request, run_fit
 
-__all__ = ["Network", "Recipe", "analyse", "compare", "export", "fit", "inspect", "view"]
+__all__ = ["Network", "Recipe", "analyse", "compare", "export", "fit", "inspect", "load", "view"]
 
 Data = Source | Iterable[Source]
+File = str | PathLike[str]
+Names = Iterable[str]
 Found = TypeVar("Found")
+Call = TypeVar("Call", bound=Callable[..., Any])
 
 SIDE_FILES = {
     "samples": "A sample sheet: each file's condition, donor and batch",
@@ -45,41 +50,260 @@ OPTION_READERS = {
 """Options that may be given as a file in place of their values."""
 
 
+def _takes_input_options(call: Call) -> Call:
+    """Ends a call's Parameters with the recipe's and the side files, in the flags' own words."""
+    sentences = {
+        "recipe": "A `Recipe`, or the path of a saved one. The options below overrule it",
+        **{name: field.description for name, field in Recipe.model_fields.items()},
+        **SIDE_FILES,
+    }
+    entries = "".join(f"\n{name}\n    {sentence}." for name, sentence in sentences.items())
+    call.__doc__ = f"{getdoc(call)}{entries}"
+    return call
+
+
+@_takes_input_options
 def fit(
-    data: Data, model: str | None = None, *, progress: Progress = silent, **options: Any
+    data: Data,
+    model: str | None = None,
+    *,
+    seed: int | None = None,
+    delta: float | None = None,
+    regulators: Names | Source | None = None,
+    recipe: Recipe | File | None = None,
+    markers: Names | None = None,
+    ignore: Names | None = None,
+    adjust: Names | None = None,
+    adjust_size: bool | None = None,
+    where: Mapping[str, Any] | None = None,
+    gate: str | None = None,
+    skip: Names | None = None,
+    compensate: bool | None = None,
+    transform: Transform | None = None,
+    cofactor: float | None = None,
+    log_offset: float | None = None,
+    robust: bool | None = None,
+    pool: bool | None = None,
+    split_stacked: bool | None = None,
+    keep_copies: bool | None = None,
+    keep_controls: bool | None = None,
+    layout: Layout | None = None,
+    most_variable: int | None = None,
+    reference_only: bool | None = None,
+    average_replicates: bool | None = None,
+    columns: Mapping[str, Any] | None = None,
+    sheet: Mapping[str, Any] | None = None,
+    ranges: Mapping[str, Any] | None = None,
+    samples: Source | None = None,
+    panel: Source | None = None,
+    spillover: Source | None = None,
+    gates: Source | None = None,
+    names: Source | None = None,
+    reference: Source | None = None,
+    progress: Progress = silent,
+    **model_options: Any,
 ) -> Network:
-    """Find the network in a data frame, or in files, folders and archives.
+    """Find the network. An option left at None takes its default, or is decided from the data.
 
-    `options` are those of the recipe (`markers`, `where`, `transform`, ...), those of the model
-    (`seed`, `delta`, ...), side files (`samples`, `reference`, ...) and a saved `recipe`.
+    Parameters
+    ----------
+    data
+        A data frame with a row per cell; a file, folder or archive; or a list of those.
+    model
+        Such as "sparse", "glasso" or "causal". By default the table's shape decides.
+    seed
+        The same seed gives the same result. By default 1.
+    delta
+        The smallest partial correlation that counts as a link. By default 0.1.
+    regulators
+        The genes that may regulate others, or a file of them, for "nodewise" and "hill-climb".
+    progress
+        Called with a stage's name and the share of it done. Raising from it stops the work.
+    **model_options
+        The chosen model's own, such as `chains` or `penalty`. `edgewise fit --help` lists them.
     """
-    side_files, flat = _sort_options(options | {"model": model})
-    request = parse_request(flat)
-    return run_fit(_open(data, side_files, progress), request, progress)
+    given = dict(locals())
+    return _fit(**given.pop("model_options"), **given)
 
 
+@_takes_input_options
 def compare(
-    data: Data, between: Sequence[str], *, progress: Progress = silent, **options: Any
+    data: Data,
+    between: Sequence[str | float],
+    *,
+    seed: int | None = None,
+    delta: float | None = None,
+    false_discovery_rate: float | None = None,
+    recipe: Recipe | File | None = None,
+    markers: Names | None = None,
+    ignore: Names | None = None,
+    adjust: Names | None = None,
+    adjust_size: bool | None = None,
+    where: Mapping[str, Any] | None = None,
+    gate: str | None = None,
+    skip: Names | None = None,
+    compensate: bool | None = None,
+    transform: Transform | None = None,
+    cofactor: float | None = None,
+    log_offset: float | None = None,
+    robust: bool | None = None,
+    pool: bool | None = None,
+    split_stacked: bool | None = None,
+    keep_copies: bool | None = None,
+    keep_controls: bool | None = None,
+    layout: Layout | None = None,
+    most_variable: int | None = None,
+    reference_only: bool | None = None,
+    average_replicates: bool | None = None,
+    columns: Mapping[str, Any] | None = None,
+    sheet: Mapping[str, Any] | None = None,
+    ranges: Mapping[str, Any] | None = None,
+    samples: Source | None = None,
+    panel: Source | None = None,
+    spillover: Source | None = None,
+    gates: Source | None = None,
+    names: Source | None = None,
+    reference: Source | None = None,
+    progress: Progress = silent,
 ) -> Network:
-    """Find what changed from the first condition or population to the second."""
-    return fit(data, "compare", between=between, progress=progress, **options)
+    """Find which links changed. An option left at None takes its default, as in `fit`.
+
+    Parameters
+    ----------
+    data
+        As in `fit`.
+    between
+        Two conditions or two populations. Differences are the second minus the first.
+    seed
+        The same seed gives the same result. By default 1.
+    delta
+        The smallest change in a partial correlation that counts. By default 0.05.
+    false_discovery_rate
+        The expected share of false ones among the selected changes. By default 0.05.
+    progress
+        As in `fit`.
+    """
+    return _fit(**locals(), model="compare")
 
 
-def inspect(data: Data, **options: Any) -> Inspection:
-    """What Edgewise understands of the data, given recipe options and side files."""
-    side_files, flat = _sort_options(options)
-    recipe = parse_request(flat).recipe
-    return inspect_study(_open(data, side_files, silent), recipe)
+@_takes_input_options
+def inspect(
+    data: Data,
+    *,
+    recipe: Recipe | File | None = None,
+    markers: Names | None = None,
+    ignore: Names | None = None,
+    adjust: Names | None = None,
+    adjust_size: bool | None = None,
+    where: Mapping[str, Any] | None = None,
+    gate: str | None = None,
+    skip: Names | None = None,
+    compensate: bool | None = None,
+    transform: Transform | None = None,
+    cofactor: float | None = None,
+    log_offset: float | None = None,
+    robust: bool | None = None,
+    pool: bool | None = None,
+    split_stacked: bool | None = None,
+    keep_copies: bool | None = None,
+    keep_controls: bool | None = None,
+    layout: Layout | None = None,
+    most_variable: int | None = None,
+    reference_only: bool | None = None,
+    average_replicates: bool | None = None,
+    columns: Mapping[str, Any] | None = None,
+    sheet: Mapping[str, Any] | None = None,
+    ranges: Mapping[str, Any] | None = None,
+    samples: Source | None = None,
+    panel: Source | None = None,
+    spillover: Source | None = None,
+    gates: Source | None = None,
+    names: Source | None = None,
+    reference: Source | None = None,
+    **model_options: Any,
+) -> Inspection:
+    """What Edgewise understands of the data: its `files`, `panel`, `sheet` and `checks`.
+
+    Parameters
+    ----------
+    data
+        As in `fit`.
+    **model_options
+        Only checked, so that the options of a fit can be tried here first.
+    """
+    side_files, flat = _sort_options(locals() | model_options)
+    del flat["data"], flat["model_options"]
+    request = parse_request(flat)
+    return inspect_study(_open(data, side_files, silent), request.recipe)
 
 
-def export(network: Network, path: str | PathLike[str], **display: Any) -> None:
-    """Write the file that the extension names, at a `delta`, `threshold`, `rule` or `layout`."""
-    path = Path(path)
-    path.write_bytes(format_of(path).write(network, checked(Display, display, "An export")))
+def load(path: File) -> Network:
+    """Open a saved network, from this or any earlier release.
+
+    Parameters
+    ----------
+    path
+        A file that `Network.save` wrote.
+    """
+    try:
+        return read_network(Path(path))
+    except OSError as error:
+        raise InputError(f"{path} cannot be opened: {error.strerror}.") from None
+
+
+def export(
+    network: Network,
+    path: File,
+    *,
+    delta: float | None = None,
+    rule: str | None = None,
+    threshold: float | None = None,
+    false_discovery_rate: float | None = None,
+    layout: Literal["circle", "force"] | None = None,
+    positions: Mapping[str, tuple[float, float]] | None = None,
+    view: str | None = None,
+) -> None:
+    """Write a table, figure, methods text or report. None stands for the fit's own choice.
+
+    Parameters
+    ----------
+    network
+        What `fit`, `compare` or `load` returned.
+    path
+        Its extension picks the format: csv, xlsx, svg, graphml, cx2, nc, txt, json or html.
+    delta
+        The smallest strength that counts.
+    rule
+        For a model that regresses each marker on the rest, how a pair's two ends are combined.
+    threshold
+        Select pairs above this probability or, without probabilities, this penalty or score.
+    false_discovery_rate
+        Select at this rate, in place of a threshold.
+    layout
+        How a figure is laid out. By default a circle.
+    positions
+        Where markers are drawn, from -1 to 1 with y downwards.
+    view
+        The query string of the page's address, on which an html report opens.
+    """
+    given = {name: value for name, value in locals().items() if value is not None}
+    del given["network"], given["path"]
+    display = checked(Display, given, "An export")
+    Path(path).write_bytes(format_of(Path(path)).write(network, display))
 
 
 def view(network: Network, name: str, /, **question: Any) -> Schema:
-    """What the page shows, such as `view(network, "edge", source="raf", target="mek")`."""
+    """What the page shows, such as `view(network, "edge", source="raf", target="mek")`.
+
+    Parameters
+    ----------
+    network
+        What `fit`, `compare` or `load` returned.
+    name
+        Such as "edge", "marker", "correlations" or "trust".
+    **question
+        What that view asks for, such as `source` and `target`, or a marker's `name`.
+    """
     found = named(views(), name, "view")
     return found.compute(network, checked(found.question, question, f"The {name} view"))
 
@@ -87,7 +311,19 @@ def view(network: Network, name: str, /, **question: Any) -> Schema:
 def analyse(
     network: Network, name: str, /, *, progress: Progress = silent, **question: Any
 ) -> Schema:
-    """Run an analysis that needs further fits, such as `"replicates"`."""
+    """Run an analysis that needs further fits, and return its answer.
+
+    Parameters
+    ----------
+    network
+        What `fit`, `compare` or `load` returned.
+    name
+        "sensitivity", "replicates", "methods" or "bootstrap".
+    progress
+        As in `fit`.
+    **question
+        That analysis's own options, such as `sizes`. `edgewise analyse NAME --help` lists them.
+    """
     analysis = named(analyses(), name, "analysis")
     asked = checked(analysis.question, question, f"The {name} analysis")
     parts = analysis.split(network, asked)
@@ -106,6 +342,12 @@ def named(catalog: Mapping[str, Found], name: str, kind: str) -> Found:
     if name not in catalog:
         raise InputError(f'There is no {kind} "{name}". Choose one of: {", ".join(catalog)}.')
     return catalog[name]
+
+
+def _fit(data: Data, progress: Progress, **options: Any) -> Network:
+    side_files, flat = _sort_options(options)
+    request = parse_request(flat)
+    return run_fit(_open(data, side_files, progress), request, progress)
 
 
 def _sort_options(options: Mapping[str, Any]) -> tuple[dict[str, Source], dict[str, Any]]:
