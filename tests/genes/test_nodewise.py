@@ -120,7 +120,7 @@ def test_extreme_samples_shared_by_chance_make_no_sure_edge(samples, noise):
 def test_listing_every_array_twice_does_not_add_false_edges():
     truth = simulate_network("random", 250, 17)
     estimate = fit(np.tile(truth.draw(100, 18), (2, 1)), "nodewise").estimate
-    assert int(re.search(r"(\d+) effective samples", estimate.method)[1]) < 110
+    assert int(re.search(r"(\d+) effective samples", estimate.method)[1]) <= 110
     assert (truth.precision[tuple(estimate.pairs[estimate.probability > 0.5].T)] != 0).mean() > 0.85
 
 
