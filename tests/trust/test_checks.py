@@ -4,15 +4,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from edgewise.results.estimate import Thresholds
 from edgewise.simulation import distortions
 from edgewise.simulation.graphs import simulate_network
-from edgewise.views.declarations import NoQuestion
 from edgewise.views.trust.declared import trust
 from tests.trust.fits import fitted
 
 
-def checks_of(network):
-    answer = trust(network, NoQuestion())
+def checks_of(network, **sliders):
+    answer = trust(network, Thresholds(**sliders))
     json.dumps(answer.model_dump(), allow_nan=False)
     return {check.key: check for check in answer.checks}
 
@@ -138,3 +138,15 @@ def test_marker_names_stay_text_in_figures(rng):
     assert "&lt;b&gt;a" in str(drawn)
     assert "<b>" not in str(drawn)
     assert "<a " not in str(drawn)
+
+
+def test_the_checks_speak_of_the_links_that_the_sliders_show():
+    network = fitted(simulate_network("random", 10, 4).draw(400, 1))
+    own = network.edges().selected.sum()
+    shown = (network.edges(delta=0.25).probability > 0.9).sum()
+    assert 0 < shown < own
+    assert trust(network, Thresholds(delta=0.25, threshold=0.9)).links == shown
+    checks = checks_of(network, delta=0.25, threshold=0.9)
+    assert "stronger than 0.25" in checks["prior"].answer
+    assert f"All {shown} links held with δ = 0.125" in checks["threshold"].answer
+    assert "add little" in checks_of(network, threshold=0.001)["prior"].answer

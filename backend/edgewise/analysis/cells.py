@@ -26,14 +26,13 @@ class CheckedCells:
     entered: Array
     """As the model saw them, in standard deviations."""
     at_floor: Array
-    scope: str
-    """A sentence if some markers were left out."""
+    links: Array
+    """(links, 2) those shown, as indices into the network's markers."""
 
     @classmethod
-    def of(cls, network: Network) -> Self:
+    def of(cls, network: Network, links: Array) -> Self:
         cells, total = network.prepared.cells, len(network.markers)
-        linked = network.selected_pairs()
-        degrees = np.bincount(linked.ravel(), minlength=total)
+        degrees = np.bincount(links.ravel(), minlength=total)
         markers = np.sort(np.argsort(-degrees, kind="stable")[:MOST_MARKERS])
         rows = slice(None, None, -(-len(cells.values) // MOST_CELLS))
         values, sample = cells.values[rows][:, markers].astype(np.float64), cells.sample[rows]
@@ -48,7 +47,5 @@ class CheckedCells:
             standardised(values),
             standardised(cells.centred[rows][:, markers].astype(np.float64)),
             at_floor,
-            f" Only the {MOST_MARKERS} with most links were checked."
-            if total > MOST_MARKERS
-            else "",
+            links,
         )

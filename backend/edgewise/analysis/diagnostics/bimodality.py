@@ -57,10 +57,10 @@ def _split(column: int, values: Array, counted: Array) -> Split | None:
 
 
 def halved_within(
-    cells: CheckedCells, links: Array, splits: list[Split]
+    cells: CheckedCells, splits: list[Split]
 ) -> list[tuple[Array, Split, float, float]]:
     """Links whose partial correlation halves within a split: that split, before and after."""
-    values, links = cells.entered, links[np.isin(links, cells.markers).all(axis=1)]
+    values, links = cells.entered, cells.links[np.isin(cells.links, cells.markers).all(axis=1)]
 
     def partial(centred: Array) -> Array:
         covariance = centred.T @ centred / len(centred) + 1e-6 * np.eye(centred.shape[1])

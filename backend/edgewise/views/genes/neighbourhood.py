@@ -3,7 +3,10 @@
 import numpy as np
 from pydantic import Field
 
+from edgewise.analysis.tested import were_tested
 from edgewise.core.schema import Schema
+from edgewise.results.estimate import Thresholds, WithInterval
+from edgewise.results.kinds import SearchedGraph
 from edgewise.results.network import Network
 from edgewise.views.figures import numbers
 from edgewise.views.genes.links import find_genes, reference_arcs
@@ -11,7 +14,7 @@ from edgewise.views.genes.links import find_genes, reference_arcs
 RUNNERS_UP = 10
 
 
-class GeneQuestion(Schema):
+class GeneQuestion(Thresholds):
     gene: str
 
 
@@ -30,38 +33,36 @@ class Partner(Schema):
 class Neighbourhood(Schema):
     gene: str
     partners: list[Partner] = Field(description="The selected ones first, then the runners-up")
-    missed: list[str] = Field(description="Partners in the reference that are not selected")
+    missed: list[str] = Field(description="Partners in the reference, tested but not selected")
 
 
 def neighbourhood(network: Network, question: GeneQuestion) -> Neighbourhood:
     (gene,) = find_genes(network, [question.gene])
-    pairs, arcs = network.estimate.pairs, reference_arcs(network)
-    edges = network.table()
-    table = edges.frame()[(pairs == gene).any(axis=1)]
-    table = table[table["selected"] | (table["score"] > 0)]
-    table = table.assign(sure=table["probability"].where(table["selected"]))
-    table = table.sort_values(["selected", "sure", "score"], ascending=False)
-    table = table.head(int(table["selected"].sum()) + RUNNERS_UP)
-    others = pairs[table.index].sum(axis=1) - gene
-    known = arcs[(arcs == gene).any(axis=1)].sum(axis=1) - gene
-    direction = np.where(pairs[table.index, 0] == gene, "to", "from")
-    absent = np.full(len(table), np.nan)
-    columns = {
-        "gene": [network.markers[other] for other in others],
-        "selected": table["selected"].tolist(),
-        "strength": numbers(edges.strength[table.index]),
-        "known": np.isin(others, known).tolist(),
-        "arrow": np.where(edges.arrow[table.index], direction, np.array(None)).tolist(),
-    } | {
-        name: numbers(table.get(name, absent))
-        for name in ("probability", "lower", "upper", "confidence")
+    estimate, table, arcs = network.estimate, network.table(question), reference_arcs(network)
+    own, others = (table.pairs == gene).any(axis=1), table.pairs.sum(axis=1) - gene
+    lines = table.lines[own[table.lines]]
+    hidden = table.order[(own & ~table.shown & (table.score > 0))[table.order]]
+    measures = {
+        "probability": table.sure,
+        "strength": table.strength,
+        "lower": estimate.lower if isinstance(estimate, WithInterval) else None,
+        "upper": estimate.upper if isinstance(estimate, WithInterval) else None,
+        "confidence": estimate.confidence if isinstance(estimate, SearchedGraph) else None,
     }
-    missed = np.setdiff1d(known, others[table["selected"].to_numpy()])
+    arcs = arcs[(arcs == gene).any(axis=1)]
+    known = arcs[were_tested(network, arcs)].sum(axis=1) - gene
+    arrow = np.where(table.pairs[:, 0] == gene, "to", "from")
+    partners = [
+        Partner(
+            gene=network.markers[others[row]],
+            selected=bool(table.shown[row]),
+            known=others[row] in known,
+            arrow=arrow[row] if table.shown[row] and table.oriented[row] else None,
+            **{name: None if of is None else numbers(of[row]) for name, of in measures.items()},
+        )
+        for row in (*lines, *hidden[:RUNNERS_UP])
+    ]
+    missed = [network.markers[other] for other in np.setdiff1d(known, others[lines])]
     return Neighbourhood(
-        gene=network.markers[gene],
-        partners=[
-            Partner(**dict(zip(columns, row, strict=True)))
-            for row in zip(*columns.values(), strict=True)
-        ],
-        missed=sorted((network.markers[other] for other in missed), key=str.casefold),
+        gene=network.markers[gene], partners=partners, missed=sorted(missed, key=str.casefold)
     )

@@ -2,55 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
-import numpy as np
-
+from edgewise.analysis.selections import Pair, Selection
 from edgewise.core.phrases import counted
-from edgewise.core.schema import Schema
-from edgewise.results.estimate import Thresholds
 from edgewise.results.network import Network
 from edgewise.views.trust.checks import TrustTable, Verdict, link_name, listed, table_of
 
-Pair = tuple[int, int]
-NEGLIGIBLE = 0.005
 # Some links always lie at the threshold; more than this share is worth a warning.
 FRAGILE_SHARE = 0.2
-
-
-class Selection(Schema):
-    pairs: list[Pair]
-    """The selected ones."""
-    probabilities: list[tuple[Pair, float]] | None = None
-    """Of every pair whose probability is not negligible."""
-
-    @cached_property
-    def chosen(self) -> set[Pair]:
-        return set(self.pairs)
-
-    @cached_property
-    def probability(self) -> dict[Pair, float]:
-        return dict(self.probabilities or [])
-
-    def describe(self, pair: Pair) -> str:
-        mark = "yes" if pair in self.chosen else "no"
-        if self.probabilities is None:
-            return mark
-        return f"{mark} ({self.probability.get(pair, 0):.2f})"
-
-
-def selection_of(network: Network, delta: float | None = None) -> Selection:
-    table = network.table(Thresholds(delta=delta))
-    pairs, probability = table.pairs, table.probability
-    return Selection(
-        pairs=pairs[table.order[table.selected[table.order]]].tolist(),
-        probabilities=None
-        if probability is None
-        else [
-            (pairs[row].tolist(), round(float(probability[row]), 3))
-            for row in np.flatnonzero(probability > NEGLIGIBLE)
-        ],
-    )
 
 
 @dataclass(frozen=True)
@@ -83,7 +42,7 @@ def compare_selections(
     if gained:
         sentences.append(f"{counted(len(gained), 'further link')} appeared in at least one.")
     rows = [
-        [link_name(network, pair), *(each.describe(pair) for each in (base, *others.values()))]
+        [link_name(network, pair), *(_described(each, pair) for each in (base, *others.values()))]
         for pair in lost + gained
     ]
     caption = "Links that change" + (
@@ -98,3 +57,10 @@ def compare_selections(
 
 def _in_a_sentence(heading: str) -> str:
     return heading[0].lower() + heading[1:]
+
+
+def _described(selection: Selection, pair: Pair) -> str:
+    mark = "yes" if pair in selection.chosen else "no"
+    if selection.probabilities is None:
+        return mark
+    return f"{mark} ({selection.probability.get(pair, 0):.2f})"

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from edgewise.analysis.cells import MOST_MARKERS
 from edgewise.core.arrays import Array
 from edgewise.core.phrases import listing
 from edgewise.core.schema import Schema
@@ -53,3 +54,8 @@ def link_name(network: Network, pair: Array | Sequence[int]) -> str:
 
 def listed(names: Sequence[str]) -> str:
     return listing(names, MOST_NAMED)
+
+
+def scope(network: Network) -> str:
+    wide = len(network.markers) > MOST_MARKERS
+    return f" Only the {MOST_MARKERS} with most links were checked." if wide else ""

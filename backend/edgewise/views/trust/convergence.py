@@ -115,7 +115,7 @@ def _errors(network: Network, probability: Array, error: Array, shown: Array) ->
         "line": {"color": MUTED, "dash": "dash", "width": 1},
     }
     return figure(
-        "The noise in each link's probability",
+        f"The noise in each link's probability at δ = {network.delta:g}",
         [points, limit],
         xaxis=axis("Probability", range=[-0.03, 1.03]),
         yaxis=axis("Monte Carlo error", rangemode="tozero"),
@@ -155,4 +155,4 @@ def _table(
         ]
         for pair in shown
     ]
-    return table_of("The noisiest links", ["Link", *columns], rows)
+    return table_of(f"The noisiest links at δ = {network.delta:g}", ["Link", *columns], rows)

@@ -7,7 +7,7 @@ from edgewise.analysis.diagnostics.linearity import NOTABLE_CURVE, find_curvatur
 from edgewise.core.arrays import Array
 from edgewise.results.network import Network
 from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, numbers
-from edgewise.views.trust.checks import TrustCheck, listed, table_of
+from edgewise.views.trust.checks import TrustCheck, listed, scope, table_of
 
 QUESTION = "Are the relations straight?"
 FEWEST_A_BIN = 15
@@ -37,7 +37,7 @@ def check_curvature(network: Network, cells: CheckedCells) -> TrustCheck:
             if floored.mean() > 0.5
             else "Yes. No pair of markers shows a clear curve."
         )
-        + cells.scope,
+        + scope(network),
         explanation="For every pair, Edgewise asks whether the square of one marker predicts the "
         f"other once all straight relations are removed, with a partial correlation above "
         f"{NOTABLE_CURVE}."

@@ -2,8 +2,9 @@ from pydantic import Field
 
 from edgewise.analysis.cells import CheckedCells
 from edgewise.core.schema import Schema
+from edgewise.results.estimate import Thresholds
 from edgewise.results.network import Network
-from edgewise.views.declarations import NoQuestion, View, ask_once
+from edgewise.views.declarations import View
 from edgewise.views.trust.checks import TrustCheck
 from edgewise.views.trust.convergence import check_convergence
 from edgewise.views.trust.curvature import check_curvature
@@ -24,25 +25,28 @@ class ReplicateModel(Schema):
 
 class Trust(Schema):
     checks: list[TrustCheck]
+    links: int = Field(description="How many are shown at these thresholds, and were checked")
     replicate_sizes: list[int] = Field(description="The replicate study's default sizes")
     replicate_models: list[ReplicateModel] = Field(description="Empty where it does not apply")
     stored_cells: int
     row_noun: str
 
 
-def trust(network: Network, _: NoQuestion) -> Trust:
-    cells = CheckedCells.of(network)
+def trust(network: Network, at: Thresholds) -> Trust:
+    table = network.table(at)
+    cells = CheckedCells.of(network, table.pairs[table.lines])
     checks = [
         check_convergence(network),
         check_shapes(network, cells),
         check_curvature(network, cells),
         check_populations(network, cells),
-        check_noise(network),
-        check_prior(network),
-        check_threshold(network),
+        check_noise(network, cells.links),
+        check_prior(network, at),
+        check_threshold(network, at),
     ]
     return Trust(
         checks=[check for check in checks if check],
+        links=len(cells.links),
         replicate_sizes=usual_sizes(network),
         replicate_models=[
             ReplicateModel(name=model.name, title=model.title, compiles=model.uses_pymc)
@@ -53,5 +57,5 @@ def trust(network: Network, _: NoQuestion) -> Trust:
     )
 
 
-VIEWS = (View("trust", NoQuestion, Trust, trust, ask_once),)
+VIEWS = (View("trust", Thresholds, Trust, trust, lambda _: [Thresholds()]),)
 ANALYSES = (SENSITIVITY, REPLICATES)

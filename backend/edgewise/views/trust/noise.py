@@ -3,6 +3,7 @@
 import numpy as np
 
 from edgewise.analysis.diagnostics.measurement_error import error_shares
+from edgewise.core.arrays import Array
 from edgewise.core.phrases import counted
 from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
@@ -17,13 +18,12 @@ DIM_FLOOR = 0.4
 FEWEST_A_MARKER = 3
 
 
-def check_noise(network: Network) -> TrustCheck | None:
+def check_noise(network: Network, links: Array) -> TrustCheck | None:
     estimate, prepared, markers = network.estimate, network.prepared, len(network.markers)
     if estimate.directed or isinstance(estimate, Difference):
         return None
     if not 2 < markers <= min(EVERY_PAIR_UP_TO, prepared.freedom / FEWEST_A_MARKER):
         return None
-    links = network.selected_pairs()
     shares = error_shares(precision_of(prepared.correlation()), links)
     least, noisy = shares.min(axis=1), shares.argmin(axis=1)
     rows = [

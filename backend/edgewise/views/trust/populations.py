@@ -13,7 +13,7 @@ from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
 from edgewise.study.prepared import ExpressionMatrix
 from edgewise.views.figures import SERIES, Figure, axis, figure, numbers
-from edgewise.views.trust.checks import TrustCheck, link_name, listed, table_of
+from edgewise.views.trust.checks import TrustCheck, link_name, listed, scope, table_of
 
 QUESTION = "Is this one population?"
 FEWEST_CELLS = 100
@@ -32,7 +32,7 @@ def check_populations(network: Network, cells: CheckedCells) -> TrustCheck:
         "combinations of markers. Kinds that overlap heavily show no second peak."
     )
     if not splits:
-        answer = "There is no sign of a mixture." + cells.scope
+        answer = "There is no sign of a mixture." + scope(network)
         return TrustCheck(
             key="populations",
             question=QUESTION,
@@ -58,7 +58,7 @@ def check_populations(network: Network, cells: CheckedCells) -> TrustCheck:
         key="populations",
         question=QUESTION,
         verdict="caution",
-        answer=answer + remedy + cells.scope,
+        answer=answer + remedy + scope(network),
         explanation=explanation,
         gallery=list(map(_figure, names, splits)),
         table=table_of(
@@ -75,10 +75,9 @@ def _links_of_the_mixture(
     estimate, values = network.estimate, cells.entered
     if isinstance(estimate, Difference) or len(values) < 3 * len(cells.names):
         return []
-    links = network.selected_pairs()
     return [
         [link_name(network, link), _name(cells, split), f"{together:+.2f}", f"{within:+.2f}"]
-        for link, split, together, within in halved_within(cells, links, splits)
+        for link, split, together, within in halved_within(cells, splits)
     ]
 
 

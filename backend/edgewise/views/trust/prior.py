@@ -4,6 +4,7 @@ import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.models.registry import get_model
+from edgewise.results.estimate import Thresholds
 from edgewise.results.kinds import LinkPosterior
 from edgewise.results.network import Network
 from edgewise.stats.posterior import Posterior
@@ -14,7 +15,7 @@ QUESTION = "What did the model assume?"
 SIZES = np.arange(41) / 50
 
 
-def check_prior(network: Network) -> TrustCheck | None:
+def check_prior(network: Network, at: Thresholds) -> TrustCheck | None:
     model, estimate = get_model(network.model), network.estimate
     if model.prior_strengths is None or not isinstance(estimate, LinkPosterior):
         return None
@@ -27,14 +28,14 @@ def check_prior(network: Network) -> TrustCheck | None:
         return TrustCheck(key="prior", question=QUESTION, verdict="neutral", answer=answer)
     options, posterior = model.options.model_validate(network.options), estimate.posterior
     strengths = model.prior_strengths(network.prepared, options)
-    before = float((np.abs(strengths) > network.delta).mean())
-    after = posterior.probability(network.delta)
-    selected, noun = after[after > 0.5], network.prepared.row_noun
+    delta, table = network.delta if at.delta is None else at.delta, network.table(at)
+    before = float((np.abs(strengths) > delta).mean())
+    selected, noun = posterior.probability(delta, at.rule)[table.lines], network.prepared.row_noun
     # Odds of under 3 to 1 from the data are conventionally "barely worth mentioning".
     unearned = int((selected * (1 - before) < 3 * before * (1 - selected)).sum())
     answer = (
         f"Before seeing any {noun}s, the model gives each pair a probability of {before:.2f} of a "
-        f"link stronger than {network.delta:g}. "
+        f"link stronger than {delta:g}. "
     )
     if unearned:
         answer += (
@@ -50,14 +51,16 @@ def check_prior(network: Network) -> TrustCheck | None:
         answer=answer.strip(),
         explanation="This starting belief is the prior. It is the same for every pair, and matters "
         f"less the more {noun}s there are. Its standard deviation is {strengths.std():.2f}.",
-        figures=[_curves(strengths, posterior, network.delta, noun)],
+        figures=[_curves(strengths, posterior, delta, at.rule, noun)],
     )
 
 
-def _curves(strengths: Array, posterior: Posterior, delta: float, noun: str) -> Figure:
+def _curves(
+    strengths: Array, posterior: Posterior, delta: float, rule: str | None, noun: str
+) -> Figure:
     ordered = np.sort(np.abs(strengths))
     before = 1 - np.searchsorted(ordered, SIZES, "right") / len(ordered)
-    after = [posterior.probability(size).mean() for size in SIZES]
+    after = [posterior.probability(size, rule).mean() for size in SIZES]
     lines = [
         {
             "type": "scatter",

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from edgewise.analysis.refits import prepare_again, refit
+from edgewise.analysis.selections import Pair, Selection, moved_as, selection_of
 from edgewise.core.progress import Progress
 from edgewise.results.kinds import LinkPosterior
 from edgewise.results.network import Network
 from edgewise.views.declarations import Analysis, NoQuestion
 from edgewise.views.figures import MUTED, SERIES, Figure, axis, figure, label
 from edgewise.views.graph.labels import shortened
-from edgewise.views.trust.changes import Pair, Selection, compare_selections, selection_of
+from edgewise.views.trust.changes import compare_selections
 from edgewise.views.trust.checks import TrustCheck, link_name
 
 RANKS, STORED = "ranks", "stored"
@@ -60,7 +61,7 @@ def _combine(network: Network, question: NoQuestion, outcomes: list[Any]) -> Tru
     if RANKS not in found:
         others = others or {"A second fit": found[STORED]}
     elif STORED in found:
-        others[ON_RANKS] = _moved_as(base, found[STORED], found[RANKS])
+        others[ON_RANKS] = moved_as(base, found[STORED], found[RANKS])
         explanation += (
             f" It was tried on {len(network.prepared.cells.values):,} of the cells, beside a fit "
             "to those same cells, and shows only what differs between the two."
@@ -78,17 +79,6 @@ def _combine(network: Network, question: NoQuestion, outcomes: list[Any]) -> Tru
         figures=_dots(network, {THIS_FIT: base} | others),
         table=changes.table,
     )
-
-
-def _moved_as(base: Selection, before: Selection, after: Selection) -> Selection:
-    """`base`, changed only where the two fits to fewer cells select differently."""
-    moved = before.chosen ^ after.chosen
-    pairs = [pair for pair in base.pairs if pair not in moved]
-    pairs += [pair for pair in after.pairs if pair in moved]
-    if base.probabilities is None:
-        return Selection(pairs=pairs)
-    probabilities = base.probability | {pair: after.probability.get(pair, 0) for pair in moved}
-    return Selection(pairs=pairs, probabilities=list(probabilities.items()))
 
 
 def _dots(network: Network, selections: dict[str, Selection]) -> list[Figure]:

@@ -11,7 +11,7 @@ from edgewise.core.arrays import Array
 from edgewise.results.network import Network
 from edgewise.study.prepared import ExpressionMatrix
 from edgewise.views.figures import MUTED, NEGATIVE, POSITIVE, Figure, axis, figure, numbers
-from edgewise.views.trust.checks import TrustCheck, Verdict, listed, table_of
+from edgewise.views.trust.checks import TrustCheck, Verdict, listed, scope, table_of
 
 HARMLESS_FAR_SHARE = 0.003
 FAR = 4
@@ -38,7 +38,7 @@ def check_shapes(network: Network, cells: CheckedCells) -> TrustCheck:
         key="shapes",
         question=f"Do the {noun}s look as the model expects?",
         verdict=verdict,
-        answer=answer + cells.scope,
+        answer=answer + scope(network),
         explanation=f"The band covers 95% of experiments of {count:,} {noun}s simulated from a "
         f"Gaussian model fitted to yours (a posterior predictive check). The gap is the largest "
         f"share of {noun}s that lies on the wrong side of any value; up to {limit:.0%} is harmless "

@@ -2,32 +2,37 @@
 
 import numpy as np
 
+from edgewise.analysis.selections import selection_of
 from edgewise.results.estimate import Thresholds
 from edgewise.results.kinds import PenaltyPath, WithPosterior
 from edgewise.results.network import Network
-from edgewise.views.trust.changes import Selection, compare_selections, selection_of
+from edgewise.views.trust.changes import compare_selections
 from edgewise.views.trust.checks import TrustCheck
 
-PENALTY_FACTORS = (0.8, 1.25)
+PENALTY_FACTORS = np.array([1, 0.8, 1.25])
 
 
-def check_threshold(network: Network) -> TrustCheck | None:
-    estimate, delta = network.estimate, network.delta
+def check_threshold(network: Network, at: Thresholds) -> TrustCheck | None:
+    estimate, delta = network.estimate, network.delta if at.delta is None else at.delta
     if isinstance(estimate, WithPosterior):
         deltas = (delta / 2, min(1.5 * delta, (1 + delta) / 2)) if delta else (0.05, 0.1)
-        others = {f"δ = {other:.3g}": selection_of(network, other) for other in deltas}
+        others = {f"δ = {other:.3g}": at.model_copy(update={"delta": other}) for other in deltas}
         setting = f"δ = {delta:g}"
         explanation = (
             "δ is the smallest strength that counts as a link. A link near δ comes and goes with "
             "it however sure we are that the two markers are connected."
         )
     elif isinstance(estimate, PenaltyPath) and estimate.walked:
-        others = _along_path(network, estimate)
-        setting = f"Penalty {estimate.penalties[estimate.chosen]:.3g}"
+        stops = estimate.penalties
+        asked = stops[estimate.chosen] if at.threshold is None else at.threshold
+        own, *near = stops[np.abs(stops[:, None] - asked * PENALTY_FACTORS).argmin(axis=0)]
+        others = {f"Penalty {other:.3g}": Thresholds(threshold=other) for other in near}
+        setting = f"Penalty {own:.3g}"
         explanation = "The penalty sets how much a link must improve the fit to be kept."
     else:
         return None
-    changes = compare_selections(network, setting, selection_of(network), others)
+    selections = {name: selection_of(network, other) for name, other in others.items()}
+    changes = compare_selections(network, setting, selection_of(network, at), selections)
     return TrustCheck(
         key="threshold",
         question="Does the threshold matter?",
@@ -39,13 +44,3 @@ def check_threshold(network: Network) -> TrustCheck | None:
         explanation=explanation,
         table=changes.table,
     )
-
-
-def _along_path(network: Network, path: PenaltyPath) -> dict[str, Selection]:
-    others = {}
-    for factor in PENALTY_FACTORS:
-        step = np.abs(path.penalties - factor * path.penalties[path.chosen]).argmin()
-        present = network.table(Thresholds(threshold=path.penalties[step])).shown
-        name = f"Penalty {path.penalties[step]:.3g}"
-        others[name] = Selection(pairs=path.pairs[present].tolist())
-    return others

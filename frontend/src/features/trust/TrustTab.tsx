@@ -1,28 +1,50 @@
-import { useAnalysis, useView, type ViewAnswer } from "../../api";
-import { Button, Card, count, Loaded } from "../../ui";
+import { useAnalysis, useSource, useView, type ViewAnswer } from "../../api";
+import { Button, Card, count, Loaded, Notice } from "../../ui";
 import { type Check, CheckCard, cardId, VerdictIcon } from "./CheckCard";
 import { RefitCard } from "./RefitCard";
 import { ReplicateForm } from "./ReplicateForm";
+import { useRestingSliders } from "./useRestingSliders";
 import "./trust.css";
 
 export default function TrustTab() {
+  const sliders = useRestingSliders();
+  const moved = Object.keys(sliders ?? {}).length > 0;
+  const offline = useSource().access === "report";
+  const query = useView("trust", offline ? {} : sliders, { keepPrevious: true });
   return (
-    <Loaded query={useView("trust")} label="Checking the fit">
-      {(trust) => <Checks trust={trust} />}
+    <Loaded query={query} label="Checking the fit">
+      {(trust) => <Checks {...{ trust, moved }} stored={offline && moved} />}
     </Loaded>
   );
 }
 
-function Checks({ trust }: { trust: ViewAnswer<"trust"> }) {
+type Props = {
+  trust: ViewAnswer<"trust">;
+  /** Whether the sliders have left the fit's own thresholds. */
+  moved: boolean;
+  /** Whether `trust` is still at those thresholds. */
+  stored: boolean;
+};
+
+function Checks({ trust, moved, stored }: Props) {
   const sensitivity = useAnalysis("sensitivity");
   const replicates = useAnalysis("replicates");
   const answered = [...trust.checks, sensitivity.answer, replicates.answer?.check];
   return (
     <div className="stack">
-      <Overview checks={answered.filter((check) => check !== undefined)} />
+      {stored && (
+        <Notice level="warning">
+          An offline file cannot repeat the checks for your sliders. They are of the{" "}
+          {count(trust.links, "link")} shown when the sliders are reset.
+        </Notice>
+      )}
+      <Overview checks={answered.filter((check) => check !== undefined)} links={trust.links} />
       {trust.checks.map((check) => (
         <CheckCard key={check.key} check={check} />
       ))}
+      {moved && !stored && (
+        <Notice>The refits below use the fit’s own thresholds, not your sliders.</Notice>
+      )}
       <RefitCard
         question="Would other assumptions give other links?"
         invitation="Fits again on ranks and, where the model has one, under a sparser and a denser prior."
@@ -49,7 +71,7 @@ function Checks({ trust }: { trust: ViewAnswer<"trust"> }) {
   );
 }
 
-function Overview({ checks }: { checks: Check[] }) {
+function Overview({ checks, links }: { checks: Check[]; links: number }) {
   const flagged = checks.filter(({ verdict }) => verdict === "caution" || verdict === "problem");
   const title = checks.some(({ verdict }) => verdict === "problem")
     ? "Not yet: this fit has not settled"
@@ -59,7 +81,7 @@ function Overview({ checks }: { checks: Check[] }) {
   return (
     <Card
       title={title}
-      description="No check can rule out a cause that was not measured. A link is a direct association among these markers, not proof that one acts on the other."
+      description={`${count(links, "link")} checked. No check can rule out a cause that was not measured. A link is a direct association among these markers, not proof that one acts on the other.`}
     >
       <ul className="trust-overview">
         {checks.map(({ key, question, verdict }) => (

@@ -6,7 +6,6 @@ export default {
     {
       id: "trust",
       title: "Can I trust this?",
-      sliders: false,
       Component: lazy(() => import("./TrustTab")),
     },
   ],
