@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 from edgewise.core.errors import InputError
+from edgewise.exports.display import Display
+from edgewise.exports.methods import methods_text
 from edgewise.results.storage import FORMAT_VERSION, read_network
 from edgewise.views.catalog import views
 
@@ -30,6 +32,17 @@ def test_an_old_result_answers_its_views(path):
     for view in views().values():
         for question in list(view.offline(network))[:1]:
             assert isinstance(view.compute(network, question), view.answer)
+
+
+@pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
+def test_an_old_result_tells_of_the_cells_that_its_model_used(path):
+    network = read_network(path)
+    text = methods_text(network, Display())
+    if network.prepared.kind == "cells":
+        assert text.count("The analysis used") == 1
+        assert f"used {sum(sample.count for sample in network.samples):,} cells" in text
+        assert text.count("Gaussian copula") == network.prepared.robust
+        assert not (network.estimate.uses_means and "centred" in text)
 
 
 def test_every_kind_of_format_1_is_among_them():

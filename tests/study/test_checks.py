@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 import edgewise
 from edgewise.core.errors import EdgewiseError, InputError
+from edgewise.study.checks import gather
 from edgewise.study.inspection import inspect_study
+from edgewise.study.plan.cells import STAGES, survey
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import open_study
 from edgewise.study.summarise.preparation import prepare
@@ -170,3 +172,18 @@ def test_any_table_gives_a_usable_correlation_or_a_plain_error(rows, kinds, last
     assert result.freedom > 0
     smallest = np.linalg.eigvalsh(result.correlation())[0]
     assert smallest > (1e-9 if result.freedom >= len(result.markers) + 5 else -1e-9)
+
+
+def test_no_stage_changes_the_plan_that_it_is_given():
+    def state(plan):
+        return list(plan.panel), [(g.name, g.count) for g in plan.groups], plan.subset.values.shape
+
+    frame = cells().assign(copy=lambda own: 2 * own.a, donor=["x", "y"] * 100)
+    frame.loc[:99, "d"] = frame.loc[105, "c"] = np.nan
+    plan, _ = gather(survey(open_study(frame), Recipe(ranges={"b": {"low": -2}})))
+    for stage in STAGES:
+        given, before = plan, state(plan)
+        plan, checks = gather(stage(given))
+        assert state(given) == before
+        assert gather(stage(given))[1] == checks
+    assert [column.name for column in plan.panel.markers] == ["a", "b", "c"]

@@ -12,7 +12,6 @@ from edgewise.study.detect.headers import fold
 from edgewise.study.detect.layout import choose_layout
 from edgewise.study.file_summaries import summarise_files
 from edgewise.study.overview import (
-    UNREADY,
     Filter,
     Inspection,
     Level,
@@ -24,12 +23,13 @@ from edgewise.study.overview import (
 from edgewise.study.plan.cells import plan_cells
 from edgewise.study.plan.expression.plan import ExpressionPlan
 from edgewise.study.plan.expression.stages import plan_expression
-from edgewise.study.plan.group import Group, shared_label
+from edgewise.study.plan.group import LABEL_ROLES, Group, shared_label
 from edgewise.study.plan.plan import Plan
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study
 
 MOST_FILTER_LEVELS = 200
+UNREADY = "These data cannot be analysed yet."
 
 
 def inspect_study(study: Study, recipe: Recipe) -> Inspection:
@@ -61,15 +61,8 @@ def _inspect_cells(plan: Plan, checks: list[Check]) -> Inspection:
         panel=_panel(plan),
         sheet=_sheet(plan, kept),
         samples=[
-            SampleRow(
-                name=group.name,
-                kept=count,
-                **{
-                    role: group.label(role)
-                    for role in ("condition", "donor", "batch", "population")
-                },
-            )
-            for group, count in kept.items()
+            SampleRow(name=g.name, kept=count, **{role: g.label(role) for role in LABEL_ROLES[1:]})
+            for g, count in kept.items()
         ],
         conditions=list(conditions),
         filters=plan.grouping.filters(),

@@ -9,8 +9,6 @@ from edgewise.reading.side_files import Kind
 from edgewise.study.checks import Check
 from edgewise.study.recipe import Role, Scale
 
-UNREADY = "These data cannot be analysed yet."
-
 
 class FileColumn(Schema):
     name: str

@@ -1,10 +1,12 @@
 """Puts linear values on the scale on which markers are compared."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from edgewise.core.arrays import Array
+from edgewise.core.phrases import listing
 from edgewise.stats.normal import normal_scores
 from edgewise.study.recipe import Scale
 
@@ -29,6 +31,22 @@ class Scaling:
     def cofactor(self) -> float | None:
         """The first column's, on the scales that have one."""
         return float(self.cofactors[0]) if self.scale in ("asinh", "logicle") else None
+
+    def describe(self, names: Sequence[str] = ()) -> str:
+        """For a methods section. The columns' names are needed where their cofactors differ."""
+        shift = f" {'+' if self.offset > 0 else '−'} {abs(self.offset):g}" if self.offset else ""
+        cofactors = f"{self.cofactors[0]:g}"
+        if len(set(self.cofactors)) > 1:
+            each = zip(names, self.cofactors, strict=True)
+            cofactors = listing((f"{value:g} for {name}" for name, value in each), len(names))
+        return {
+            "none": "Values were not transformed further.",
+            "log": f"Values were transformed as ln(x{shift}).",
+            "asinh": f"Values were transformed as arcsinh(x / c), with cofactor c = {cofactors}.",
+            "logicle": f"Values were put on a logicle scale of {LOGICLE_DECADES} decades, with the "
+            f"linear range set by the reference value −r, r = {cofactors}.",
+            "rank": "Within each sample, values were replaced by the normal scores of their ranks.",
+        }[self.scale]
 
     def apply(self, values: Array) -> None:
         """Transform (cells, columns) in place. What has no logarithm becomes NaN or infinite."""
@@ -85,7 +103,3 @@ class NormalScores:
             # Interpolating in order is several times quicker than searching for each value.
             order = np.argsort(column)
             column[order] = np.interp(column[order], knots, scores)
-
-
-def logarithm(offset: float) -> str:
-    return f"ln(x {'+' if offset > 0 else '−'} {abs(offset):g})" if offset else "ln(x)"

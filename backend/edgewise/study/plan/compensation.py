@@ -7,19 +7,41 @@ import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.core.phrases import listing
-from edgewise.reading.table import Spillover, Table
+from edgewise.reading.table import Rows, Spillover, Table
 from edgewise.study.checks import Findings, check
 from edgewise.study.detect.already_compensated import looks_compensated, says_compensated
 from edgewise.study.detect.columns import StudyColumn
 from edgewise.study.detect.headers import DETECTOR
 from edgewise.study.detect.spillover import Matrix, matrix_for
-from edgewise.study.plan.linear import LinearReader
 from edgewise.study.plan.panel import Panel
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study, glance
 
 WORST_CONDITION = 1e8
 FEWEST_SPECTRAL_DETECTORS = 8
+
+
+class LinearReader:
+    """Reads columns of one table as compensated linear values."""
+
+    def __init__(self, table: Table, positions: list[int], matrix: Matrix | None) -> None:
+        self.table, self.sources = table, positions
+        self._width = len(positions)
+        self._mixed = [i for i, at in enumerate(positions) if matrix and at in matrix.positions]
+        if matrix and self._mixed:
+            self.sources = positions + [at for at in matrix.positions if at not in positions]
+            self._detectors = [self.sources.index(at) for at in matrix.positions]
+            self._inverse = matrix.inverse([positions[place] for place in self._mixed])
+
+    def read(self, rows: Rows) -> Array:
+        return self.compensate(self.table.numbers(self.sources, rows))
+
+    def compensate(self, values: Array) -> Array:
+        if not self._mixed:
+            return values
+        with np.errstate(invalid="ignore", over="ignore"):
+            values[:, self._mixed] = values[:, self._detectors] @ self._inverse.astype(values.dtype)
+        return values[:, : self._width]
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,6 @@ def require_markers(plan: Plan) -> Findings[Plan]:
         f"A network needs at least two markers, and {plan.files} gives {found}.{rest} "
         "Choose the markers yourself, or give a file with more.",
     )
-
     return plan
 
 
@@ -70,7 +69,6 @@ def drop_tiny_samples(plan: Plan) -> Findings[Plan]:
             f"This leaves out {counted(lost, 'cell')}.",
             remedies,
         )
-
     return plan
 
 
@@ -93,7 +91,6 @@ def report_size(plan: Plan) -> Findings[Plan]:
             f"Markers were adjusted for cell size, using {listing(sized)}.",
             {"Do not adjust": recipe.changed(adjust_size=False)},
         )
-
     return plan
 
 

@@ -118,7 +118,6 @@ def shared_columns(panel: Panel, tables: list[Table], recipe: Recipe) -> Finding
                 "Only columns that every file has are used.",
                 {"Leave out those files instead": remedy},
             )
-
     return panel
 
 
@@ -155,7 +154,6 @@ def _with_sheet(panel: Panel, sheet: PanelSheet) -> Findings[Panel]:
     if unknown:
         text = f"{sheet.name} lists channels that the data do not have: {listing(unknown)}."
         yield check("unknown-channel", "warning", text)
-
     return panel
 
 

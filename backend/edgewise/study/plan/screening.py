@@ -18,6 +18,7 @@ from edgewise.study.study import random_rows
 NEARLY_ALL = 0.98
 SATURATED = 0.02
 LARGEST_VALUE = 1e15
+RESTORABLE = ("missing-values", "no-signal")
 
 
 def drop_missing(plan: Plan) -> Findings[Plan]:
@@ -30,9 +31,7 @@ def drop_missing(plan: Plan) -> Findings[Plan]:
             break
         worst = columns[int(optional.argmax())]
         text = f"{worst.name} is missing in {percent(optional.max())} of the cells."
-        plan = yield from _leave_out(
-            plan, "missing-values", [worst], "often missing", text, worst.role == "marker"
-        )
+        plan = yield from _leave_out(plan, "missing-values", [worst], "often missing", text)
     if not (columns and lost.any()):
         return plan
     gappy = [columns[at] for at in np.argsort(-shares, kind="stable") if shares[at]]
@@ -68,7 +67,6 @@ def refuse_unusable(plan: Plan) -> Findings[Plan]:
             "has no logarithm. Use the asinh transform, or a larger log offset.",
             remedies={"Use arcsinh": recipe.changed(transform="asinh", log_offset=None)},
         )
-
     return plan
 
 
@@ -96,7 +94,6 @@ def drop_constant(plan: Plan) -> Findings[Plan]:
                 "Leave out those samples": plan.recipe.changed(skip=[*plan.recipe.skip, *samples])
             },
         )
-
     return plan
 
 
@@ -116,17 +113,13 @@ def drop_empty(plan: Plan) -> Findings[Plan]:
         each = (f"{c.name} ({percent(by_key[c.key])})" for c in columns)
         return f"cells are at or below zero, or at the lowest value, for {listing(each)}."
 
-    empty = [c for c in markers if by_key[c.key] >= NEARLY_ALL and not c.insisted]
-    if empty:
+    if empty := [c for c in markers if by_key[c.key] >= NEARLY_ALL and not c.insisted]:
         text = f"Nearly all {described(empty)}"
-        plan = yield from _leave_out(
-            plan, "no-signal", empty, "almost no signal", text, restorable=True
-        )
+        plan = yield from _leave_out(plan, "no-signal", empty, "almost no signal", text)
     if dim := [column for column in plan.panel.markers if by_key[column.key] > 0.5]:
         remedy = plan.recipe.with_role("ignore", [column.key for column in dim])
         text = f"Most {described(dim)} Links of such markers are harder to find."
         yield check("mostly-zero", "warning", text, None, {"Leave them out": remedy})
-
     return plan
 
 
@@ -152,7 +145,6 @@ def drop_redundant(plan: Plan) -> Findings[Plan]:
             plan = yield from _leave_out(
                 plan, "collinear", [column], "calculated from others", text
             )
-
     return plan
 
 
@@ -185,20 +177,14 @@ def report_saturated(plan: Plan) -> Findings[Plan]:
                 f"Leave out {column.name}": plan.recipe.with_role("ignore", [column.key]),
             },
         )
-
     return plan
 
 
 def _leave_out(
-    plan: Plan,
-    kind: str,
-    columns: list[StudyColumn],
-    reason: str,
-    text: str,
-    restorable: bool = False,
+    plan: Plan, kind: str, columns: list[StudyColumn], reason: str, text: str
 ) -> Findings[Plan]:
-    keys = [column.key for column in columns]
-    one = len(columns) == 1
+    one, keys = len(columns) == 1, [column.key for column in columns]
+    restorable = kind in RESTORABLE and columns[0].role == "marker"
     remedy = {"Keep it" if one else "Keep them": plan.recipe.with_role("marker", keys)}
     applied = "It was left out." if one else "They were left out."
     yield check(kind, "warning", text, applied, remedy if restorable else None)

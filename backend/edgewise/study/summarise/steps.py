@@ -10,7 +10,6 @@ from edgewise.study.plan.panel import NOT_CHOSEN
 from edgewise.study.plan.plan import Plan
 from edgewise.study.plan.selection import filter_clauses
 from edgewise.study.prepared import Sample
-from edgewise.study.transforms import LOGICLE_DECADES, logarithm
 
 EVERY = 10_000
 LOGICLE_CITATION = (
@@ -87,18 +86,7 @@ def _values(plan: Plan) -> Iterator[str]:
         yield plan.compensation.reason
     if scaling.floor_at_zero:
         yield "Counts below zero were set to zero."
-    cofactors = f"{scaling.cofactors[0]:g}"
-    if len(set(scaling.cofactors)) > 1:
-        each = zip(markers, scaling.cofactors, strict=True)
-        cofactors = listing((f"{value:g} for {column.name}" for column, value in each), EVERY)
-    yield {
-        "none": "Values were not transformed further.",
-        "log": f"Values were transformed as {logarithm(scaling.offset)}.",
-        "asinh": f"Values were transformed as arcsinh(x / c), with the cofactor c = {cofactors}.",
-        "logicle": f"Values were put on a logicle scale of {LOGICLE_DECADES} decades, with the "
-        f"linear range set by the reference value −r, r = {cofactors}.",
-        "rank": "Within each sample, values were replaced by the normal scores of their ranks.",
-    }[scaling.scale]
+    yield scaling.describe([column.name for column in markers])
 
 
 def _adjustments(plan: Plan) -> Iterator[str]:

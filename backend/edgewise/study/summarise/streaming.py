@@ -14,8 +14,8 @@ from edgewise.core.arrays import Array
 from edgewise.core.progress import Progress
 from edgewise.core.threads import Piece, map_on_threads, thread_count
 from edgewise.stats.scatter import Accumulator
+from edgewise.study.plan.compensation import LinearReader
 from edgewise.study.plan.group import LABEL_ROLES, Group, shared_label
-from edgewise.study.plan.linear import LinearReader
 from edgewise.study.plan.plan import Plan
 from edgewise.study.prepared import Sample
 from edgewise.study.study import chunks, random_rows

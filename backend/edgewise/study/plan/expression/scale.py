@@ -1,29 +1,23 @@
 """Puts an expression matrix on a logarithmic scale, unless it is on one."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.study.checks import Findings, check
+from edgewise.study.plan.expression.plan import ExpressionPlan
 from edgewise.study.plan.screening import LARGEST_VALUE
-from edgewise.study.recipe import Recipe, Scale
-from edgewise.study.transforms import Scaling, logarithm
+from edgewise.study.recipe import Scale
+from edgewise.study.transforms import Scaling
 
 # Two to this power is more than any count or intensity.
 HIGHEST_LOGARITHM = 40
 
 
-@dataclass(frozen=True)
-class Rescaled:
-    values: Array
-    scale: Scale
-    reason: str
-    step: str
-
-
-def rescale(values: Array, recipe: Recipe) -> Findings[Rescaled]:
+def rescale(plan: ExpressionPlan) -> Findings[ExpressionPlan]:
     """Ranks are left for later, so that genes are still chosen by their variance."""
+    recipe, values = plan.recipe, plan.matrix.values
     known = values[np.isfinite(values)]
     lowest, highest = known.min(initial=np.inf), known.max(initial=-np.inf)
     if max(highest, -lowest) > LARGEST_VALUE:
@@ -32,11 +26,12 @@ def rescale(values: Array, recipe: Recipe) -> Findings[Rescaled]:
     linear = highest > HIGHEST_LOGARITHM and known.mean() > 1.2 * np.median(known) >= 0
     scale: Scale = "log" if linear and lowest >= 0 else "asinh" if linear else "none"
     reason = "The values are linear." if linear else "The values look transformed already."
-    offset, before = 0.0, ""
+    offset = 0.0
     if scale == "log" and (recipe.corrects() or recipe.transform in ("auto", "rank")):
         offset = 1.0
         if not (known % 1).any():
-            values, before = _at_equal_depth(values), "Read counts were scaled to equal depth. "
+            values = _at_equal_depth(values)
+            plan = plan.after("Read counts were scaled to equal depth.")
     if recipe.transform != "auto" and recipe.transform != "rank":
         scale, reason = recipe.transform, "You chose this transform."
     offset = offset if recipe.log_offset is None else recipe.log_offset
@@ -47,14 +42,10 @@ def rescale(values: Array, recipe: Recipe) -> Findings[Rescaled]:
 
     cofactor, genes = recipe.cofactor or 1, values.shape[1]
     scaled = values.copy()
-    Scaling(scale, np.full(genes, cofactor), np.full(genes, max(highest, 10)), offset).apply(scaled)
-    step = {
-        "none": "Values were not transformed further.",
-        "log": f"Values were transformed as {logarithm(offset)}.",
-        "asinh": f"Values were transformed as arcsinh(x / {cofactor:g}).",
-        "logicle": "Values were put on a logicle scale.",
-    }[scale]
-    return Rescaled(scaled, scale, reason, before + step)
+    scaling = Scaling(scale, np.full(genes, cofactor), np.full(genes, max(highest, 10)), offset)
+    scaling.apply(scaled)
+    matrix = replace(plan.matrix, values=scaled)
+    return plan.after(scaling.describe(), matrix=matrix, scale=scale, scale_reason=reason)
 
 
 def _at_equal_depth(counts: Array) -> Array:

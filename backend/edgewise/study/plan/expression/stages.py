@@ -31,9 +31,7 @@ def plan_expression(
     study: Study, recipe: Recipe, layout: FoundLayout
 ) -> tuple[ExpressionPlan, list[Check]]:
     start = ExpressionPlan(study, recipe, layout, main_table(study, recipe))
-    return run_stages(
-        _read(start), (_rescale, _choose_arrays, _choose_genes, _screen, _limit_genes)
-    )
+    return run_stages(_read(start), (rescale, _choose_arrays, _choose_genes, _screen, _limit_genes))
 
 
 def _read(plan: ExpressionPlan) -> Findings[ExpressionPlan]:
@@ -58,10 +56,7 @@ def _read(plan: ExpressionPlan) -> Findings[ExpressionPlan]:
             parts[table] = part
             continue
         yield check(
-            "other-panel",
-            "warning",
-            f"{table.name} {left_out[table]}.",
-            "It was left out.",
+            "other-panel", "warning", f"{table.name} {left_out[table]}.", "It was left out."
         )
     found = yield from with_sheet(study, stack(list(parts.values())))
     plan = replace(plan, found=found, matrix=found, left_out=left_out)
@@ -84,16 +79,7 @@ def _read(plan: ExpressionPlan) -> Findings[ExpressionPlan]:
         text = "Gates and adjustments are for tables of cells, not for an expression matrix."
         remedy = {"Remove them": recipe.changed(adjust=[], ranges={}, gate=None)}
         yield check("cells-only", "error", text, remedies=remedy)
-
     return plan
-
-
-def _rescale(plan: ExpressionPlan) -> Findings[ExpressionPlan]:
-    rescaled = yield from rescale(plan.matrix.values, plan.recipe)
-    matrix = replace(plan.matrix, values=rescaled.values)
-    return plan.after(
-        rescaled.step, matrix=matrix, scale=rescaled.scale, scale_reason=rescaled.reason
-    )
 
 
 def _choose_arrays(plan: ExpressionPlan) -> Findings[ExpressionPlan]:
@@ -131,7 +117,6 @@ def _choose_arrays(plan: ExpressionPlan) -> Findings[ExpressionPlan]:
     elif batches > 1:
         plan = plan.after(f"Genes were centred within each of {batches} batches.")
         yield check("centred", "info", plan.steps[-1])
-
     return plan
 
 
@@ -158,9 +143,7 @@ def _choose_genes(plan: ExpressionPlan) -> Findings[ExpressionPlan]:
             )
             remedy = {"Use every gene": recipe.changed(reference_only=False)}
             yield check("no-reference", "error", text, remedies=remedy)
-    plan = replace(plan, matrix=matrix.genes(kept))
-
-    return plan
+    return replace(plan, matrix=matrix.genes(kept))
 
 
 def _screen(plan: ExpressionPlan) -> Findings[ExpressionPlan]:
@@ -172,21 +155,16 @@ def _screen(plan: ExpressionPlan) -> Findings[ExpressionPlan]:
         frame = pd.DataFrame(values)
         means = frame.groupby(index).transform("mean").to_numpy()
         means = np.where(np.isnan(means), np.nanmean(values, axis=0), means)
-        plan = replace(
-            plan, matrix=replace(plan.matrix, values=np.where(np.isnan(values), means, values))
-        )
-        plan = plan.after(f"The gene's mean stood in for {counted(missing, 'missing value')}.")
+        filled = replace(plan.matrix, values=np.where(np.isnan(values), means, values))
+        step = f"The gene's mean stood in for {counted(missing, 'missing value')}."
+        plan = plan.after(step, matrix=filled)
         yield check("missing-values", "warning", plan.steps[-1])
-    size = np.abs(plan.matrix.values).max(axis=0)
-    plan = yield from _leave_out(
-        plan, "constant", plan.centred().std(axis=0) <= 1e-9 * size, "constant"
-    )
+    constant = plan.centred().std(axis=0) <= 1e-9 * np.abs(plan.matrix.values).max(axis=0)
+    plan = yield from _leave_out(plan, "constant", constant, "constant")
     centred = plan.centred()
     shapes = (centred / centred.std(axis=0)).T.round(6) + 0.0
     repeated = pd.Series([shape.tobytes() for shape in shapes]).duplicated().to_numpy()
-    plan = yield from _leave_out(plan, "copied-column", repeated, "an exact copy of another gene")
-
-    return plan
+    return (yield from _leave_out(plan, "copied-column", repeated, "an exact copy of another gene"))
 
 
 def _leave_out(
@@ -195,10 +173,8 @@ def _leave_out(
     if unwanted.any():
         names = listing(np.compress(unwanted, plan.names(plan.matrix)), 3)
         text = f"{counted(unwanted.sum(), 'gene')} had to be left out for being {because}"
-        plan = plan.after(f"{text}.")
         yield check(kind, "warning", f"{text}: {names}.")
-        plan = replace(plan, matrix=plan.matrix.genes(~unwanted))
-
+        return plan.after(f"{text}.", matrix=plan.matrix.genes(~unwanted))
     return plan
 
 
