@@ -11,7 +11,7 @@ export type Report = {
   fits: FitName[];
   views: Record<string, Record<string, { question: Fields; answer: unknown }[]>>;
   analyses: Record<string, Fields>;
-  exports: Record<string, string>;
+  methods: Source["methods"];
 };
 
 export async function unpackReport(base64: string): Promise<Report> {
@@ -40,9 +40,7 @@ export function reportSource(report: Report): Source {
       if (!answer) return null;
       return { status: "done", stage: "", fraction: 1, error: null, question: null, answer };
     },
-    async export(_, format) {
-      if (!(format in report.exports)) throw new Error(NOT_STORED);
-      return new Blob([report.exports[format]]);
-    },
+    export: () => Promise.reject(new Error(NOT_STORED)),
+    methods: report.methods,
   };
 }

@@ -14,6 +14,8 @@ export type Source = {
   /** Waits up to `wait` seconds for it to end. */
   analysis(fitId: string, name: string, wait: number): Promise<AnalysisJob | null>;
   export(fitId: string, format: string, display: Display): Promise<Blob>;
+  /** Without a server: the methods text around the sentences that follow the sliders. */
+  methods?: { before: string; after: string };
 };
 
 export const SourceContext = createContext<Source | null>(null);

@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import { useViewState } from "../state/address";
-import { Card, Checkbox } from "../ui";
+import { Boundary, Card, Checkbox } from "../ui";
 import { usePlacement, useResult, useShown } from "./context";
 import { captionOf, legendOf, lineOf } from "./drawing";
 import { partsFor } from "./features";
@@ -17,7 +17,7 @@ export function NetworkTab() {
   return (
     <>
       <div data-main-view className="stack">
-        <Main />
+        <Boundary><Main /></Boundary>
       </div>
       {notes.length > 0 && (
         <Card title="Notes on this fit">
@@ -40,6 +40,7 @@ function MainGraph() {
   return (
     <GraphCard
       label="Network"
+      main
       cornered
       {...usePlacement()}
       lines={useMemo(() => shown.lines.map(lineOf), [shown])}

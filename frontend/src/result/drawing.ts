@@ -1,6 +1,6 @@
 /** How a fit's pairs look and are described, wherever they are drawn. */
 import { type GraphLine, type LegendKey, UNDERLAY } from "../graph";
-import { count, decimal, INK, MUTED, NEGATIVE, POSITIVE, percent, signColour } from "../ui";
+import { count, decimal, fixed, INK, MUTED, NEGATIVE, POSITIVE, percent, signColour, significant } from "../ui";
 import { hasProbabilities, type Network, type Pair, type Shown } from "./pairs";
 
 export function lineOf({ source, target, sure, strength, arrow }: Pair): GraphLine {
@@ -35,11 +35,11 @@ export function legendOf(network: Network, underlaid: boolean): LegendKey[] {
 export function tally({ lines, expectedFalse }: Shown): [shown: string, mistaken: string] {
   const shown = `${count(lines.length, "edge")} shown`;
   if (expectedFalse === null || !lines.length) return [shown, ""];
-  const amount = decimal(expectedFalse, expectedFalse < 10 ? 1 : 0);
+  const amount = fixed(expectedFalse, 1);
   return [shown, `${expectedFalse < 0.05 ? "under 0.1" : `about ${amount}`} expected to be false`];
 }
 
-export const threeDigits = (value: number) => String(Number(value.toPrecision(3)));
+export const threeDigits = (value: number) => significant(value, 3);
 export const wholePercent = (share: number) => `${Number((100 * share).toFixed(1))}%`;
 
 /** What a probability is the probability of. */

@@ -1,7 +1,9 @@
 /** What features build on. */
+export { useDisplay } from "./actions/saving";
 export * from "./context";
 export * from "./drawing";
 export type { EdgeProps, Feature, MarkerProps } from "./features";
 export * from "./GraphCard";
 export * from "./LayoutControls";
+export { useMainFigure } from "./mainFigure";
 export * from "./pairs";

@@ -4,6 +4,22 @@ export function decimal(value: number, digits = 2): string {
   return value < 0 && Number(text) !== 0 ? `−${text}` : text;
 }
 
+/** As Python rounds: the number's exact value, with halves going to the even digit. */
+function rounded(value: number, digits: Intl.NumberFormatOptions): string {
+  const format = new Intl.NumberFormat("en-GB", {
+    ...digits,
+    roundingMode: "halfEven",
+    useGrouping: false,
+  });
+  return format.format(value.toFixed(100) as `${number}`);
+}
+
+export const fixed = (value: number, digits: number) =>
+  rounded(value, { minimumFractionDigits: digits, maximumFractionDigits: digits });
+
+export const significant = (value: number, digits: number) =>
+  rounded(value, { maximumSignificantDigits: digits });
+
 /** An estimated probability, which is never rounded to a certainty. */
 export function percent(probability: number): string {
   if (probability >= 0.995) return ">99%";
@@ -30,7 +46,7 @@ export function dateTime(iso: string): string {
 const LONGEST_LABEL = 32;
 const KEPT_END = 11;
 
-/** A name to draw, without its middle if it is long. analysis/graph/labels.py does the same. */
+/** A name to draw, without its middle if it is long. views/graph/labels.py does the same. */
 export function shortened(name: string): string {
   const letters = [...name];
   if (letters.length <= LONGEST_LABEL) return name;

@@ -95,6 +95,7 @@ function Drawing({ pathway }: { pathway: Pathway }) {
   return (
     <GraphCard
       label="Pathway"
+      main
       {...{ nodes, lines }}
       ring={arrangement === "circle"}
       onMove={(name, to) => setMoved(new Map(moved).set(name, to))}

@@ -39,6 +39,7 @@ export default function ChangesView() {
     <>
       <GraphCard
         label="Difference network"
+        main={comparison.isSuccess}
         {...usePlacement()}
         lines={useMemo(() => shown.lines.map(changeLine), [shown])}
         height={useMainHeight()}

@@ -1,8 +1,8 @@
 import { type AnalysisAnswer, useView } from "../../api";
-import { select, useResult, useSelection } from "../../result";
+import { select, useResult, useSelection, useShown } from "../../result";
 import { byName, count, Loaded } from "../../ui";
 import { GeneSearch } from "./GeneSearch";
-import { degreesOf, everyLink, neighboursOf, type Overview, selectedLinks } from "./links";
+import { degreesOf, type Link, linksOf, neighboursOf, type Overview } from "./links";
 import { OnRequest } from "./OnRequest";
 import { RegulatorOffer } from "./RegulatorOffer";
 import { Star } from "./Star";
@@ -19,8 +19,8 @@ export default function NeighbourhoodTab() {
   );
 }
 
-function bestLinked(overview: Overview): number {
-  const degrees = degreesOf(overview.links, selectedLinks(overview), overview.genes.length);
+function bestLinked(overview: Overview, lines: Link[]): number {
+  const degrees = degreesOf(lines, overview.genes.length);
   const among = overview.regulators.length ? overview.regulators : [...degrees.keys()];
   return among.reduce((best, gene) => (degrees[gene] > degrees[best] ? gene : best));
 }
@@ -31,13 +31,14 @@ function inNameOrder({ genes }: Overview, indices: number[]): number[] {
 
 function Around({ overview }: { overview: Overview }) {
   const { network } = useResult();
+  const { lines } = useShown();
   const [name] = useSelection();
-  const gene = name ? overview.genes.indexOf(name) : bestLinked(overview);
-  const neighbours = neighboursOf(overview.links, selectedLinks(overview), gene);
+  const gene = name ? overview.genes.indexOf(name) : bestLinked(overview, lines);
+  const neighbours = neighboursOf(lines, gene);
   const partners = useView("neighbourhood", { gene: overview.genes[gene] }).data?.partners ?? [];
   const runnersUp = partners
-    .filter(({ selected }) => !selected)
     .map(({ gene: other, known }) => ({ gene: overview.genes.indexOf(other), known }))
+    .filter((other) => !neighbours.some((linked) => linked.gene === other.gene))
     .slice(0, Math.max(0, FILLED_UP_TO - neighbours.length));
   const strongest = [...neighbours, ...runnersUp].slice(0, MOST_ALONE).map((other) => other.gene);
   const here = new URLSearchParams({ tab: "neighbourhood", pick: overview.genes[gene] });
@@ -72,14 +73,10 @@ function Around({ overview }: { overview: Overview }) {
 
 function RegulatorChoice({ overview, gene }: { overview: Overview; gene: number }) {
   const { reference } = useResult().network;
-  const { genes, links, regulators } = overview;
-  const selected = selectedLinks(overview);
-  const found = degreesOf(links, selected, genes.length);
-  const known = degreesOf(
-    links,
-    selected.filter((link) => links.known[link]),
-    genes.length,
-  );
+  const { genes, regulators } = overview;
+  const { lines } = useShown();
+  const found = degreesOf(lines, genes.length);
+  const known = degreesOf(lines.filter((line) => line.known), genes.length);
   return (
     <select
       aria-label="Choose a regulator"
@@ -102,9 +99,7 @@ function RegulatorChoice({ overview, gene }: { overview: Overview; gene: number 
 type SideProps = { overview: Overview; gene: number; methods: AnalysisAnswer<"methods"> };
 
 function SideBySide({ overview, gene, methods }: SideProps) {
-  const found = methods.curves.map(({ network }) =>
-    neighboursOf(network, everyLink(network), gene),
-  );
+  const found = methods.curves.map((curve) => neighboursOf(linksOf(curve), gene));
   // Taking each method's strongest in turn keeps one with a large hub from filling the circle.
   const inTurn = found
     .flatMap((neighbours) => neighbours.map((neighbour, rank) => [rank, neighbour.gene]))

@@ -1,25 +1,27 @@
 import { Download, Maximize, ZoomIn, ZoomOut } from "lucide-react";
 import { type PointerEvent, useEffect, useRef, useState } from "react";
-import { saveFile } from "../../charts/pictures";
+import { savePicture } from "../../charts/pictures";
 import { clamp } from "../../graph/geometry";
-import { select, useMainHeight } from "../../result";
+import { select, useMainFigure, useMainHeight } from "../../result";
 import { useViewState } from "../../state/address";
 import type { ViewKey } from "../../state/viewKey";
 import { Button, count, useWidth } from "../../ui";
 import {
   type Camera,
   type Frame,
-  paint,
+  marksOf,
   pixelsPerUnit,
   placesIn,
   type Scene,
   WHOLE,
-} from "./painting";
+} from "./marks";
+import { paint } from "./painting";
+import { figureOf } from "./figure";
+import { neighboursOf } from "./links";
 
 const MOST_ZOOM = 32;
 const REACH_PIXELS = 9;
 const LEGEND_HEIGHT = 40;
-const PRINT_SCALE = 4;
 const PANS: Record<string, number[]> = {
   ArrowLeft: [-60, 0],
   ArrowRight: [60, 0],
@@ -37,7 +39,14 @@ export const CAMERA: ViewKey<Camera> = {
   write: ({ zoom, x, y }) => (zoom === 1 ? [] : [`${zoom}_${x.toFixed(3)}_${y.toFixed(3)}`]),
 };
 
-export function NetworkCanvas({ scene }: { scene: Scene }) {
+type Props = {
+  scene: Scene;
+  caption: string;
+  /** False while the scene waits for its colours, or lags behind the slider. */
+  complete: boolean;
+};
+
+export function NetworkCanvas({ scene, caption, complete }: Props) {
   const [holder, width] = useWidth();
   const height = useMainHeight() - LEGEND_HEIGHT;
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -51,8 +60,13 @@ export function NetworkCanvas({ scene }: { scene: Scene }) {
 
   useEffect(() => {
     if (canvas.current && width)
-      draw(canvas.current, scene, { width, height, camera }, devicePixelRatio);
+      draw(canvas.current, scene, { width, height, camera });
   }, [scene, width, height, camera]);
+
+  // Unzoomed, the network is a disc, and the canvas's empty sides are no part of the figure.
+  const cropped = { ...frame, width: camera.zoom > 1 ? width : Math.min(width, height + 120) };
+  const picture = () => figureOf({ scene, frame: cropped, caption });
+  useMainFigure(complete && width ? picture : undefined);
 
   const panned = (across: number, down: number): Camera => ({
     zoom: saved.zoom,
@@ -87,18 +101,12 @@ export function NetworkCanvas({ scene }: { scene: Scene }) {
     setDragged(undefined);
   }
 
-  function savePicture() {
-    const large = document.createElement("canvas");
-    draw(large, scene, frame, PRINT_SCALE);
-    large.toBlob((picture) => picture && saveFile(picture, "Network", "png"));
-  }
-
   return (
     <div ref={holder} className="network-canvas">
       <canvas
         ref={canvas}
         role="img"
-        aria-label={`${count(scene.shown.length, "edge")} among ${count(genes.length, "gene")}`}
+        aria-label={`${count(scene.lines.length, "edge")} among ${count(genes.length, "gene")}`}
         tabIndex={0}
         style={{
           height,
@@ -129,20 +137,21 @@ export function NetworkCanvas({ scene }: { scene: Scene }) {
           aria-label="Show all"
           onClick={() => setSaved(WHOLE)}
         />
-        <Button size="small" icon={Download} aria-label="Save as PNG" onClick={savePicture} />
+        <Button size="small" icon={Download} aria-label="Save as PNG" onClick={() => savePicture(picture(), "Network", "png")} />
       </div>
       {hover && (
         <div className="graph-hint" style={{ left: hover.x, top: hover.y }}>
-          <strong>{genes[hover.gene]}</strong> {count(scene.degrees[hover.gene], "link")}
+          <strong>{genes[hover.gene]}</strong> {count(neighboursOf(scene.lines, hover.gene).length, "link")}
         </div>
       )}
     </div>
   );
 }
 
-function draw(canvas: HTMLCanvasElement, scene: Scene, frame: Frame, scale: number) {
+function draw(canvas: HTMLCanvasElement, scene: Scene, frame: Frame) {
+  const scale = devicePixelRatio;
   Object.assign(canvas, { width: frame.width * scale, height: frame.height * scale });
   const context = canvas.getContext("2d") as CanvasRenderingContext2D;
   context.scale(scale, scale);
-  paint(context, scene, frame);
+  paint(context, marksOf(scene, frame), frame);
 }

@@ -1,14 +1,14 @@
 import { useDeferredValue, useMemo } from "react";
 import { useView } from "../../api";
-import { select, useResult, useSelection } from "../../result";
+import { captionOf, type Pair, select, useResult, useSelection, useShown } from "../../result";
 import { useViewState } from "../../state/address";
 import { choiceKey } from "../../state/viewKey";
-import { INK, Loaded, MUTED, NEGATIVE, POSITIVE, SERIES, Segmented, Swatch } from "../../ui";
+import { ErrorNotice, INK, Loaded, MUTED, NEGATIVE, POSITIVE, SERIES, Segmented, Swatch } from "../../ui";
 import { GeneSearch } from "./GeneSearch";
-import { type Overview as Answer, degreesOf } from "./links";
+import type { Overview as Answer } from "./links";
 import { CAMERA, NetworkCanvas } from "./NetworkCanvas";
-import { OverviewSlider, useShownLinks } from "./OverviewSlider";
-import type { Scene } from "./painting";
+import { OverviewSlider } from "./OverviewSlider";
+import type { Scene } from "./marks";
 
 const COLOURING = choiceKey("colour", ["sign", "reference", "community"]);
 const KNOWN = SERIES[2];
@@ -23,34 +23,35 @@ export default function Overview() {
 }
 
 function Drawn({ overview }: { overview: Answer }) {
-  const { reference } = useResult().network;
+  const { network } = useResult();
+  const { reference } = network;
   const [colouring, setColouring] = useViewState(COLOURING);
-  const structure = useView("structure", undefined, { enabled: colouring === "community" }).data;
+  const communal = colouring === "community";
+  const { data: structure, error } = useView("structure", undefined, { enabled: communal });
   const [camera, setCamera] = useViewState(CAMERA);
   const selection = useSelection();
-  const asked = useShownLinks(overview);
+  const asked = useShown();
   const shown = useDeferredValue(asked);
 
   const { strokes, geneColour } = useMemo(() => {
-    const { source, target, strength, known } = overview.links;
-    const stroke = (label: string, colour: string, has: (link: number) => boolean) => ({
+    const stroke = (label: string, colour: string, has: (link: Pair) => boolean) => ({
       label,
       colour,
-      links: shown.filter(has),
+      lines: shown.lines.filter(has),
       bold: colouring === "reference" && colour === KNOWN,
     });
     const largest = structure?.communities.slice(0, COMMUNITY_COLOURS.length) ?? [];
     const group = new Map(largest.flatMap(({ genes }, at) => genes.map((gene) => [gene, at])));
-    const within = (link: number) =>
-      group.get(source[link]) === group.get(target[link]) ? group.get(source[link]) : undefined;
+    const within = ({ source, target }: Pair) =>
+      group.get(source) === group.get(target) ? group.get(source) : undefined;
     const strokes = {
       sign: () => [
-        stroke("Positive", POSITIVE, (link) => strength[link] >= 0),
-        stroke("Negative", NEGATIVE, (link) => strength[link] < 0),
+        stroke("Positive", POSITIVE, (link) => (link.strength ?? 0) >= 0),
+        stroke("Negative", NEGATIVE, (link) => (link.strength ?? 0) < 0),
       ],
       reference: () => [
-        stroke("Not in the reference", MUTED, (link) => !known[link]),
-        stroke("In the reference", KNOWN, (link) => known[link]),
+        stroke("Not in the reference", MUTED, (link) => !link.known),
+        stroke("In the reference", KNOWN, (link) => link.known),
       ],
       community: () => [
         stroke("Others", MUTED, (link) => within(link) === undefined),
@@ -67,10 +68,9 @@ function Drawn({ overview }: { overview: Answer }) {
   const scene = useMemo(
     (): Scene => ({
       overview,
-      shown,
+      lines: shown.lines,
       strokes,
       geneColour,
-      degrees: degreesOf(overview.links, shown, overview.genes.length),
       chosen: selection.map((name) => overview.genes.indexOf(name)),
     }),
     [overview, shown, strokes, geneColour, selection],
@@ -84,7 +84,7 @@ function Drawn({ overview }: { overview: Answer }) {
 
   return (
     <>
-      <OverviewSlider overview={overview} shown={asked} />
+      <OverviewSlider overview={overview} />
       <div className="card graph-card">
         <div className="row spread">
           <GeneSearch label="Find a gene" onPick={find} />
@@ -99,7 +99,8 @@ function Drawn({ overview }: { overview: Answer }) {
             ]}
           />
         </div>
-        <NetworkCanvas scene={scene} />
+        <ErrorNotice error={error} />
+<NetworkCanvas scene={scene} caption={captionOf(network, shown)} complete={shown === asked && (!communal || structure !== undefined)} />
         <p className="row small muted gene-legend">
           {strokes.map(({ label, colour }) => (
             <span key={label} className="row tight">

@@ -14,7 +14,7 @@ type Props = {
   /** The genes round the circle. Those that are not neighbours are drawn pale. */
   ring: number[];
   height: number;
-  /** The links are the overview's own, and may have arrows. */
+  /** The links are this fit's own, which gets the legend. */
   own?: boolean;
 };
 
@@ -49,9 +49,9 @@ export function Star({
     const drawn = neighbours.filter((neighbour) => ring.includes(neighbour.gene));
     const lines = drawn.map(({ gene: other, strength, link }): GraphLine => {
       const ends = [ring.length, ring.indexOf(other)];
-      const arrow = own && overview.arrows[link];
+      const { arrow } = link;
       const [source, target] =
-        arrow && overview.links.target[link] === gene ? ends.reverse() : ends;
+        arrow && link.target === gene ? ends.reverse() : ends;
       const weight = 0.55 + (0.35 * Math.abs(strength)) / (Math.abs(drawn[0].strength) || 1);
       const hint = `strength ${decimal(strength)}`;
       return { source, target, arrow, weight, hint, colour: signColour(strength) };
@@ -70,7 +70,7 @@ export function Star({
       .filter(({ known }) => known)
       .map((neighbour) => [ring.length, ring.indexOf(neighbour.gene)]);
     return { nodes: [...nodes, node(gene, [0, 0])], lines: [...lines, ...dashed], underlay };
-  }, [overview, gene, neighbours, runnersUp, ring, own]);
+  }, [overview, gene, neighbours, runnersUp, ring]);
 
   const legend: LegendKey[] = [
     { label: "Positive", colour: POSITIVE },

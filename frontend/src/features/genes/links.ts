@@ -1,39 +1,45 @@
-/** Sparse lists of edges, as the gene views send them. */
-import type { ViewAnswer } from "../../api";
+/** Sparse lists of edges. */
+import type { AnalysisAnswer, ViewAnswer } from "../../api";
 
 export type Overview = ViewAnswer<"overview">;
-export type Links = Overview["links"];
 
-export type Neighbour = {
-  gene: number;
-  strength: number;
+export type Link = {
+  source: number;
+  target: number;
+  strength: number | null;
   known: boolean;
-  /** The link's place in its list. */
-  link: number;
+  arrow?: boolean;
 };
 
-export const everyLink = (links: Links) => links.source.map((_, link) => link);
+export type Neighbour = { gene: number; strength: number; known: boolean; link: Link };
 
-export const selectedLinks = (overview: Overview) =>
-  everyLink(overview.links).filter((link) => overview.selected[link]);
+/** From the columns in which another method's network is sent. */
+export function linksOf({ network }: AnalysisAnswer<"methods">["curves"][number]): Link[] {
+  return network.source.map((source, at) => ({
+    source,
+    target: network.target[at],
+    strength: network.strength[at],
+    known: network.known[at],
+  }));
+}
 
-export function degreesOf(links: Links, among: number[], genes: number): number[] {
+export function degreesOf(links: Link[], genes: number): number[] {
   const degrees = new Array<number>(genes).fill(0);
-  for (const link of among) {
-    degrees[links.source[link]]++;
-    degrees[links.target[link]]++;
+  for (const { source, target } of links) {
+    degrees[source]++;
+    degrees[target]++;
   }
   return degrees;
 }
 
 /** Strongest first. */
-export function neighboursOf(links: Links, among: number[], gene: number): Neighbour[] {
-  return among
-    .filter((link) => links.source[link] === gene || links.target[link] === gene)
+export function neighboursOf(links: Link[], gene: number): Neighbour[] {
+  return links
+    .filter(({ source, target }) => source === gene || target === gene)
     .map((link) => ({
-      gene: links.source[link] + links.target[link] - gene,
-      strength: links.strength[link],
-      known: links.known[link],
+      gene: link.source + link.target - gene,
+      strength: link.strength ?? 0,
+      known: link.known,
       link,
     }))
     .sort((a, b) => Math.abs(b.strength) - Math.abs(a.strength));

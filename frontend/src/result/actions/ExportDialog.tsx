@@ -3,7 +3,7 @@ import { useId } from "react";
 import { useSource } from "../../api";
 import { Button, CopyButton, Dialog, ErrorNotice, Loaded } from "../../ui";
 import { useResult } from "../context";
-import { useDisplay, useSave } from "./saving";
+import { useDisplay, useExport, useSave } from "./saving";
 
 type Offer = { title: string; use: string; formats: Record<string, string>; offline?: boolean };
 
@@ -77,13 +77,13 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
 }
 
 function Methods({ onSave }: { onSave: () => void }) {
-  const source = useSource();
+  const fetchFile = useExport();
   const { fitId } = useResult();
   const display = useDisplay();
   const id = useId();
   const methods = useQuery({
     queryKey: ["methods", fitId, display],
-    queryFn: async () => (await source.export(fitId, "txt", display)).text(),
+    queryFn: async () => (await fetchFile("txt")).text(),
     gcTime: 0,
   });
   return (
@@ -92,9 +92,7 @@ function Methods({ onSave }: { onSave: () => void }) {
         <div className="card-heading">
           <h3>Methods text</h3>
           <p className="muted small">
-            {source.access === "report"
-              ? "For the thresholds at which this report was saved"
-              : "With this fit’s actual numbers, thresholds and citations"}
+With this fit’s actual numbers, thresholds and citations
           </p>
         </div>
         {methods.data && <CopyButton from={id}>Copy</CopyButton>}

@@ -1,10 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
-import { flushSync } from "react-dom";
 import { type Display, useSource } from "../../api";
-import { type PictureFormat, pictureOf, saveFile, savePicture } from "../../charts/pictures";
-import { setView, useViewState, viewQuery } from "../../state/address";
+import { saveFile, savePicture } from "../../charts/pictures";
+import { useViewState, viewQuery } from "../../state/address";
 import { useCompanions, useResult, useShown, useThresholds } from "../context";
-import { LAYOUT, PLACES, TAB } from "../viewKeys";
+import { mainFigure } from "../mainFigure";
+import { referenceSentence, selectionSentence } from "../methods";
+import { LAYOUT, PLACES } from "../viewKeys";
 
 /** What is on screen, in the server's terms. */
 export function useDisplay(): Display {
@@ -16,7 +17,7 @@ export function useDisplay(): Display {
   return {
     delta: shown.rule === null ? null : shown.delta,
     rule: shown.rule,
-    threshold: threshold === null && rate === null ? null : shown.threshold,
+    threshold: rate === null && threshold !== null ? shown.threshold : null,
     false_discovery_rate: rate,
     layout,
     positions: Object.fromEntries(moved),
@@ -24,30 +25,30 @@ export function useDisplay(): Display {
   };
 }
 
-/** `mutate(extension)` saves this fit, as it is on screen, in that format. */
-export function useSave() {
+/** Fetches this fit, as it is on screen, in a format. */
+export function useExport() {
   const source = useSource();
-  const { fitId, title, network } = useResult();
+  const { fitId, network } = useResult();
+  const shown = useShown();
   const display = useDisplay();
+  return async (format: string) => {
+    if (format !== "txt" || !source.methods)
+      return source.export(fitId, format, { ...display, view: viewQuery() });
+    const { before, after } = source.methods;
+    const moving = [selectionSentence(network, shown), referenceSentence(network, shown)];
+    return new Blob([[before, ...moving, after].filter(Boolean).join(" ")]);
+  };
+}
+
+/** `mutate(extension)` saves it. */
+export function useSave() {
+  const { title, network } = useResult();
+  const fetchFile = useExport();
   const name = `${title} ${network.model}`;
-  const fetchFile = (format: string) =>
-    source.export(fitId, format, { ...display, view: viewQuery() });
-
-  async function saveFigure(format: PictureFormat) {
-    flushSync(() => setView(TAB, "network"));
-    let drawing = document.querySelector<SVGSVGElement>("[data-main-view] .graph > svg");
-    if (!drawing) {
-      // A wide network is on a canvas, so the server draws it.
-      const text = await (await fetchFile("svg")).text();
-      drawing = new DOMParser().parseFromString(text, "image/svg+xml").querySelector("svg");
-    }
-    await savePicture(pictureOf(drawing as SVGSVGElement), name, format);
-  }
-
   return useMutation({
     mutationFn: async (format: string) =>
       format === "svg" || format === "png"
-        ? saveFigure(format)
+        ? savePicture(await mainFigure(), name, format)
         : saveFile(await fetchFile(format), name, format),
   });
 }

@@ -36,7 +36,7 @@ export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }
     >
       <th scope="row">
         <button type="button" title={label} aria-pressed={selected}>
-          {label}
+          {pair.known ? <mark title={`${label}, in the reference`}>{label}</mark> : label}
         </button>
       </th>
       <td className="number">
