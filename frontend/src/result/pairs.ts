@@ -1,4 +1,4 @@
-/** What the sliders make of a fit. edgewise/exports/shown.py does the same for files. */
+/** What the sliders make of a fit. The test vectors hold it to edgewise/results/edges.py. */
 import type { ViewAnswer } from "../api";
 
 export type Network = ViewAnswer<"graph">;
@@ -23,9 +23,14 @@ export type Pair = {
   /** That the two are linked at all. */
   sure: number | null;
   strength: number | null;
+  /** Orders the rows. */
   score: number;
+  /** Orders the pairs without regard to direction, for scoring against a reference. */
+  rank: number;
   shown: boolean;
   arrow: boolean;
+  /** Whether the reference joins the two, either way round. */
+  known: boolean;
 };
 
 export type Shown = {
@@ -34,6 +39,8 @@ export type Shown = {
   /** The probability, penalty or score in force. */
   threshold: number;
   rate: number | null;
+  /** Whether the model's own selection stands, with no threshold applied. */
+  own: boolean;
   /** Every row of the edge table, best first. */
   pairs: Pair[];
   /** One for each line on screen. */
@@ -42,6 +49,7 @@ export type Shown = {
 };
 
 const TIE_BREAK = 1e-6;
+const RATE_SLACK = 1e-9;
 
 export function hasProbabilities(network: Network): boolean {
   return network.edges.some((edge) => edge.probability !== null);
@@ -68,7 +76,7 @@ export function thresholdAtRate(probabilities: number[], rate: number): number {
   let [expectedFalse, threshold] = [0, 1];
   for (const [index, probability] of falling.entries()) {
     expectedFalse += 1 - probability;
-    if (probability <= 0.5 || expectedFalse > rate * (index + 1)) break;
+    if (probability <= 0.5 || expectedFalse > rate * (index + 1) + RATE_SLACK) break;
     // Pairs that tie are kept all or none.
     const next = falling[index + 1] ?? 0;
     if (next < probability) threshold = Math.max(0.5, (probability + next) / 2);
@@ -83,34 +91,30 @@ export function withoutReverses(pairs: Pair[]): Pair[] {
     const code = pairCode(pair.source, pair.target);
     if (!kept.has(code) || (pair.arrow && !kept.get(code)?.arrow)) kept.set(code, pair);
   }
-  return [...kept.values()];
+  return pairs.filter((pair) => kept.get(pairCode(pair.source, pair.target)) === pair);
 }
 
 function ownThreshold(network: Network): number {
   if (hasProbabilities(network)) return 0.5;
   if (network.path) return network.path.penalties[network.path.chosen];
-  return (network.edges.findLast((edge) => edge.selected) ?? network.edges[0])?.score ?? 0;
+  return (network.edges.findLast((edge) => edge.shown) ?? network.edges[0])?.score ?? 0;
 }
 
 function pairsAt(network: Network, delta: number, rule: string | null): Pair[] {
   const stop = network.deltas.indexOf(delta);
-  // The fit's own scores are exact, where the curves are rounded.
-  const own = rule === null || (delta === network.delta && rule === network.rules[0]);
   const pairs = network.edges.map((edge): Pair => {
-    const probability = rule === null ? edge.probability : (edge.curves[rule][stop] ?? 0);
-    return {
-      edge,
-      source: edge.source,
-      target: edge.target,
-      probability,
-      sure: (edge.extras.link_probability as number | undefined) ?? probability,
-      strength: edge.strength,
-      score: own ? edge.score : (probability as number) + TIE_BREAK * edge.size,
-      shown: edge.selected || edge.extras.linked === true,
-      arrow: false,
-    };
+    const { source, target, strength, shown, known } = edge;
+    let { probability, sure, score } = edge;
+    if (rule !== null) {
+      probability = edge.curves[rule][stop] ?? 0;
+      sure = probability;
+      score = (1 - TIE_BREAK) * probability + TIE_BREAK * edge.size;
+    }
+    const rank = edge.rank ?? score;
+    return { edge, source, target, probability, sure, strength, score, rank, shown, known, arrow: false };
   });
-  return pairs.sort((a, b) => b.score - a.score);
+  if (rule === null) return pairs;
+  return pairs.sort((a, b) => b.score - a.score || a.source - b.source || a.target - b.target);
 }
 
 export function applyThresholds(network: Network, asked: Thresholds): Shown {
@@ -120,34 +124,27 @@ export function applyThresholds(network: Network, asked: Thresholds): Shown {
   const pairs = pairsAt(network, delta, rule);
   const bayesian = hasProbabilities(network);
 
-  const ownRate = asked.threshold === null && rule !== null ? network.false_discovery_rate : null;
+  const ownRate = asked.threshold === null ? network.false_discovery_rate : null;
   const rate = bayesian ? (asked.rate ?? ownRate) : null;
-  let threshold = asked.threshold ?? ownThreshold(network);
-  if (rate !== null) {
-    const links = directed ? withoutReverses(pairs) : pairs;
-    threshold = thresholdAtRate(
-      links.map((pair) => pair.sure ?? 0),
-      rate,
-    );
-  }
+  const threshold =
+    rate === null
+      ? (asked.threshold ?? ownThreshold(network))
+      : thresholdAtRate(pairs.map((pair) => pair.sure ?? 0), rate);
 
-  const moved = asked.threshold !== null || rate !== null || rule !== null;
-  const step = path?.has_strengths ? nearestIndex(path.penalties, threshold) : null;
+  const own = asked.threshold === null && rate === null && rule === null;
+  const stepsFromEnd = path && nearestIndex(path.penalties, threshold) - path.penalties.length;
   for (const pair of pairs) {
-    if (moved && path && step !== null) {
-      pair.strength = pair.edge.path.at(step - path.penalties.length) ?? 0;
+    if (!own && stepsFromEnd) {
+      pair.strength = pair.edge.path.at(stepsFromEnd) ?? 0;
       pair.shown = pair.strength !== 0;
-    } else if (moved) {
-      pair.shown = bayesian ? (pair.sure ?? 0) > threshold : pair.score >= threshold;
+    } else if (!own) {
+      pair.shown = pair.sure === null ? pair.score >= threshold : pair.sure > threshold;
     }
-    // A slider decides which links show; it never turns a line into an arrow.
-    const { selected, extras } = pair.edge;
-    const oriented = "linked" in extras ? selected : extras.compelled !== false;
-    pair.arrow = directed && pair.shown && oriented;
+    pair.arrow = pair.shown && pair.edge.oriented;
   }
 
   const shown = pairs.filter((pair) => pair.shown);
   const lines = directed ? withoutReverses(shown) : shown;
-  const expectedFalse = bayesian ? lines.reduce((sum, { sure }) => sum + 1 - (sure ?? 0), 0) : null;
-  return { delta, rule, threshold, rate, pairs, lines, expectedFalse };
+  const expectedFalse = bayesian ? lines.reduce((sum, { sure }) => sum + (1 - (sure ?? 0)), 0) : null;
+  return { delta, rule, threshold, rate, own, pairs, lines, expectedFalse };
 }

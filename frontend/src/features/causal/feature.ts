@@ -2,7 +2,7 @@ import { lazy } from "react";
 import type { Feature } from "../../result";
 
 export default {
-  appliesTo: (network) => network.model === "causal",
+  appliesTo: (network) => network.kind === "graph-posterior",
   mainViews: [{ id: "pathway", Component: lazy(() => import("./PathwayView")) }],
   tabs: [
     {

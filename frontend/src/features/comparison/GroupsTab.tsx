@@ -15,7 +15,7 @@ export default function GroupsTab() {
   const groups = { condition: network.conditions, population: network.populations };
   const both = groups.condition.length > 1 && groups.population.length > 1;
   const factor = both ? asked : groups.condition.length > 1 ? "condition" : "population";
-  const compared = network.model === "compare";
+  const compared = network.kind === "difference";
   const answer = useView("groups", { factor }).data;
   const linked = (answer?.heatmap.data[0].y as unknown[] | undefined)?.length;
   return (

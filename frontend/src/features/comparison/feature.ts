@@ -3,7 +3,7 @@ import type { Feature, Network } from "../../result";
 
 const MOST_MARKERS = 100;
 
-const isComparison = (network: Network) => network.model === "compare";
+const isComparison = (network: Network) => network.kind === "difference";
 const hasGroups = ({ conditions, populations, markers, expression }: Network) =>
   !expression &&
   markers.length <= MOST_MARKERS &&

@@ -9,10 +9,10 @@ import "./genes.css";
 type Methods = AnalysisAnswer<"methods">;
 
 export default function MethodsTab() {
-  const { wide, reference } = useResult().network;
+  const { wide } = useResult().network;
   return (
     <>
-      {wide && Boolean(reference?.pairs) && <Recovery />}
+      {wide && <Recovery />}
       <Comparison />
     </>
   );

@@ -30,7 +30,7 @@ export function OverviewSlider({ overview }: { overview: Overview }) {
     ({ known, source, target }) => known || regulators.has(source) || regulators.has(target),
   ).length;
   const among = judged < lines.length ? ` of the ${grouped(judged)} with a regulator` : " of them";
-  const cut = network.cut && lines.length === network.edges.length;
+  const cut = network.best_unlisted !== null && threshold < network.best_unlisted;
   return (
     <section className="card sliders" aria-label="Thresholds">
       {stops.length > 1 && (

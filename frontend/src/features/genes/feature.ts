@@ -3,7 +3,7 @@ import type { Feature, Network } from "../../result";
 
 const ofGenes = (network: Network) =>
   (network.expression || network.wide) && network.measure !== "difference";
-const climbed = (network: Network) => network.model === "hill-climb";
+const climbed = (network: Network) => ["directed-graph", "moral-graph"].includes(network.kind);
 
 export default {
   mainViews: [

@@ -17,7 +17,7 @@ export function useDisplay(): Display {
   return {
     delta: shown.rule === null ? null : shown.delta,
     rule: shown.rule,
-    threshold: rate === null && threshold !== null ? shown.threshold : null,
+    threshold: shown.rate === null && threshold !== null ? shown.threshold : null,
     false_discovery_rate: rate,
     layout,
     positions: Object.fromEntries(moved),

@@ -15,8 +15,8 @@ export function ReferenceTab() {
   const { network } = useResult();
   return (
     <div className="reference">
-      {Boolean(network.reference?.pairs) && !network.wide && <Scores />}
-      {Boolean(network.reference?.pairs) && network.wide && network.expression && (
+      {network.reference?.scoring && !network.wide && <Scores />}
+      {network.reference?.scoring && network.wide && (
         <Card title="How well the ranking recovers the reference">
           <div className="row">
             <Button onClick={() => setView(TAB, "methods")}>

@@ -64,6 +64,7 @@ export function EdgeTable() {
         </Empty>
       )}
       <p className="muted small table-note">
+        {network.reference && "Shaded pairs are in the reference. "}
         {network.wide
           ? `At most the best ${count(network.edges.length, "pair")} are listed here. Export the edge table for the rest.`
           : "Click an edge, a marker or a row to see the evidence. For a pair with no edge, click one marker and shift-click the other."}

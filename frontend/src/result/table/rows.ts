@@ -16,13 +16,13 @@ export function searchRows(pairs: Pair[], markers: string[], search: string): Pa
   );
 }
 
-/** A leading minus sorts downwards. */
+/** A leading minus sorts downwards. `pairs` come best first, as in every export. */
 export function sortRows(pairs: Pair[], markers: string[], sort: Sort): Pair[] {
+  if (sort.endsWith("sure")) return sort === "sure" ? pairs.toReversed() : pairs;
   const compare = {
-    sure: (a: Pair, b: Pair) => (a.sure ?? 0) - (b.sure ?? 0) || a.score - b.score,
     strength: (a: Pair, b: Pair) => Math.abs(a.strength ?? 0) - Math.abs(b.strength ?? 0),
     pair: (a: Pair, b: Pair) =>
       byName(markers[a.source], markers[b.source]) || byName(markers[a.target], markers[b.target]),
-  }[sort.replace("-", "") as "sure" | "strength" | "pair"];
+  }[sort.replace("-", "") as "strength" | "pair"];
   return pairs.toSorted(sort.startsWith("-") ? (a, b) => compare(b, a) : compare);
 }
