@@ -19,6 +19,7 @@ export default defineConfig(({ mode }) => {
       reportCompressedSize: false,
       rolldownOptions: { input: report ? "report.html" : "index.html" },
     },
+    test: { globalSetup: "write-vectors.js" },
     server: { proxy: { "/api": "http://127.0.0.1:8000" } },
   };
 });

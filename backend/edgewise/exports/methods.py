@@ -3,6 +3,8 @@
 import json
 from math import isfinite
 
+import numpy as np
+
 from edgewise.core.phrases import counted
 from edgewise.exports.display import Display
 from edgewise.models.registry import get_model
@@ -19,6 +21,13 @@ RULE_WORDS = {
 
 
 def methods_text(network: Network, display: Display) -> str:
+    before, after = fixed_text(network)
+    moving = selection_sentence(network, display), reference_sentence(network, display)
+    return " ".join(filter(None, [before, *moving, after]))
+
+
+def fixed_text(network: Network) -> tuple[str, str]:
+    """What stands before and after the sentences that follow the sliders."""
     versions = [f"{LIBRARY_NAMES.get(name, name)} {v}" for name, v in network.versions.items()]
     sentences = [
         *describe_preparation(
@@ -29,15 +38,19 @@ def methods_text(network: Network, display: Display) -> str:
         ),
         network.estimate.method,
         convergence_sentence(network),
-        selection_sentence(network, display),
-        reference_sentence(network, display),
-        f"Computations were run in {versions[0]} ({', '.join(versions[1:])}) "
-        f"with random seed {network.seed}.",
     ]
+    software = (
+        f"Computations were run in {versions[0]} ({', '.join(versions[1:])}) "
+        f"with random seed {network.seed}.\n"
+    )
     citations = [*network.prepared.citations, *get_model(network.model).citations]
-    references = "".join(f"\n{citation}" for citation in citations)
-    paragraph = " ".join(filter(None, sentences))
-    return f"{paragraph}\n\nReferences{references}\n" if citations else f"{paragraph}\n"
+    references = "\n".join(["", "References", *citations, ""]) if citations else ""
+    return " ".join(filter(None, sentences)), software + references
+
+
+def significant(value: float | None, digits: int = 6) -> str:
+    """Never with an exponent."""
+    return np.format_float_positional(value or 0.0, digits, False, False, trim="-")
 
 
 def convergence_sentence(network: Network) -> str:
@@ -57,6 +70,7 @@ def convergence_sentence(network: Network) -> str:
 
 
 def selection_sentence(network: Network, display: Display) -> str:
+    """An offline report words this sentence and the next in frontend/src/result/methods.ts."""
     estimate, threshold = network.estimate, display.threshold
     table = network.table(display)
     shown, rate = f"The network shows {counted(len(table.lines), 'edge')}", table.rate
@@ -64,22 +78,24 @@ def selection_sentence(network: Network, display: Display) -> str:
         return f"{shown}, as selected by the model."
     if (false := table.expected_false) is None:
         scale = "penalty" if isinstance(estimate, PenaltyPath) and estimate.walked else "score"
-        return f"{shown}, at a {scale} of {threshold:.3g} that the user set afterwards."
+        return f"{shown}, at a {scale} of {significant(threshold, 3)} that the user set afterwards."
 
     event = "a link"
     if isinstance(estimate, WithPosterior):
         delta = network.delta if display.delta is None else display.delta
         measure = "a change" if isinstance(estimate, Difference) else "a partial correlation"
         event = (
-            f"{measure} larger than {delta:g} in size" if delta else f"{measure} other than zero"
+            f"{measure} larger than {significant(delta)} in size"
+            if delta
+            else f"{measure} other than zero"
         )
         if len(estimate.posterior.sizes) > 1:
             event += RULE_WORDS[display.rule or next(iter(estimate.posterior.sizes))]
     if rate is not None:
-        rule = f"selected at a false-discovery rate of {100 * rate:g}% for {event}"
+        rule = f"selected at a false-discovery rate of {significant(100 * rate)}% for {event}"
     else:
         least = 0.5 if threshold is None else threshold
-        rule = f"drawn if they had a posterior probability above {least:g} of {event}"
+        rule = f"drawn if they had a posterior probability above {significant(least)} of {event}"
     if len(table.lines):
         amount = "below 0.1" if false < 0.05 else f"{false:.1f}"
         shown += f", and the expected number of false edges is {amount}"
@@ -92,8 +108,8 @@ def reference_sentence(network: Network, display: Display) -> str:
         return ""
     return (
         f'Against the reference "{network.reference.name}" ({counted(score.known, "pair")}), the '
-        f"ranking had an average precision of {score.average_precision:.3g} "
-        f"(chance {score.chance:.2g})."
+        f"ranking had an average precision of {significant(score.average_precision, 3)} "
+        f"(chance {significant(score.chance, 2)})."
     )
 
 

@@ -10,10 +10,9 @@ from pydantic_core import to_json
 
 from edgewise.core.errors import EdgewiseError
 from edgewise.exports.display import Display
-from edgewise.exports.methods import write_methods
-from edgewise.exports.svg import write_svg
+from edgewise.exports.methods import fixed_text
 from edgewise.models.registry import get_model
-from edgewise.results.network import Network, is_wide
+from edgewise.results.network import Network
 from edgewise.views.catalog import views
 
 PLACEHOLDER = b"EDGEWISE_REPORT_DATA"
@@ -31,11 +30,7 @@ def write_report(
     template = files("edgewise") / "page" / "report.html"
     if not template.is_file():
         raise EdgewiseError("The page has not been built. Run `make page` in the checkout.")
-    main = next(iter(networks.values()))
-    exports = {"txt": write_methods(main, display).decode()}
-    if is_wide(main):
-        # The page draws it on a canvas, from which no SVG can be saved.
-        exports["svg"] = write_svg(main, display).decode()
+    before, after = fixed_text(next(iter(networks.values())))
     content = {
         "title": title,
         "view": display.view,
@@ -51,7 +46,7 @@ def write_report(
         ],
         "views": {key: _answers(network) for key, network in networks.items()},
         "analyses": analyses or {},
-        "exports": exports,
+        "methods": {"before": before, "after": after},
     }
     # Base64 has no character that HTML or a script could take for markup.
     packed = base64.b64encode(gzip.compress(to_json(content), compresslevel=3, mtime=0))

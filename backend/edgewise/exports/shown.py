@@ -12,6 +12,7 @@ from edgewise.analysis.layouts.markers import (
 from edgewise.core.arrays import Array
 from edgewise.exports.display import Display
 from edgewise.results.network import Network, is_wide
+from edgewise.views.genes.overview import gene_positions
 
 
 def edge_table(network: Network, display: Display) -> pd.DataFrame:
@@ -28,12 +29,10 @@ def drawn_edges(network: Network, display: Display) -> pd.DataFrame:
 
 def positions(network: Network, display: Display) -> Array:
     """(markers, 2) from -1 to 1, with y downwards."""
-    pairs = guiding_pairs(network)
     if is_wide(network):
-        from edgewise.views.genes.overview import overview_positions
-
-        places = overview_positions(len(network.markers), pairs)
+        places = gene_positions(network)
     else:
+        pairs = guiding_pairs(network)
         order = circle_order(len(network.markers), pairs)
         places = (
             force_positions(order, pairs) if display.layout == "force" else circle_positions(order)

@@ -108,7 +108,7 @@ function pairsAt(network: Network, delta: number, rule: string | null): Pair[] {
     if (rule !== null) {
       probability = edge.curves[rule][stop] ?? 0;
       sure = probability;
-      score = (1 - TIE_BREAK) * probability + TIE_BREAK * edge.size;
+      score = (1 - TIE_BREAK) * probability + TIE_BREAK * edge.sizes[rule];
     }
     const rank = edge.rank ?? score;
     return { edge, source, target, probability, sure, strength, score, rank, shown, known, arrow: false };

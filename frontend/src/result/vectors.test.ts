@@ -1,14 +1,27 @@
-/** Holds the page to Python's edge table. tests/test_page_vectors.py writes the vectors. */
+/** Holds the page to Python's edge table. tests/page_vectors.py writes the vectors before each run. */
 import { describe, expect, test } from "vitest";
+import type { Display } from "../api";
 import { referenceSentence, selectionSentence } from "./methods";
 import { applyThresholds, type Network } from "./pairs";
 import { scoreAgainstReference } from "./reference/scoring";
 import { sortRows } from "./table/rows";
-import vectors from "./vectors.json";
 
-describe.each(vectors)("$name", ({ graph, cases }) => {
-  const network = graph as unknown as Network;
-  test.each<(typeof cases)[number]>(cases)("at $asked", ({ asked, ...python }) => {
+type Case = {
+  asked: Required<Pick<Display, "delta" | "rule" | "threshold" | "false_discovery_rate">>;
+  strengths: number[];
+  expected_false: number | null;
+  average_precision: number;
+};
+
+const [vectors] = Object.values(
+  import.meta.glob<{ name: string; graph: Network; cases: Case[] }[]>("../../vectors.json", {
+    eager: true,
+    import: "default",
+  }),
+);
+
+describe.each(vectors)("$name", ({ graph: network, cases }) => {
+  test.each(cases)("at $asked", ({ asked, ...python }) => {
     const { delta, rule, threshold, false_discovery_rate: rate } = asked;
     const shown = applyThresholds(network, { delta, rule, threshold, rate });
     const scoring = scoreAgainstReference(network, shown);

@@ -11,8 +11,8 @@ from edgewise.stats.densities import extent
 from edgewise.study.prepared import CellSummary
 from edgewise.views.evidence.densities import density_curve
 from edgewise.views.figures import INK, SERIES, Figure, axis, figure, label, numbers
+from edgewise.views.graph.edges import slider_deltas
 from edgewise.views.graph.labels import shortened
-from edgewise.views.graph.payload import slider_deltas
 
 INTERVAL = (0.05, 0.5, 0.95)
 FEWEST_CELLS = 20

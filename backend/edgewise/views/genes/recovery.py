@@ -1,4 +1,4 @@
-"""How well this fit's own ranking recovers the reference, as a curve of a few hundred points."""
+"""How well this fit's own ranking recovers the reference."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from edgewise.results.network import Network
 from edgewise.views.declarations import NoQuestion
 from edgewise.views.figures import INK, MUTED, SERIES, Figure, axis, figure, numbers
 
-MOST_POINTS = 300
+EVERY_RANK_UP_TO = 300
 RECALL, PRECISION = "Share of the reference found (recall)", "Share in the reference (precision)"
 
 
@@ -29,15 +29,12 @@ def recovery(network: Network, _: NoQuestion) -> Recovery:
     score = table.scoring()
     if score is None:
         raise InputError("No reference link could have been found by this fit.")
-    precision, recall, selected, found = (
-        score.precision,
-        score.recall,
-        len(table.lines),
-        score.found,
-    )
-    # Evenly in the logarithm of the rank, since the curve moves most among the first ranks.
-    ranks = np.geomspace(1, max(1, len(recall)), MOST_POINTS).round().astype(int)
-    kept = np.unique(ranks - 1)[: len(recall)]
+    precision, recall, found = score.precision, score.recall, score.found
+    selected = len(table.lines)
+    # Between two finds the curve falls straight down, so the ranks round each find draw it exactly.
+    finds = np.diff(recall, prepend=-1, append=2) > 0
+    kept = finds[:-1] | finds[1:]
+    kept[:EVERY_RANK_UP_TO] = True
     lines = [
         {
             "name": "This fit's ranking",
@@ -47,7 +44,7 @@ def recovery(network: Network, _: NoQuestion) -> Recovery:
             "line": {"color": SERIES[0], "width": 2},
         },
         {
-            "name": "The selected edges",
+            "name": "The edges shown",
             "mode": "markers",
             "x": [found / score.known],
             "y": [found / max(1, selected)],

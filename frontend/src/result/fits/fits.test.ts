@@ -5,7 +5,7 @@ import { disagreements } from "./disagreements";
 import { withDistinctTitles } from "./names";
 
 function fit(markers: string, edges: Partial<Edge>[]) {
-  const selected = edges.map((edge) => ({ ...edge, selected: true }));
+  const selected = edges.map((edge) => ({ ...edge, shown: true }));
   const network = networkOf(selected, { markers: [...markers] });
   return { network, shown: applyThresholds(network, UNTOUCHED) };
 }

@@ -2,7 +2,7 @@ import { memo } from "react";
 import { decimal, percent, signColour } from "../../ui";
 import { select, useResult } from "../context";
 import { threeDigits } from "../drawing";
-import type { Edge, Pair } from "../pairs";
+import type { Pair } from "../pairs";
 
 export const ROW_HEIGHT = 36;
 
@@ -15,7 +15,9 @@ type Props = {
 };
 
 /** What some models have to set beside the probability. The panel explains it. */
-function secondOpinion({ extras }: Edge): string {
+function secondOpinion({ edge: { extras }, probability, sure }: Pair): string {
+  // Such rows are in the order of this figure.
+  if (probability !== null && probability !== sure) return `this way ${percent(probability)}`;
   const { shrinkage_weight: weight, probability_reversed: reversed } = extras;
   if (typeof weight === "number") return `weight ${decimal(weight)}`;
   return typeof reversed === "number" ? `reversed ${percent(reversed)}` : "";
@@ -41,7 +43,7 @@ export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }
       </th>
       <td className="number">
         {sure === null ? threeDigits(pair.score) : percent(sure)}
-        <span className="aside muted">{secondOpinion(edge)}</span>
+        <span className="aside muted">{secondOpinion(pair)}</span>
       </td>
       <td className="number">
         {strength !== null && decimal(strength)}
