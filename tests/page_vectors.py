@@ -56,7 +56,7 @@ def networks():
     found = {name: fitted(*fit) for name, fit in FITS.items()}
     kinds = {type(network.estimate) for network in found.values()}
     assert kinds == set(get_args(get_args(AnyEstimate)[0])), "Add the new kind to FITS."
-    # Ties at a threshold and at a rate, sums that end on a half, and gaps that rounding would close.
+    # Ties at a threshold and at a rate, sums that end on a half, and gaps that rounding closes.
     found["ties"] = with_probabilities(found["posterior"], [1, 0.95, 0.9, 0.75, 0.5, 0.9, 0])
     close = [0.50001, 0.90004, 0.89996, 2e-5, 0.49999, 4e-5, 0.99999]
     found["near ties"] = with_probabilities(found["posterior with rules"], close)

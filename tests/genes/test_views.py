@@ -96,16 +96,14 @@ def test_no_view_calls_an_untested_pair_independent(model, options):
     assert heatmaps.partial.data[0]["z"][heatmaps.order.index(2)][heatmaps.order.index(3)] is None
 
 
-def test_overview_and_neighbourhood_agree_with_the_edge_table(example):
+def test_graph_and_neighbourhood_agree_with_the_edge_table(example):
     table = example.edges().query("selected")
     truth = set(regulons.EXAMPLE.reference.pairs)
-    overview = ask(example, "overview")
-    names, links = overview.genes, overview.links
-    rows = zip(links.source, links.target, overview.selected, links.known, strict=True)
-    shown = {(names[a], names[b]): known for a, b, selected, known in rows if selected}
+    graph = ask(example, "graph")
+    names = graph.markers
+    shown = {(names[e.source], names[e.target]): e.known for e in graph.edges if e.shown}
     assert shown == {pair: pair in truth for pair in zip(table.source, table.target, strict=True)}
     assert np.mean(list(shown.values())) > 0.9
-    assert overview.levels == sorted(overview.levels, reverse=True)
 
     around = ask(example, "neighbourhood", gene="REG01")
     found = {partner.gene for partner in around.partners if partner.selected}
@@ -119,6 +117,13 @@ def test_recovery_counts_the_edge_table_against_the_reference(example):
     answer = ask(example, "recovery")
     assert (answer.true_links, answer.reference_pairs) == (true[table.selected].sum(), len(truth))
     assert answer.average_precision == pytest.approx(average_precision_score(true, table.score))
+    curve, found = answer.figure.data[0], np.cumsum(true)
+    drawn = set(zip(curve["x"], curve["y"], strict=True))
+    for rank in {*range(1, 301), *np.flatnonzero(true) + 1} - {
+        *np.flatnonzero(np.diff(table.score) == 0) + 1
+    }:
+        point = np.round([found[rank - 1] / len(truth), found[rank - 1] / rank], 5)
+        assert tuple(point) in drawn
     assert sum(ask(example, "overview").known_links) == 2 * len(truth)
     with pytest.raises(InputError, match="No reference link"):
         ask(replace(example, reference=None), "recovery")
@@ -135,7 +140,7 @@ def test_hubs_and_communities_are_the_simulated_regulons(example):
 
 def test_views_of_a_network_without_edges():
     network = fit(np.random.default_rng(0).normal(size=(40, 210)), "glasso")
-    assert ask(network, "overview").links.source == []
+    assert len(ask(network, "overview").positions) == 210
     assert ask(network, "structure").unlinked == 210
     assert ask(network, "neighbourhood", gene="m1").partners == []
     assert ask(network, "separation", first="m1", second="m2").path == []

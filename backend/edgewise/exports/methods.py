@@ -84,11 +84,8 @@ def selection_sentence(network: Network, display: Display) -> str:
     if isinstance(estimate, WithPosterior):
         delta = network.delta if display.delta is None else display.delta
         measure = "a change" if isinstance(estimate, Difference) else "a partial correlation"
-        event = (
-            f"{measure} larger than {significant(delta)} in size"
-            if delta
-            else f"{measure} other than zero"
-        )
+        size = f"larger than {significant(delta)} in size" if delta else "other than zero"
+        event = f"{measure} {size}"
         if len(estimate.posterior.sizes) > 1:
             event += RULE_WORDS[display.rule or next(iter(estimate.posterior.sizes))]
     if rate is not None:

@@ -33,10 +33,7 @@ export function GraphCard({ toolbar, cornered, main, ...graph }: Props) {
     <div className={`card graph-card ${cornered ? "cornered" : ""}`}>
       <div className="graph-toolbar">
         <div className="row">{toolbar}</div>
-        <PictureButtons
-          title={graph.label}
-          picture={picture}
-        />
+        <PictureButtons title={graph.label} picture={picture} />
       </div>
       <Graph ref={drawing} selection={useSelection()} onSelect={select} {...graph} />
     </div>

@@ -17,7 +17,9 @@ export function NetworkTab() {
   return (
     <>
       <div data-main-view className="stack">
-        <Boundary><Main /></Boundary>
+        <Boundary>
+          <Main />
+        </Boundary>
       </div>
       {notes.length > 0 && (
         <Card title="Notes on this fit">

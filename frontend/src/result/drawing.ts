@@ -1,6 +1,17 @@
 /** How a fit's pairs look and are described, wherever they are drawn. */
 import { type GraphLine, type LegendKey, UNDERLAY } from "../graph";
-import { count, decimal, fixed, INK, MUTED, NEGATIVE, POSITIVE, percent, signColour, significant } from "../ui";
+import {
+  count,
+  decimal,
+  fixed,
+  INK,
+  MUTED,
+  NEGATIVE,
+  POSITIVE,
+  percent,
+  signColour,
+  significant,
+} from "../ui";
 import { hasProbabilities, type Network, type Pair, type Shown } from "./pairs";
 
 export function lineOf({ source, target, sure, strength, arrow }: Pair): GraphLine {

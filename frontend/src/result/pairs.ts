@@ -111,7 +111,19 @@ function pairsAt(network: Network, delta: number, rule: string | null): Pair[] {
       score = (1 - TIE_BREAK) * probability + TIE_BREAK * edge.sizes[rule];
     }
     const rank = edge.rank ?? score;
-    return { edge, source, target, probability, sure, strength, score, rank, shown, known, arrow: false };
+    return {
+      edge,
+      source,
+      target,
+      probability,
+      sure,
+      strength,
+      score,
+      rank,
+      shown,
+      known,
+      arrow: false,
+    };
   });
   if (rule === null) return pairs;
   return pairs.sort((a, b) => b.score - a.score || a.source - b.source || a.target - b.target);
@@ -129,7 +141,10 @@ export function applyThresholds(network: Network, asked: Thresholds): Shown {
   const threshold =
     rate === null
       ? (asked.threshold ?? ownThreshold(network))
-      : thresholdAtRate(pairs.map((pair) => pair.sure ?? 0), rate);
+      : thresholdAtRate(
+          pairs.map((pair) => pair.sure ?? 0),
+          rate,
+        );
 
   const own = asked.threshold === null && rate === null && rule === null;
   const stepsFromEnd = path && nearestIndex(path.penalties, threshold) - path.penalties.length;
@@ -145,6 +160,8 @@ export function applyThresholds(network: Network, asked: Thresholds): Shown {
 
   const shown = pairs.filter((pair) => pair.shown);
   const lines = directed ? withoutReverses(shown) : shown;
-  const expectedFalse = bayesian ? lines.reduce((sum, { sure }) => sum + (1 - (sure ?? 0)), 0) : null;
+  const expectedFalse = bayesian
+    ? lines.reduce((sum, { sure }) => sum + (1 - (sure ?? 0)), 0)
+    : null;
   return { delta, rule, threshold, rate, own, pairs, lines, expectedFalse };
 }

@@ -4,7 +4,15 @@ export const UNTOUCHED: Thresholds = { delta: null, rule: null, threshold: null,
 
 /** A graph view of markers a to d, with only the fields that the page's logic reads. */
 export function networkOf(edges: Partial<Edge>[], settings: Partial<Network> = {}): Network {
-  const usual = { strength: 0.3, score: 0, probability: null, sure: null, rank: null, selected: false, shown: false };
+  const usual = {
+    strength: 0.3,
+    score: 0,
+    probability: null,
+    sure: null,
+    rank: null,
+    selected: false,
+    shown: false,
+  };
   return {
     markers: [..."abcd"],
     delta: 0.1,

@@ -76,7 +76,10 @@ function RegulatorChoice({ overview, gene }: { overview: Overview; gene: number 
   const { genes, regulators } = overview;
   const { lines } = useShown();
   const found = degreesOf(lines, genes.length);
-  const known = degreesOf(lines.filter((line) => line.known), genes.length);
+  const known = degreesOf(
+    lines.filter((line) => line.known),
+    genes.length,
+  );
   return (
     <select
       aria-label="Choose a regulator"

@@ -6,6 +6,8 @@ import { select, useMainFigure, useMainHeight } from "../../result";
 import { useViewState } from "../../state/address";
 import type { ViewKey } from "../../state/viewKey";
 import { Button, count, useWidth } from "../../ui";
+import { figureOf } from "./figure";
+import { neighboursOf } from "./links";
 import {
   type Camera,
   type Frame,
@@ -16,8 +18,6 @@ import {
   WHOLE,
 } from "./marks";
 import { paint } from "./painting";
-import { figureOf } from "./figure";
-import { neighboursOf } from "./links";
 
 const MOST_ZOOM = 32;
 const REACH_PIXELS = 9;
@@ -59,8 +59,7 @@ export function NetworkCanvas({ scene, caption, complete }: Props) {
   const { genes, positions } = scene.overview;
 
   useEffect(() => {
-    if (canvas.current && width)
-      draw(canvas.current, scene, { width, height, camera });
+    if (canvas.current && width) draw(canvas.current, scene, { width, height, camera });
   }, [scene, width, height, camera]);
 
   // Unzoomed, the network is a disc, and the canvas's empty sides are no part of the figure.
@@ -137,11 +136,17 @@ export function NetworkCanvas({ scene, caption, complete }: Props) {
           aria-label="Show all"
           onClick={() => setSaved(WHOLE)}
         />
-        <Button size="small" icon={Download} aria-label="Save as PNG" onClick={() => savePicture(picture(), "Network", "png")} />
+        <Button
+          size="small"
+          icon={Download}
+          aria-label="Save as PNG"
+          onClick={() => savePicture(picture(), "Network", "png")}
+        />
       </div>
       {hover && (
         <div className="graph-hint" style={{ left: hover.x, top: hover.y }}>
-          <strong>{genes[hover.gene]}</strong> {count(neighboursOf(scene.lines, hover.gene).length, "link")}
+          <strong>{genes[hover.gene]}</strong>{" "}
+          {count(neighboursOf(scene.lines, hover.gene).length, "link")}
         </div>
       )}
     </div>

@@ -3,12 +3,22 @@ import { useView } from "../../api";
 import { captionOf, type Pair, select, useResult, useSelection, useShown } from "../../result";
 import { useViewState } from "../../state/address";
 import { choiceKey } from "../../state/viewKey";
-import { ErrorNotice, INK, Loaded, MUTED, NEGATIVE, POSITIVE, SERIES, Segmented, Swatch } from "../../ui";
+import {
+  ErrorNotice,
+  INK,
+  Loaded,
+  MUTED,
+  NEGATIVE,
+  POSITIVE,
+  SERIES,
+  Segmented,
+  Swatch,
+} from "../../ui";
 import { GeneSearch } from "./GeneSearch";
 import type { Overview as Answer } from "./links";
+import type { Scene } from "./marks";
 import { CAMERA, NetworkCanvas } from "./NetworkCanvas";
 import { OverviewSlider } from "./OverviewSlider";
-import type { Scene } from "./marks";
 
 const COLOURING = choiceKey("colour", ["sign", "reference", "community"]);
 const KNOWN = SERIES[2];
@@ -100,7 +110,11 @@ function Drawn({ overview }: { overview: Answer }) {
           />
         </div>
         <ErrorNotice error={error} />
-<NetworkCanvas scene={scene} caption={captionOf(network, shown)} complete={shown === asked && (!communal || structure !== undefined)} />
+        <NetworkCanvas
+          scene={scene}
+          caption={captionOf(network, shown)}
+          complete={shown === asked && (!communal || structure !== undefined)}
+        />
         <p className="row small muted gene-legend">
           {strokes.map(({ label, colour }) => (
             <span key={label} className="row tight">

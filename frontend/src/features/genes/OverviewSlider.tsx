@@ -1,6 +1,15 @@
 import { RotateCcw } from "lucide-react";
 import { useMemo } from "react";
-import { hasProbabilities, nearestIndex, scoreStops, tally, threeDigits, useResult, useShown, wholePercent } from "../../result";
+import {
+  hasProbabilities,
+  nearestIndex,
+  scoreStops,
+  tally,
+  threeDigits,
+  useResult,
+  useShown,
+  wholePercent,
+} from "../../result";
 import { THRESHOLD } from "../../result/viewKeys";
 import { useViewState } from "../../state/address";
 import { Button, grouped, Slider } from "../../ui";

@@ -28,10 +28,15 @@ export function Recovery() {
 }
 
 /** The server's curve, with its dot moved to the edges shown. */
-function Curve({ figure, current }: Pick<ViewAnswer<"recovery">, "figure"> & Pick<Scoring, "current">) {
+function Curve({
+  figure,
+  current,
+}: Pick<ViewAnswer<"recovery">, "figure"> & Pick<Scoring, "current">) {
   const moved = useMemo(() => {
     const dot = { x: current?.slice(0, 1) ?? [], y: current?.slice(1) ?? [] };
-    const data = figure.data.map((trace) => (trace.mode === "markers" ? { ...trace, ...dot } : trace));
+    const data = figure.data.map((trace) =>
+      trace.mode === "markers" ? { ...trace, ...dot } : trace,
+    );
     return { ...figure, data };
   }, [figure, current]);
   return <Chart figure={moved} />;

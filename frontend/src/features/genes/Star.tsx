@@ -50,8 +50,7 @@ export function Star({
     const lines = drawn.map(({ gene: other, strength, link }): GraphLine => {
       const ends = [ring.length, ring.indexOf(other)];
       const { arrow } = link;
-      const [source, target] =
-        arrow && link.target === gene ? ends.reverse() : ends;
+      const [source, target] = arrow && link.target === gene ? ends.reverse() : ends;
       const weight = 0.55 + (0.35 * Math.abs(strength)) / (Math.abs(drawn[0].strength) || 1);
       const hint = `strength ${decimal(strength)}`;
       return { source, target, arrow, weight, hint, colour: signColour(strength) };

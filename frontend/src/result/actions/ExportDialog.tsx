@@ -91,9 +91,7 @@ function Methods({ onSave }: { onSave: () => void }) {
       <div className="row tight">
         <div className="card-heading">
           <h3>Methods text</h3>
-          <p className="muted small">
-With this fit’s actual numbers, thresholds and citations
-          </p>
+          <p className="muted small">With this fit’s actual numbers, thresholds and citations</p>
         </div>
         {methods.data && <CopyButton from={id}>Copy</CopyButton>}
         <Button aria-label="Methods text: Text file" onClick={onSave}>
