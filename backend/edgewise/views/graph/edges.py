@@ -99,7 +99,7 @@ def graph_edges(network: Network, table: EdgeTable, rows: Array) -> list[GraphEd
         "strength": numbers(table.strength[rows]),
         "lower": numbers(frame["lower"]),
         "upper": numbers(frame["upper"]),
-        "marginal": numbers(_marginal(network, pairs)),
+        "marginal": numbers(network.prepared.pair_correlations(pairs)),
         "score": exact(table.score),
         "rank": exact(None if np.array_equal(table.rank, table.score) else table.rank),
         "probability": exact(table.probability),
@@ -127,11 +127,3 @@ def _trimmed(by_step: Array) -> list[list[float]]:
     """Each column of (steps, pairs), without the zeros at its end."""
     lengths = np.logical_or.accumulate(by_step[::-1] != 0).sum(axis=0)
     return [steps[:length].tolist() for steps, length in zip(by_step.T, lengths, strict=True)]
-
-
-def _marginal(network: Network, pairs: Array) -> Array:
-    prepared = network.prepared
-    if not prepared.expression:
-        return prepared.correlation()[pairs[:, 0], pairs[:, 1]]
-    unit = prepared.cells.centred / np.linalg.norm(prepared.cells.centred, axis=0)
-    return np.einsum("ij,ij->j", unit[:, pairs[:, 0]], unit[:, pairs[:, 1]])

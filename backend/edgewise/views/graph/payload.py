@@ -87,7 +87,7 @@ class Graph(Schema):
     path: GraphPath | None
     edges: list[GraphEdge] = Field(description="Best first")
     best_unlisted: float | None = Field(
-        description="The highest probability, or else score, among the pairs that `edges` leaves out"
+        description="The highest probability, or else score, among the pairs left out"
     )
     order: list[int] = Field(description="The markers round the circle, clockwise from the top")
     circle: list[tuple[float, float]] = Field(description="By marker, -1 to 1, y downwards")
