@@ -120,7 +120,7 @@ def collect(keep: Path | None) -> pd.DataFrame:
         truth, cells = case.simulate()
         answers = {"Edgewise": edgewise_answer(cells)}
         if case.distortion != "clean" and case.graph != "empty":
-            answers["unguarded"] = edgewise_answer(cells, transform="none", robust=False)
+            answers["plain"] = edgewise_answer(cells, transform="none", robust=False)
         for peer in peers.items() if peers_run_on(case) else ():
             answers[peer[0]] = peer_answer(peer, cells, case.distortion != "clean", keep)
         known = {"present": truth.edges(), "true": truth.edges(DELTA)}
@@ -185,11 +185,11 @@ def summarise(pairs: pd.DataFrame) -> None:
         print_by(f"By {key}", clean.sort_values(key, kind="stable"), key)
     print_by(
         "Distorted",
-        distorted[distorted.method.isin(["Edgewise", "unguarded"])],
+        distorted[distorted.method.isin(["Edgewise", "plain"])],
         "distortion",
         "method",
     )
-    shared = pairs[pairs.with_peers & (pairs.method != "unguarded")]
+    shared = pairs[pairs.with_peers & (pairs.method != "plain")]
     print_by("Beside the peers", shared, "distortion", "method")
     print()
     for name, own in parts.items():

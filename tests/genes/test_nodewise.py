@@ -9,7 +9,7 @@ from scipy.stats import poisson
 from benchmarks.compendia import load, ranking_precision
 from edgewise.core.errors import InputError
 from edgewise.models.fitting import fit_network
-from edgewise.models.nodewise.background import Background
+from edgewise.models.nodewise.random_effect import RandomEffect
 from edgewise.models.nodewise.sampler import run_chain
 from edgewise.models.registry import get_model
 from edgewise.simulation.graphs import simulate_network
@@ -39,13 +39,13 @@ def test_sampler_matches_enumeration_with_two_near_copies():
     assert means == pytest.approx(softmax(weights) @ sets, abs=0.01)
 
 
-def test_a_gene_is_left_out_of_its_own_background():
+def test_a_gene_is_left_out_of_its_own_random_effect():
     unit = regulated(30, 50, 1) / np.sqrt(30)
     products = unit.T @ np.linalg.solve(np.eye(30) + 2 * unit @ unit.T, unit)
     others = np.delete(unit, 7, axis=1)
     expected = unit.T @ np.linalg.solve(np.eye(30) + 2 * others @ others.T, unit)
     expected = expected[7] / np.sqrt(expected[7, 7] * np.diag(expected))
-    assert Background(0.5, 2.0, products).correlations(7) == pytest.approx(expected)
+    assert RandomEffect(0.5, 2.0, products).correlations(7) == pytest.approx(expected)
 
 
 def with_replicates_and_batches(truth, seed):

@@ -40,7 +40,7 @@ def test_an_unsettled_fit_is_a_problem(rng):
     assert check.facts[0].value == "1.300"
 
 
-def test_each_kind_of_misfit_is_named_and_the_guard_corrects_it(rng):
+def test_each_kind_of_misfit_is_named_and_the_robust_estimator_corrects_it(rng):
     cells = rng.normal(size=(4000, 5))
     cells[:, 0] = np.exp(cells[:, 0])
     cells[:, 1] = cells[:, 1].clip(min=np.quantile(cells[:, 1], 0.4))

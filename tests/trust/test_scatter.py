@@ -83,10 +83,10 @@ def test_heavy_tails_over_a_floor_make_no_links_in_a_nearly_singular_network(sha
 
 def test_clean_cells_lose_almost_nothing(rng):
     cells = 3 + 2 * simulate_network("hub", 20, 1).draw(1000, rng)
-    guarded, plain = summarise(cells), summarise(cells, robust=False)
-    assert guarded.freedom > 0.95 * plain.freedom
-    assert guarded.mean == pytest.approx(plain.mean, abs=1e-5)
-    assert guarded.scatter / guarded.freedom == pytest.approx(np.cov(cells.T), abs=0.06)
+    robust, plain = summarise(cells), summarise(cells, robust=False)
+    assert robust.freedom > 0.95 * plain.freedom
+    assert robust.mean == pytest.approx(plain.mean, abs=1e-5)
+    assert robust.scatter / robust.freedom == pytest.approx(np.cov(cells.T), abs=0.06)
 
 
 @pytest.mark.parametrize(

@@ -17,9 +17,9 @@ def redundant_columns(linear: Array, scaled: Array, group: Array) -> dict[int, l
     A sum shows on the linear scale, a product on the transformed one, and the same marker on
     two scales in the ranks.
     """
-    views = [_tamed(linear, group)]
+    views = [_trimmed(linear, group)]
     if np.isfinite(scaled).all():
-        views.append(_tamed(scaled, group))
+        views.append(_trimmed(scaled, group))
     if len(linear) >= FEWEST_RANKED_ROWS:
         ranks = np.column_stack([np.searchsorted(np.sort(own), own) for own in linear.T])
         views.append(_centred(ranks.astype(np.float64), group))
@@ -36,12 +36,12 @@ def _centred(values: Array, group: Array) -> Array:
     return values - np.repeat(np.add.reduceat(values, starts) / sizes[:, None], sizes, axis=0)
 
 
-def _tamed(values: Array, group: Array) -> Array:
+def _trimmed(values: Array, group: Array) -> Array:
     """Without the wildest rows, one of which can make any two columns look alike."""
     distance = np.abs(values - np.median(values, axis=0))
     usual = np.quantile(distance, 0.9, axis=0)
-    tame = ((distance <= 100 * usual) | (usual == 0)).all(axis=1)
-    return _centred(values[tame], group[tame]) if tame.mean() > 0.5 else _centred(values, group)
+    kept = ((distance <= 100 * usual) | (usual == 0)).all(axis=1)
+    return _centred(values[kept], group[kept]) if kept.mean() > 0.5 else _centred(values, group)
 
 
 def _dependent(scatter: Array, freedom: int, skipped: set[int]) -> dict[int, list[int]]:

@@ -9,8 +9,8 @@ import numpy as np
 from edgewise.core.arrays import Array
 
 # Fewer cells say nothing about the shape of a distribution, and are used as they are.
-FEWEST_GUARDED_CELLS = 12
-MOST_GUARDED_COLUMNS = 400
+FEWEST_ROBUST_CELLS = 12
+MOST_ROBUST_COLUMNS = 400
 BLOCK_CELLS = 2048
 
 Correction = Literal["copula", "floors", "damping", "wild values"]
@@ -37,8 +37,8 @@ class Accumulator:
 
     def __init__(self, pilot: Array, markers: int, *, robust: bool) -> None:
         self._markers = markers
-        guarded = robust and can_guard(*pilot.shape)
-        self._sums = _GuardedSums(pilot) if guarded else _PlainSums(pilot)
+        possible = len(pilot) >= FEWEST_ROBUST_CELLS and pilot.shape[1] <= MOST_ROBUST_COLUMNS
+        self._sums = _RobustSums(pilot) if robust and possible else _PlainSums(pilot)
 
     def add(self, cells: Array) -> None:
         self._sums.add(cells)
@@ -75,10 +75,6 @@ class Accumulator:
         return slopes, int(rank)
 
 
-def can_guard(cells: int, columns: int) -> bool:
-    return cells >= FEWEST_GUARDED_CELLS and columns <= MOST_GUARDED_COLUMNS
-
-
 class _PlainSums:
     def __init__(self, pilot: Array) -> None:
         # Sums about a value near the mean lose no digits.
@@ -110,22 +106,22 @@ class _PlainSums:
         return cells - self.mean()
 
 
-class _GuardedSums:
+class _RobustSums:
     """Correlations come from the scores; the columns keep their own means and spreads."""
 
     def __init__(self, pilot: Array) -> None:
         # It needs numba, which reading and inspecting files should not wait for.
-        from edgewise.stats.copula.guard import Guard
+        from edgewise.stats.copula.robust import RobustEstimator
 
-        self._guard = Guard(pilot)
+        self._robust = RobustEstimator(pilot)
         self.count = self.kept = 0
         self._sums, self._squares, self._score_sums = np.zeros((3, pilot.shape[1]))
         self._products = np.zeros((pilot.shape[1], pilot.shape[1]))
 
     def add(self, cells: Array) -> None:
         for block in _blocks(cells):
-            shifted = self._guard.shift(block)
-            scores, kept = self._guard.kept_scores(shifted)
+            shifted = self._robust.shift(block)
+            scores, kept = self._robust.kept_scores(shifted)
             ones = np.ones(len(block), np.float32)
             self.count += len(block)
             self.kept += kept
@@ -135,20 +131,20 @@ class _GuardedSums:
             self._products += scores @ scores.T
 
     def mean(self) -> Array:
-        return self._guard.origin + self._sums / self.count
+        return self._robust.origin + self._sums / self.count
 
     def scatter(self) -> Array:
         return self._score_scatter() * np.outer(self._stretch(), self._stretch())
 
     def corrected_scatter(self) -> tuple[Array, float]:
-        latent, inflation = self._guard.correlation(self._score_scatter(), self.kept)
+        latent, inflation = self._robust.correlation(self._score_scatter(), self.kept)
         return latent * np.outer(self._spread(), self._spread()) * (self.kept - 1), inflation
 
     def corrections(self) -> tuple[Correction, ...]:
-        return self._guard.corrections(self.kept)
+        return self._robust.corrections(self.kept)
 
     def centre(self, cells: Array) -> Array:
-        scores = self._guard.stand_in_scores(self._guard.shift(cells))
+        scores = self._robust.stand_in_scores(self._robust.shift(cells))
         return (scores.T - self._score_sums / self.kept) * self._stretch()
 
     def _score_scatter(self) -> Array:
@@ -157,7 +153,7 @@ class _GuardedSums:
     def _spread(self) -> Array:
         """The pilot can miss every positive cell of a nearly empty column."""
         overall = (self._squares - self._sums**2 / self.count).clip(min=0) / (self.count - 1)
-        return np.where(self._guard.spread > 0, self._guard.spread, np.sqrt(overall))
+        return np.where(self._robust.spread > 0, self._robust.spread, np.sqrt(overall))
 
     def _stretch(self) -> Array:
         """(columns,) from scores to the columns' own scales."""

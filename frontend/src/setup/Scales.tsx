@@ -86,7 +86,7 @@ export function Scales() {
             onChange={(robust) => change({ robust })}
             hint="Keeps a few extreme values, or many zeros, from making a link."
           >
-            Guard against outliers and skew
+            Robust to outliers and skew
           </Switch>
         </div>
       </div>

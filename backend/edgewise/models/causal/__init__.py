@@ -1,8 +1,7 @@
 """Direction from perturbation experiments: a posterior over graphs and over conditions' targets."""
 
-from statistics import NormalDist
-
 import numpy as np
+from scipy.special import ndtri
 
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError, LimitError
@@ -145,7 +144,7 @@ def _strengths(moments: Moments, beliefs: Beliefs) -> Array:
     """
     arcs, links = beliefs.arcs, beliefs.links
     table = np.zeros((3, *arcs.shape))
-    reach = NormalDist().inv_cdf(0.95) * np.array([0, -1, 1])
+    reach = ndtri(0.95) * np.array([0, -1, 1])
     for first, second in zip(*np.triu_indices(len(arcs), 1), strict=True):
         child = second if arcs[first, second] >= arcs[second, first] else first
         children = [child] if links[first, second] > LINKED else [first, second]

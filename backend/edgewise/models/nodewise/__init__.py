@@ -10,10 +10,10 @@ from edgewise.core.errors import InputError
 from edgewise.core.messages import Note
 from edgewise.core.progress import Progress
 from edgewise.models.model import Model, Options, SizedNetwork
-from edgewise.models.nodewise.background import Background, fit_background
-from edgewise.models.nodewise.extremes import describe_taming, tame_extremes
+from edgewise.models.nodewise.random_effect import RandomEffect, fit_random_effect
 from edgewise.models.nodewise.regressions import Regressions, regress_all
 from edgewise.models.nodewise.strengths import TAIL, strengths_given_link, upper_bound
+from edgewise.models.nodewise.winsorising import describe_winsorising, winsorise
 from edgewise.models.rankings import ranked_sequence
 from edgewise.models.regulators import Regulators, regulator_mask
 from edgewise.results.estimate import TIE_BREAK
@@ -40,11 +40,11 @@ def fit(prepared: Prepared, options: NodewiseOptions, progress: Progress) -> Inc
         )
     allowed, notes = regulator_mask(options.regulators, prepared.markers)
     if isinstance(prepared, ExpressionMatrix):
-        tamed = tame_extremes(prepared.cells.centred, options.seed)
-        prepared = replace(prepared, cells=replace(prepared.cells, centred=tamed))
-    background = fit_background(prepared, progress)
-    fits = regress_all(background, allowed, prepared.freedom, options.seed, progress)
-    credit = _credit(background)
+        winsorised = winsorise(prepared.cells.centred, options.seed)
+        prepared = replace(prepared, cells=replace(prepared.cells, centred=winsorised))
+    random_effect = fit_random_effect(prepared, progress)
+    fits = regress_all(random_effect, allowed, prepared.freedom, options.seed, progress)
+    credit = _credit(random_effect)
     pairs = _pairs_to_list(fits, credit, allowed)
     regressions = np.maximum(allowed[pairs].sum(axis=1), 1)
 
@@ -55,7 +55,7 @@ def fit(prepared: Prepared, options: NodewiseOptions, progress: Progress) -> Inc
     probability = both_ways(fits.probability).sum(axis=1) / regressions
     given_link = both_ways(fits.partial).sum(axis=1) / regressions
     likely = probability > TAIL
-    given_link[likely] = strengths_given_link(background, fits.probability > 0.5, pairs[likely])
+    given_link[likely] = strengths_given_link(random_effect, fits.probability > 0.5, pairs[likely])
     observations = fits.observations[pairs].mean(axis=1)
     error = np.linalg.norm(both_ways(fits.error), axis=1) / regressions
     selected, strength = probability > 0.5, probability * given_link
@@ -72,19 +72,19 @@ def fit(prepared: Prepared, options: NodewiseOptions, progress: Progress) -> Inc
         probability=probability,
         error=error,
         score=score,
-        method=_method(background, fits, allowed, prepared),
+        method=_method(random_effect, fits, allowed, prepared),
         convergence=Convergence.of_chains(error, draws=fits.sweeps // len(allowed)),
         regulators=np.flatnonzero(allowed) if options.regulators else None,
         notes=(*notes, *_notes(prepared, allowed, credit)),
     )
 
 
-def _credit(background: Background) -> float:
+def _credit(random_effect: RandomEffect) -> float:
     """Regulators that work together stand in for each other, which lowers each one's probability.
 
-    So the ranking adds a pair's evidence on its own, as far as the background screens it.
+    So the ranking adds a pair's evidence on its own, as far as the random effect screens it.
     """
-    return 0.25 * background.share / (1 - background.share)
+    return 0.25 * random_effect.share / (1 - random_effect.share)
 
 
 def _pairs_to_list(fits: Regressions, credit: float, allowed: Array) -> Array:
@@ -107,22 +107,26 @@ def _pairs_to_list(fits: Regressions, credit: float, allowed: Array) -> Array:
     return np.column_stack([sources[rows], targets]).astype(np.int32)
 
 
-def _method(background: Background, fits: Regressions, allowed: Array, prepared: Prepared) -> str:
+def _method(
+    random_effect: RandomEffect, fits: Regressions, allowed: Array, prepared: Prepared
+) -> str:
     predictors = "all the others" if allowed.all() else f"the {allowed.sum():,} regulators"
     ranked = "Those were ranked first, and the others" if allowed.all() else "Pairs were ranked"
-    tamed = f"{describe_taming(prepared.count)} " if isinstance(prepared, ExpressionMatrix) else ""
-    return tamed + (
+    winsorised = (
+        f"{describe_winsorising(prepared.count)} " if isinstance(prepared, ExpressionMatrix) else ""
+    )
+    return winsorised + (
         f"Each gene was regressed on {predictors} under a spike-and-slab prior (George and "
         f"McCulloch 1997), with a prior probability of {fits.link_share:.2g} for each link, "
         "estimated from all genes. Dependence between samples was modelled by a random effect "
         "with the other genes' covariance (Kang et al. 2008), which took "
-        f"{background.share:.0%} of the residual variance, and by genomic control (Devlin and "
-        f"Roeder 1999), which left a median of {np.median(fits.observations):,.0f} effective "
+        f"{random_effect.share:.0%} of the residual variance, and by genomic control (Devlin "
+        f"and Roeder 1999), which left a median of {np.median(fits.observations):,.0f} effective "
         f"samples of {prepared.count:,}. Each gene's leading candidates were sampled by collapsed "
         "Gibbs. A pair's probability is its posterior inclusion probability, averaged over the two "
         "regressions where both exist, and pairs above 0.5 were selected. "
-        f"{ranked} by probability plus {_credit(background):.2g} times their |z| given the random "
-        "effect alone."
+        f"{ranked} by probability plus {_credit(random_effect):.2g} times their |z| given the "
+        "random effect alone."
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from edgewise.core.arrays import Array
 from edgewise.core.progress import Progress
 from edgewise.core.threads import map_on_threads
-from edgewise.models.nodewise.background import Background, Screen, screen
+from edgewise.models.nodewise.random_effect import RandomEffect, Screen, screen
 from edgewise.models.nodewise.sampler import WARM_UP, run_chain
 from edgewise.stats.mcmc.diagnostics import Convergence, standard_error
 
@@ -31,7 +31,7 @@ class Regressions:
     error: Array
     """Monte Carlo error of the probability."""
     alone: Array
-    """The predictor's |z| given the background only."""
+    """The predictor's |z| given the random effect only."""
     observations: Array
     """(genes,) how many independent samples each gene's data are worth."""
     link_share: float
@@ -39,14 +39,14 @@ class Regressions:
 
 
 def regress_all(
-    background: Background, allowed: Array, freedom: float, seed: int, progress: Progress
+    random_effect: RandomEffect, allowed: Array, freedom: float, seed: int, progress: Progress
 ) -> Regressions:
     genes = len(allowed)
     batches = np.array_split(np.arange(genes), -(-genes // GENES_AT_A_TIME))
     screens = []
     for batch in batches:
         progress("Looking for each gene's likely neighbours", batch[0] / genes)
-        screens.append(screen(background, batch, allowed, freedom))
+        screens.append(screen(random_effect, batch, allowed, freedom))
     observations = np.concatenate([_worth(found, allowed, freedom) for found in screens])
     slabs = observations * np.concatenate([_slab_variance(found) for found in screens])
     partial = np.concatenate([found.partial for found in screens])
@@ -60,12 +60,14 @@ def regress_all(
         evidence = _log_bayes_factors(partial[gene], observations[gene], slabs[gene])
         usable = allowed & (np.arange(genes) != gene)
         probability[gene] = usable / (1 + np.exp(-evidence - log_odds))
-        alone[gene] = usable * np.abs(background.correlations(gene)) * np.sqrt(observations[gene])
+        alone[gene] = (
+            usable * np.abs(random_effect.correlations(gene)) * np.sqrt(observations[gene])
+        )
         candidates = _candidates(usable, alone[gene], partial[gene], chosen[gene])
         if not len(candidates):
             return 0
         chains = sample_regression(
-            background.correlations_among(np.append(candidates, gene), responses=1),
+            random_effect.correlations_among(np.append(candidates, gene), responses=1),
             chosen[gene, candidates],
             observations[gene],
             slabs[gene],
@@ -111,7 +113,7 @@ def sample_regression(
 def _worth(found: Screen, allowed: Array, freedom: float) -> Array:
     """Among ν independent samples, unlinked genes have squared partial correlations of 1/ν.
 
-    Most genes are unlinked, so their spread shows the ν that the background has left: genomic
+    Most genes are unlinked, so their spread shows the ν that the random effect has left: genomic
     control (Devlin and Roeder 1999), gene by gene.
     """
     controls = ~found.chosen & (found.partial != 0)

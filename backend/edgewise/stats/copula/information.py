@@ -1,4 +1,4 @@
-"""How many normal cells the guarded correlations are worth."""
+"""How many normal cells the robust correlations are worth."""
 
 import numpy as np
 

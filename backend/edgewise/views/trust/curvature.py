@@ -20,7 +20,7 @@ def check_curvature(network: Network, cells: CheckedCells) -> TrustCheck:
     if count < max(4 * FEWEST_A_BIN, 2 * width):
         answer = f"There are too few {noun}s to tell."
         return TrustCheck(key="curvature", question=QUESTION, verdict="neutral", answer=answer)
-    # A floor bends every relation of its marker, and the guard has corrected for that.
+    # A floor bends every relation of its marker, and the robust estimator has corrected for that.
     floored = (cells.at_floor.sum(axis=0) > 0) & bool(network.prepared.recipe.robust)
     curves = find_curvature(cells.entered, floored)
     found = curves.pairs

@@ -28,9 +28,9 @@ def check_shapes(network: Network, cells: CheckedCells) -> TrustCheck:
     ]
     order = np.lexsort((-gaps, np.array(findings) == ""))
     odd = [marker for marker in order if findings[marker]]
-    guarded = bool(network.prepared.recipe.robust)
-    # The guard leaves a floor's ties in the cells, and corrects for them in the correlations.
-    left = [m for m in odd if not guarded or (found.entered_distance[m] > limit and not floors[m])]
+    robust = bool(network.prepared.recipe.robust)
+    # The robust estimator leaves a floor's ties in the cells, and corrects the correlations.
+    left = [m for m in odd if not robust or (found.entered_distance[m] > limit and not floors[m])]
     verdict, answer = _conclusion(
         network, *([cells.names[m] for m in each] for each in (odd, left))
     )
@@ -45,12 +45,12 @@ def check_shapes(network: Network, cells: CheckedCells) -> TrustCheck:
         "or chance."
         + (
             " Cells at a floor stay piled up: the correction for them is made in the correlations."
-            if guarded and floors.any()
+            if robust and floors.any()
             else ""
         ),
         gallery=[
             _figure(
-                cells.names[m], found.measured[m], found.entered[m] if guarded else None, found.band
+                cells.names[m], found.measured[m], found.entered[m] if robust else None, found.band
             )
             for m in order
         ],

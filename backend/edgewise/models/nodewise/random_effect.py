@@ -22,7 +22,7 @@ TRIAL_GENES = 150
 
 
 @dataclass(frozen=True)
-class Background:
+class RandomEffect:
     share: float
     """Of the variance that a gene's links leave unexplained."""
     weight: float
@@ -31,7 +31,7 @@ class Background:
     """(genes, genes) X'V⁻¹X, with every gene in V. The kernels take the response out of V."""
 
     def correlations_among(self, genes: Array, responses: int) -> Array:
-        """Given the background, from which the last `responses` of these genes are taken out."""
+        """Given the random effect, from which the last `responses` of these genes are taken out."""
         products = self.products[genes[:, None], genes]
         for last in range(1, responses + 1):
             row = products[-last].copy()
@@ -39,7 +39,7 @@ class Background:
         return correlation_of(products)
 
     def correlations(self, gene: int) -> Array:
-        """(genes,) with each other gene, given the background and no particular neighbour."""
+        """(genes,) with each other gene, given the random effect and no particular neighbour."""
         row, own = self.products[gene], np.diagonal(self.products)
         return row / np.sqrt(
             own[gene] * (own * (1 - self.weight * own[gene]) + self.weight * row**2)
@@ -63,14 +63,14 @@ def entry_threshold(predictors: int) -> float:
     return 2 * log(predictors) + 4
 
 
-def screen(background: Background, responses: Array, allowed: Array, freedom: float) -> Screen:
+def screen(random_effect: RandomEffect, responses: Array, allowed: Array, freedom: float) -> Screen:
     shape = len(responses), len(allowed)
     found = Screen(np.zeros(shape, np.float32), np.zeros(shape, bool), np.empty(len(responses)))
     threshold = entry_threshold(int(allowed.sum()))
     for row, gene in enumerate(responses):
         found.unexplained[row] = forward_selection(
-            background.products,
-            background.weight,
+            random_effect.products,
+            random_effect.weight,
             gene,
             allowed,
             float(freedom),
@@ -81,7 +81,7 @@ def screen(background: Background, responses: Array, allowed: Array, freedom: fl
     return found
 
 
-def fit_background(prepared: Prepared, progress: Progress) -> Background:
+def fit_random_effect(prepared: Prepared, progress: Progress) -> RandomEffect:
     """The share under which a spread of genes, each with its clear links, is most likely."""
     genes, freedom = len(prepared.markers), prepared.freedom
     eigenvalues, rotated = _principal_axes(prepared)
@@ -91,9 +91,9 @@ def fit_background(prepared: Prepared, progress: Progress) -> Background:
         progress("Measuring what the samples have in common", step / len(SHARES))
         weight = share / (1 - share) * freedom / genes
         whitened = rotated / np.sqrt(1 + weight * eigenvalues)[:, None]
-        background = Background(share, weight, whitened.T @ whitened)
-        found = screen(background, trial, np.ones(genes, bool), freedom)
-        own = np.diagonal(background.products)[trial]
+        random_effect = RandomEffect(share, weight, whitened.T @ whitened)
+        found = screen(random_effect, trial, np.ones(genes, bool), freedom)
+        own = np.diagonal(random_effect.products)[trial]
         without = 1 - weight * own
         deviance = (
             np.log1p(weight * eigenvalues).sum()
@@ -102,7 +102,7 @@ def fit_background(prepared: Prepared, progress: Progress) -> Background:
             + entry_threshold(genes) * found.chosen.sum(axis=1)
         )
         if best is None or -deviance.sum() > best_evidence:
-            best, best_evidence = background, -deviance.sum()
+            best, best_evidence = random_effect, -deviance.sum()
     assert best is not None
     return best
 

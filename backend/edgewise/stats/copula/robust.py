@@ -22,10 +22,10 @@ from edgewise.stats.scatter import Correction
 
 PILOT_CELLS = 4096
 TRIMMING_ROUNDS = 5
-SETTLED_SHARE = 0.005
+CONVERGED_SHARE = 0.005
 
 
-class Guard:
+class RobustEstimator:
     def __init__(self, pilot: Array) -> None:
         """`pilot` is (cells, columns)."""
         if len(pilot) > PILOT_CELLS:
@@ -41,7 +41,7 @@ class Guard:
         for _ in range(TRIMMING_ROUNDS):
             rule = OutlierRule(bounded.compress(core, axis=1), far)
             before, core, kept = core, rule.core, rule.kept
-            if (before != core).mean() < SETTLED_SHARE:
+            if (before != core).mean() < CONVERGED_SHARE:
                 break
 
         margins = margins_of(bins.counts(kept))

@@ -15,13 +15,13 @@ FURTHEST, ROUNDS = 3, 20
 RANKED_BELOW = 100
 
 
-def tame_extremes(centred: Array, seed: int) -> Array:
+def winsorise(centred: Array, seed: int) -> Array:
     """(samples, genes) with no value far out."""
-    tame = _rankits if len(centred) < RANKED_BELOW else _winsorised
-    return tame(centred.astype(np.float64), np.random.default_rng(seed))
+    bounded = _rankits if len(centred) < RANKED_BELOW else _clipped
+    return bounded(centred.astype(np.float64), np.random.default_rng(seed))
 
 
-def describe_taming(samples: int) -> str:
+def describe_winsorising(samples: int) -> str:
     if samples < RANKED_BELOW:
         return "Each gene was replaced by its normal scores, with ties broken at random."
     return (
@@ -35,7 +35,7 @@ def _rankits(values: Array, generator: np.random.Generator) -> Array:
     return normal_scores(ranks, offset=0.5)
 
 
-def _winsorised(values: Array, generator: np.random.Generator) -> Array:
+def _clipped(values: Array, generator: np.random.Generator) -> Array:
     values = standardised(values)
     for _ in range(ROUNDS):
         values = standardised(values.clip(-FURTHEST, FURTHEST))
