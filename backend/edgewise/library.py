@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from inspect import getdoc
+from inspect import getdoc, signature
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -50,19 +50,29 @@ OPTION_READERS = {
 """Options that may be given as a file in place of their values."""
 
 
-def _takes_input_options(call: Call) -> Call:
+INPUT_OPTIONS = {
+    "recipe": "A `Recipe`, or the path of a saved one. The options below overrule it",
+    **{name: field.description for name, field in Recipe.model_fields.items()},
+    **SIDE_FILES,
+}
+
+
+def _describes_input(call: Call) -> Call:
     """Ends a call's Parameters with the recipe's and the side files, in the flags' own words."""
-    sentences = {
-        "recipe": "A `Recipe`, or the path of a saved one. The options below overrule it",
-        **{name: field.description for name, field in Recipe.model_fields.items()},
-        **SIDE_FILES,
-    }
-    entries = "".join(f"\n{name}\n    {sentence}." for name, sentence in sentences.items())
+    entries = "".join(f"\n{name}\n    {sentence}." for name, sentence in INPUT_OPTIONS.items())
     call.__doc__ = f"{getdoc(call)}{entries}"
     return call
 
 
-@_takes_input_options
+def _takes_input_as_fit(call: Call) -> Call:
+    """Spells out a call's `**options` for `help` and notebooks, from the signature of `fit`."""
+    *own, _ = signature(call).parameters.values()
+    shared = [signature(fit).parameters[name] for name in INPUT_OPTIONS]
+    vars(call)["__signature__"] = signature(call).replace(parameters=[*own, *shared])
+    return _describes_input(call)
+
+
+@_describes_input
 def fit(
     data: Data,
     model: str | None = None,
@@ -122,11 +132,13 @@ def fit(
     **model_options
         The chosen model's own, such as `chains` or `penalty`. `edgewise fit --help` lists them.
     """
-    given = dict(locals())
-    return _fit(**given.pop("model_options"), **given)
+    side_files, flat = _sort_options(locals() | model_options)
+    del flat["data"], flat["progress"], flat["model_options"]
+    request = parse_request(flat)
+    return run_fit(_open(data, side_files, progress), request, progress)
 
 
-@_takes_input_options
+@_takes_input_as_fit
 def compare(
     data: Data,
     between: Sequence[str | float],
@@ -134,37 +146,8 @@ def compare(
     seed: int | None = None,
     delta: float | None = None,
     false_discovery_rate: float | None = None,
-    recipe: Recipe | File | None = None,
-    markers: Names | None = None,
-    ignore: Names | None = None,
-    adjust: Names | None = None,
-    adjust_size: bool | None = None,
-    where: Mapping[str, Any] | None = None,
-    gate: str | None = None,
-    skip: Names | None = None,
-    compensate: bool | None = None,
-    transform: Transform | None = None,
-    cofactor: float | None = None,
-    log_offset: float | None = None,
-    robust: bool | None = None,
-    pool: bool | None = None,
-    split_stacked: bool | None = None,
-    keep_copies: bool | None = None,
-    keep_controls: bool | None = None,
-    layout: Layout | None = None,
-    most_variable: int | None = None,
-    reference_only: bool | None = None,
-    average_replicates: bool | None = None,
-    columns: Mapping[str, Any] | None = None,
-    sheet: Mapping[str, Any] | None = None,
-    ranges: Mapping[str, Any] | None = None,
-    samples: Source | None = None,
-    panel: Source | None = None,
-    spillover: Source | None = None,
-    gates: Source | None = None,
-    names: Source | None = None,
-    reference: Source | None = None,
     progress: Progress = silent,
+    **options: Any,
 ) -> Network:
     """Find which links changed. An option left at None takes its default, as in `fit`.
 
@@ -183,58 +166,22 @@ def compare(
     progress
         As in `fit`.
     """
-    return _fit(**locals(), model="compare")
+    own = {"between": between, "false_discovery_rate": false_discovery_rate, **options}
+    return fit(data, "compare", seed=seed, delta=delta, progress=progress, **own)
 
 
-@_takes_input_options
-def inspect(
-    data: Data,
-    *,
-    recipe: Recipe | File | None = None,
-    markers: Names | None = None,
-    ignore: Names | None = None,
-    adjust: Names | None = None,
-    adjust_size: bool | None = None,
-    where: Mapping[str, Any] | None = None,
-    gate: str | None = None,
-    skip: Names | None = None,
-    compensate: bool | None = None,
-    transform: Transform | None = None,
-    cofactor: float | None = None,
-    log_offset: float | None = None,
-    robust: bool | None = None,
-    pool: bool | None = None,
-    split_stacked: bool | None = None,
-    keep_copies: bool | None = None,
-    keep_controls: bool | None = None,
-    layout: Layout | None = None,
-    most_variable: int | None = None,
-    reference_only: bool | None = None,
-    average_replicates: bool | None = None,
-    columns: Mapping[str, Any] | None = None,
-    sheet: Mapping[str, Any] | None = None,
-    ranges: Mapping[str, Any] | None = None,
-    samples: Source | None = None,
-    panel: Source | None = None,
-    spillover: Source | None = None,
-    gates: Source | None = None,
-    names: Source | None = None,
-    reference: Source | None = None,
-    **model_options: Any,
-) -> Inspection:
+@_takes_input_as_fit
+def inspect(data: Data, **options: Any) -> Inspection:
     """What Edgewise understands of the data: its `files`, `panel`, `sheet` and `checks`.
 
     Parameters
     ----------
     data
         As in `fit`.
-    **model_options
-        Only checked, so that the options of a fit can be tried here first.
     """
-    side_files, flat = _sort_options(locals() | model_options)
-    del flat["data"], flat["model_options"]
-    request = parse_request(flat)
-    return inspect_study(_open(data, side_files, silent), request.recipe)
+    side_files, flat = _sort_options(options)
+    recipe = parse_request(flat).recipe
+    return inspect_study(_open(data, side_files, silent), recipe)
 
 
 def load(path: File) -> Network:
@@ -342,12 +289,6 @@ def named(catalog: Mapping[str, Found], name: str, kind: str) -> Found:
     if name not in catalog:
         raise InputError(f'There is no {kind} "{name}". Choose one of: {", ".join(catalog)}.')
     return catalog[name]
-
-
-def _fit(data: Data, progress: Progress, **options: Any) -> Network:
-    side_files, flat = _sort_options(options)
-    request = parse_request(flat)
-    return run_fit(_open(data, side_files, progress), request, progress)
 
 
 def _sort_options(options: Mapping[str, Any]) -> tuple[dict[str, Source], dict[str, Any]]:

@@ -21,7 +21,7 @@ def parameters(name):
 
 
 def test_signatures_keep_step_with_the_options_classes():
-    assert parameters("inspect") == {*INPUT, "model_options"}
+    assert parameters("inspect") == INPUT
     assert parameters("fit") >= INPUT
     assert parameters("compare") == {*INPUT, *get_model("compare").options.model_fields, "progress"}
     assert parameters("export") == {"network", "path", *Display.model_fields}
