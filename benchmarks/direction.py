@@ -10,10 +10,10 @@ import pandas as pd
 import edgewise
 from benchmarks.comparison import BODENMILLER
 from benchmarks.harness import SHARED_DATA, find_r, report, run_r, timed
+from edgewise.analysis.arrows import score_arrows as score
 from edgewise.examples.sachs import EXAMPLE
 from edgewise.reading.reference import read_reference
 from edgewise.simulation.pathways import Perturbation, simulate_experiments, simulate_pathway
-from edgewise.views.causal.accuracy import accuracy as score
 
 SEARCHES = 500
 BIDAG = """

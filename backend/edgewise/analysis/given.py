@@ -177,3 +177,9 @@ def explain_away(correlation: Array, a: int, b: int) -> Iterator[tuple[int, floa
         place, current = free.pop(best), float(after[best])
         left = left - np.outer(left[place], left[place]) / left[place, place]
         yield place, current
+
+
+def pair_indices(network: Network, source: str, target: str) -> list[int]:
+    if source == target:
+        raise InputError("Choose two different markers.")
+    return [marker_index(network, source), marker_index(network, target)]

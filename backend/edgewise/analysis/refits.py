@@ -9,9 +9,11 @@ import numpy as np
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.core.progress import Progress
+from edgewise.core.schema import Schema
 from edgewise.models.fitting import fit_network
 from edgewise.models.registry import get_model
 from edgewise.results.network import Network
+from edgewise.results.reference import Match
 from edgewise.stats.normal import normal_scores
 from edgewise.study.prepared import ExpressionMatrix, Prepared
 from edgewise.study.summarise.from_cells import labelled_as, prepare_cells, prepare_matrix
@@ -74,3 +76,30 @@ def refit(
     options = (network.options if model.name == network.model else shared) | dict(changes or {})
     known = {key: value for key, value in options.items() if key in model.options.model_fields}
     return fit_network(prepared, model, model.options.model_validate(known), progress)
+
+
+class SubsetScores(Schema):
+    against_reference: float | None
+    against_full: float | None
+    selected: int
+    confirmed: int
+    full: int
+    settled: bool
+
+
+def score_subset(network: Network, full: Match, reference: Match | None) -> SubsetScores:
+    table = network.table()
+    lines = table.pairs[table.lines]
+
+    def precision(truth: Match | None) -> float | None:
+        scoring = truth and table.scoring(truth)
+        return scoring.average_precision if scoring else None
+
+    return SubsetScores(
+        against_reference=precision(reference),
+        against_full=precision(full),
+        selected=len(lines),
+        confirmed=int(full.holds(lines).sum()),
+        full=len(full.pairs),
+        settled=network.convergence.settled,
+    )

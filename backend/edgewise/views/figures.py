@@ -1,12 +1,15 @@
 """Plotly figures as plain JSON, in one style. `plotly.io.show(figure.model_dump())` draws one."""
 
 import html
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from edgewise.core.arrays import Array
 from edgewise.core.schema import Schema
+from edgewise.views.graph.labels import shortened
 
 # Okabe and Ito's colours, which stay apart under every common colour blindness.
 POSITIVE = "#0072B2"
@@ -15,6 +18,7 @@ SERIES = (POSITIVE, "#E69F00", "#009E73", "#CC79A7", "#56B4E9", NEGATIVE, "#0000
 INK = "#1F2933"
 MUTED = "#7B8794"
 GRID = "#E4E7EB"
+DOTTED = {"color": MUTED, "width": 1, "dash": "dot"}
 SIGNED_SCALE = [[0, NEGATIVE], [0.5, "#FFFFFF"], [1, POSITIVE]]
 
 
@@ -34,6 +38,33 @@ def numbers(values: ArrayLike, decimals: int = 4) -> Any:
     """Rounded nested lists, with null for what is not finite."""
     array = np.asarray(values, dtype=np.float64)
     return np.where(np.isfinite(array), array.round(decimals), np.array(None)).tolist()
+
+
+def scatter(mode: str, x: Any, y: Any, **look: Any) -> dict[str, Any]:
+    """A trace of "lines", "markers" or "lines+markers". Arrays are rounded."""
+    x, y = (numbers(along) if isinstance(along, np.ndarray) else along for along in (x, y))
+    return {"type": "scatter", "mode": mode, "x": x, "y": y} | look
+
+
+def error_bars(value: Array, lower: Array, upper: Array, **look: Any) -> dict[str, Any]:
+    ends = {"array": numbers(upper - value, 3), "arrayminus": numbers(value - lower, 3)}
+    return ends | {"width": 0} | look
+
+
+def heatmap(columns: Sequence[str], rows: Sequence[str], z: Array, **look: Any) -> dict[str, Any]:
+    """(rows, columns) between two `names_axis`."""
+    names = {"x": list(map(label, columns)), "y": list(map(label, rows))}
+    bar = {"thickness": 10, "lenmode": "pixels", "len": 140, "outlinewidth": 0}
+    return (
+        {"type": "heatmap", "z": numbers(z, 2), "xgap": 2, "ygap": 2, "colorbar": bar}
+        | names
+        | look
+    )
+
+
+def rule_at(x: float) -> dict[str, Any]:
+    """A vertical line, for a figure's `shapes`."""
+    return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": DOTTED}
 
 
 def axis(title: str = "", **settings: Any) -> dict[str, Any]:
@@ -57,3 +88,9 @@ def figure(title: str, data: list[dict[str, Any]], **layout: Any) -> Figure:
         "height": 320,
     }
     return Figure(title=title, data=data, layout=style | layout)
+
+
+def names_axis(names: Sequence[str], **settings: Any) -> dict[str, Any]:
+    """Traces give `label(name)` in full, so that names which shorten alike stay apart."""
+    ticks = [label(" – ".join(map(shortened, name.split(" – ")))) for name in names]
+    return axis(type="category", tickvals=list(range(len(names))), ticktext=ticks, **settings)

@@ -1,93 +1,38 @@
-"""How well arrows and lines match a reference with directions."""
+"""The arrows' scores against a reference, with their precision-recall curve."""
 
 import numpy as np
-from pydantic import Field
 
-from edgewise.core.schema import Schema
+from edgewise.analysis.arrows import ArrowScores, score_arrows
 from edgewise.reading.reference import Reference
 from edgewise.results.kinds import GraphPosterior
 from edgewise.results.network import Network
 from edgewise.results.reference import match_reference
-from edgewise.stats.metrics import average_precision, precision_recall
-from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, numbers
+from edgewise.stats.metrics import precision_recall
+from edgewise.views.figures import DOTTED, POSITIVE, Figure, axis, figure, scatter
 
 
-class Accuracy(Schema):
-    reference: str
-    arcs: int = Field(description="In the reference, between this network's markers")
-    arrows: int
-    right: int = Field(description="Arrows that the reference has, the same way round")
-    reversed: int
-    undirected: int = Field(description="Plain lines where the reference has an arrow")
-    extra: int = Field(description="Arrows and lines where the reference has no link")
-    missing: int
-    distance: int = Field(description="Structural Hamming distance: pairs drawn differently")
-    pointed_distance: int = Field(description="The same with every line pointed its likelier way")
-    empty_distance: int = Field(description="That of a graph with no links")
-    average_precision: float
+class Accuracy(ArrowScores):
     curve: Figure
 
 
 def accuracy(network: Network, estimate: GraphPosterior, reference: Reference) -> Accuracy:
-    """A pair that the reference lists both ways round is taken as a plain line."""
-    table = network.table()
-    match = match_reference(reference, network.markers)
-    forward, backward = (
-        match.holds(pairs, directed=True) for pairs in (estimate.pairs, estimate.pairs[:, ::-1])
-    )
-    arrow = table.arrow
-    arrows = np.zeros((len(network.markers),) * 2, bool)
-    arrows[*estimate.pairs.T] = arrow
-    once = estimate.pairs[:, 0] < estimate.pairs[:, 1]
-    linked = once & table.shown
-    line = linked & ~(arrows | arrows.T)[*estimate.pairs.T]
-    known = forward | backward
-    onwards = estimate.probability >= estimate.link_probability / 2
-    agrees = (forward == onwards) & (backward != onwards)
-    faults = {
-        "reversed": int((arrow & backward & ~forward).sum()),
-        "undirected": int((line & (forward != backward)).sum()),
-        "extra": int((linked & ~known).sum()),
-        "missing": int((once & known & ~linked).sum()),
-    }
-    right, score = int((arrow & forward).sum()), table.score
-    precision, recall = precision_recall(score, forward)
-    chance = float(forward.mean())
+    scores = score_arrows(network, estimate, reference)
+    true = match_reference(reference, network.markers).holds(estimate.pairs, directed=True)
+    precision, recall = precision_recall(network.table().score, true)
+    steps = np.append(0, recall), np.append(precision[0], precision)
     traces = [
-        {
-            "name": "Ranked by probability",
-            "mode": "lines",
-            "x": numbers([0, *recall]),
-            "y": numbers([precision[0], *precision]),
-            "line": {"color": POSITIVE, "shape": "vh"},
-        },
-        {
-            "name": "Chance",
-            "mode": "lines",
-            "x": [0, 1],
-            "y": [chance, chance],
-            "line": {"color": MUTED, "dash": "dot", "width": 1},
-        },
-    ]
-    if arrow.any():
-        point = {"x": [right / max(1, len(match.arcs))], "y": [right / int(arrow.sum())]}
-        traces.append({"name": "Arrows drawn", "mode": "markers", "marker": {"size": 11}} | point)
-    return Accuracy(
-        reference=reference.name,
-        arcs=len(match.arcs),
-        arrows=int(arrow.sum()),
-        right=right,
-        distance=sum(faults.values()) + int((arrow & forward & backward).sum()),
-        pointed_distance=faults["extra"]
-        + faults["missing"]
-        + int((linked & known & ~agrees).sum()),
-        empty_distance=len(match.pairs),
-        average_precision=average_precision(score, forward),
-        curve=figure(
-            "Precision and recall, counting direction",
-            [{"type": "scatter"} | trace for trace in traces],
-            xaxis=axis("Share of the reference’s arrows found (recall)", range=[-0.02, 1.02]),
-            yaxis=axis("Share that are right (precision)", range=[-0.02, 1.04]),
+        scatter(
+            "lines", *steps, name="Ranked by probability", line={"color": POSITIVE, "shape": "vh"}
         ),
-        **faults,
+        scatter("lines", [0, 1], [float(true.mean())] * 2, name="Chance", line=DOTTED),
+    ]
+    if scores.arrows:
+        point = [scores.right / max(1, scores.arcs)], [scores.right / scores.arrows]
+        traces.append(scatter("markers", *point, name="Arrows drawn", marker={"size": 11}))
+    curve = figure(
+        "Precision and recall, counting direction",
+        traces,
+        xaxis=axis("Share of the reference’s arrows found (recall)", range=[-0.02, 1.02]),
+        yaxis=axis("Share that are right (precision)", range=[-0.02, 1.04]),
     )
+    return Accuracy(**scores.model_dump(), curve=curve)

@@ -13,9 +13,17 @@ from edgewise.models.causal.wording import ASSUMPTIONS, PROBABLE_TARGET
 from edgewise.results.kinds import GraphPosterior, Perturbations
 from edgewise.results.network import Network
 from edgewise.views.causal.accuracy import Accuracy, accuracy
-from edgewise.views.comparison.ticks import names_axis
 from edgewise.views.declarations import NoQuestion
-from edgewise.views.figures import INK, SERIES, Figure, figure, label, numbers
+from edgewise.views.figures import (
+    INK,
+    SERIES,
+    Figure,
+    figure,
+    heatmap,
+    names_axis,
+    numbers,
+    scatter,
+)
 
 TARGETS_A_CONDITION = 3
 """With more than this on average, the targets hide the pathway, and start switched off."""
@@ -125,31 +133,21 @@ def _layouts(network: Network, conditions: list[str], targets: Array) -> Layouts
 
 
 def _targets_figure(network: Network, perturbed: Perturbations, expected: Array) -> Figure:
-    conditions = np.array([label(name) for name in perturbed.conditions])
-    markers = np.array([label(name) for name in network.markers])
-    cells = {
-        "type": "heatmap",
-        "x": markers.tolist(),
-        "y": conditions.tolist(),
-        "z": numbers(perturbed.targets, 2),
-        "customdata": [list(network.markers)] * len(conditions),
-        "colorscale": [[0, "#F5F7FA"], [1, SERIES[2]]],
-        "zmin": 0,
-        "zmax": 1,
-        "xgap": 2,
-        "ygap": 2,
-        "hovertemplate": "%{y} perturbs %{x}: %{z}<extra></extra>",
-        "colorbar": {"thickness": 10, "lenmode": "pixels", "len": 120, "outlinewidth": 0},
-    }
+    conditions, markers = perturbed.conditions, network.markers
+    cells = heatmap(
+        markers,
+        conditions,
+        perturbed.targets,
+        customdata=[list(markers)] * len(conditions),
+        colorscale=[[0, "#F5F7FA"], [1, SERIES[2]]],
+        zmin=0,
+        zmax=1,
+        hovertemplate="%{y} perturbs %{x}: %{z}<extra></extra>",
+    )
     rows, columns = np.nonzero(expected)
-    rings = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": markers[columns].tolist(),
-        "y": conditions[rows].tolist(),
-        "marker": {"symbol": "circle-open", "size": 12, "color": INK},
-        "hoverinfo": "skip",
-    }
+    at = np.take(cells["x"], columns).tolist(), np.take(cells["y"], rows).tolist()
+    ring = {"symbol": "circle-open", "size": 12, "color": INK}
+    rings = scatter("markers", *at, marker=ring, hoverinfo="skip")
     return figure(
         "Probability that each condition perturbs each marker",
         [cells, rings],

@@ -5,14 +5,24 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from edgewise.analysis.given import marker_index
-from edgewise.core.errors import InputError
+from edgewise.analysis.comparison import by_replicate, difference_of, within_and_pooled
+from edgewise.analysis.given import pair_indices
 from edgewise.core.schema import Schema
 from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
-from edgewise.views.comparison.pooling import difference_of, within_and_pooled
 from edgewise.views.evidence.edge import Pair, offline_pairs
-from edgewise.views.figures import INK, MUTED, POSITIVE, Figure, axis, figure, label, numbers
+from edgewise.views.figures import (
+    INK,
+    MUTED,
+    POSITIVE,
+    Figure,
+    axis,
+    error_bars,
+    figure,
+    label,
+    numbers,
+    scatter,
+)
 from edgewise.views.graph.labels import shortened
 
 JITTER = 0.07
@@ -34,11 +44,9 @@ def offline(network: Network) -> list[Pair]:
 
 def change(network: Network, asked: Pair) -> Change:
     estimate = difference_of(network)
-    ends = sorted(marker_index(network, name) for name in (asked.source, asked.target))
-    if ends[0] == ends[1]:
-        raise InputError("Choose two different markers.")
+    ends = sorted(pair_indices(network, asked.source, asked.target))
     pair = int((estimate.pairs == ends).all(axis=1).argmax())
-    own = _by_replicate(network, pair)
+    own = by_replicate(network, pair)
     moves = [sides[1] - sides[0] for sides in own.values() if len(sides) == 2]
     within, pooled = numbers(within_and_pooled(network)[:, pair])
     return Change(
@@ -49,22 +57,6 @@ def change(network: Network, asked: Pair) -> Change:
         pooled=pooled,
         figure=_dots(network, pair, own),
     )
-
-
-def _by_replicate(network: Network, pair: int) -> dict[str, dict[int, float]]:
-    """Each replicate's strength on each side that it has, over its batches."""
-    estimate = difference_of(network)
-    rows: dict[str, dict[int, list[int]]] = {}
-    for row, (name, side) in enumerate(estimate.rows):
-        rows.setdefault(name, {}).setdefault(side, []).append(row)
-    values, weights = estimate.row_z[:, pair], 1 / estimate.row_variance
-    return {
-        name: {
-            side: float(np.tanh(values[own] @ weights[own] / weights[own].sum()))
-            for side, own in sides.items()
-        }
-        for name, sides in rows.items()
-    }
 
 
 def _dots(network: Network, pair: int, own: dict[str, dict[int, float]]) -> Figure:
@@ -79,34 +71,27 @@ def _dots(network: Network, pair: int, own: dict[str, dict[int, float]]) -> Figu
         x += [*(side + offset for side in sides), np.nan]
         y += [*sides.values(), np.nan]
         names += [label(name)] * len(sides) + [""]
-    dots: dict[str, Any] = {
-        "type": "scatter",
-        "mode": "lines+markers",
-        "name": f"Each {unit}",
-        "x": numbers(x, 3),
-        "y": numbers(y, 3),
-        "text": names,
-        "hovertemplate": "%{text}: %{y}<extra></extra>",
-        "line": {"color": MUTED, "width": 1},
-        "marker": {"color": INK, "size": 7, "opacity": 0.8},
-    }
+    dots: dict[str, Any] = scatter(
+        "lines+markers",
+        numbers(x, 3),
+        numbers(y, 3),
+        name=f"Each {unit}",
+        text=names,
+        hovertemplate="%{text}: %{y}<extra></extra>",
+        line={"color": MUTED, "width": 1},
+        marker={"color": INK, "size": 7, "opacity": 0.8},
+    )
     typical = estimate.sides.strength[:, pair]
     lower, upper = estimate.sides.interval[:, pair].T
-    estimates = {
-        "type": "scatter",
-        "mode": "markers",
-        "name": "Estimate, 90% interval",
-        "x": [-ESTIMATE_OFFSET, 1 + ESTIMATE_OFFSET],
-        "y": numbers(typical, 3),
-        "hovertemplate": "%{y}<extra></extra>",
-        "marker": {"color": POSITIVE, "size": 10, "symbol": "diamond"},
-        "error_y": {
-            "array": numbers(upper - typical, 3),
-            "arrayminus": numbers(typical - lower, 3),
-            "color": POSITIVE,
-            "width": 0,
-        },
-    }
+    estimates = scatter(
+        "markers",
+        [-ESTIMATE_OFFSET, 1 + ESTIMATE_OFFSET],
+        numbers(typical, 3),
+        name="Estimate, 90% interval",
+        hovertemplate="%{y}<extra></extra>",
+        marker={"color": POSITIVE, "size": 10, "symbol": "diamond"},
+        error_y=error_bars(typical, lower, upper, color=POSITIVE),
+    )
     sides_named = [label(shortened(name)) for name in estimate.groups]
     return figure(
         f"Strength in each {unit}",

@@ -3,24 +3,18 @@
 import numpy as np
 from pydantic import Field
 
+from edgewise.analysis.comparison import DELTAS, compared_group, difference_of, group_on_its_own
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError, LimitError
 from edgewise.core.schema import Schema
 from edgewise.models.compare import MODEL
-from edgewise.models.compare.changes import link_sizes
 from edgewise.models.compare.contrast import FACTORS, levels_of
-from edgewise.models.donors.replicates import Pool, donor_of, grouped, own_strengths
 from edgewise.results.kinds import Difference, Factor
 from edgewise.results.network import Network
-from edgewise.stats.mixed.hierarchy import Design, fit_hierarchy
-from edgewise.stats.mixed.mixtures import Mixture, beyond
 from edgewise.stats.pairs import all_pairs
 from edgewise.stats.posterior import DEFAULT_DELTA
-from edgewise.views.comparison.pooling import difference_of
-from edgewise.views.comparison.ticks import names_axis
-from edgewise.views.figures import SIGNED_SCALE, Figure, figure, label, numbers
+from edgewise.views.figures import SIGNED_SCALE, Figure, figure, heatmap, names_axis, numbers
 
-DELTAS = [0.02, 0.05, DEFAULT_DELTA, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5]
 MOST_GROUPS = 60
 HEATMAP_ROWS = 40
 WORTH_SENDING = 0.2
@@ -67,9 +61,9 @@ def groups(network: Network, asked: GroupsQuestion) -> Groups:
     compared = difference_of(network).groups if same else ()
     names = list(dict.fromkeys([*compared, *levels_of(network.prepared, asked.factor)]))
     fitted = [
-        _compared(network, compared.index(name))
+        compared_group(network, compared.index(name))
         if name in compared
-        else _on_its_own(network, asked.factor, name, pairs)
+        else group_on_its_own(network, asked.factor, name, pairs)
         for name in names[:MOST_GROUPS]
     ]
     answers = []
@@ -90,33 +84,8 @@ def groups(network: Network, asked: GroupsQuestion) -> Groups:
     listed = sure > 0.5
     if compared:
         listed |= network.table().selected
-    heatmap = _heatmap(network, asked.factor, names, pairs, strengths, listed)
-    return Groups(deltas=DELTAS, groups=answers, heatmap=heatmap)
-
-
-def _compared(network: Network, side: int) -> tuple[int, Array, Array]:
-    """The replicates, the (pairs,) strengths and the (DELTAS, pairs) probabilities."""
-    estimate = difference_of(network)
-    replicates, sides = len({name for name, own in estimate.rows if own == side}), estimate.sides
-    curves = beyond(sides.inclusion[side], sides.sizes[side], DELTAS)
-    return replicates, sides.strength[side], curves
-
-
-def _on_its_own(
-    network: Network, factor: Factor, name: str, pairs: Array
-) -> tuple[int, Array, Array]:
-    samples = [s for s in network.prepared.samples if getattr(s, factor) == name and s.freedom > 0]
-    pools = [Pool.of(own) for own in grouped(samples, donor_of).values()]
-    pools = [pool for pool in pools if pool.usable]
-    if sum(pool.freedom for pool in pools) < len(network.markers) + 10:
-        return 0, np.full(len(pairs), np.nan), np.zeros((len(DELTAS), len(pairs)))
-    values, variance = own_strengths(pools, pairs)
-    strength = (
-        fit_hierarchy(Design.of_mean(variance), values).mixture([1])
-        if len(pools) > 1
-        else Mixture(np.ones_like(values.T), values.T, np.full_like(values.T, variance[0]))
-    )
-    return len(pools), np.tanh(strength.mean), beyond(*link_sizes(strength), DELTAS)
+    chart = _heatmap(network, asked.factor, names, pairs, strengths, listed)
+    return Groups(deltas=DELTAS, groups=answers, heatmap=chart)
 
 
 def _heatmap(
@@ -135,21 +104,17 @@ def _heatmap(
     ends = np.array(network.markers, object)[pairs[rows]].tolist()
     links = [" – ".join(pair) for pair in ends]
     reach = round(float(np.abs(known[:, rows]).max(initial=0.2)), 2)
-    cells = {
-        "type": "heatmap",
-        "x": [label(name) for name in names[: len(strengths)]],
-        "y": [label(link) for link in links],
-        "z": numbers(strengths[:, rows].T, 2),
-        "customdata": [[pair] * len(strengths) for pair in ends],
-        "colorscale": SIGNED_SCALE,
-        "zmin": -reach,
-        "zmax": reach,
-        "xgap": 2,
-        "ygap": 2,
-        "texttemplate": "%{z:.2f}" if len(strengths) <= 14 else "",
-        "hovertemplate": "%{y} in %{x}: %{z}<extra></extra>",
-        "colorbar": {"thickness": 10, "lenmode": "pixels", "len": 140, "outlinewidth": 0},
-    }
+    cells = heatmap(
+        names[: len(strengths)],
+        links,
+        strengths[:, rows].T,
+        customdata=[[pair] * len(strengths) for pair in ends],
+        colorscale=SIGNED_SCALE,
+        zmin=-reach,
+        zmax=reach,
+        texttemplate="%{z:.2f}" if len(strengths) <= 14 else "",
+        hovertemplate="%{y} in %{x}: %{z}<extra></extra>",
+    )
     shown = f" (the first {MOST_GROUPS} of {len(names)})" if len(names) > MOST_GROUPS else ""
     return figure(
         f"Strength of each link by {factor}{shown}",

@@ -5,33 +5,36 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from edgewise.core.arrays import Array
-from edgewise.core.schema import Schema
-from edgewise.models.compare.changes import effects_on
-from edgewise.models.compare.contrast import build_contrast
-from edgewise.results.kinds import Difference, Factor
-from edgewise.results.network import Network
-from edgewise.stats.mixed.mixtures import INTERVAL, quantiles
-from edgewise.views.comparison.pooling import (
-    NOTICEABLE,
+from edgewise.analysis.comparison import (
     changed_on_cells,
     difference_of,
-    pooling_figure,
+    level_shifts,
     within_and_pooled,
 )
-from edgewise.views.comparison.ticks import names_axis
+from edgewise.core.arrays import Array
+from edgewise.core.schema import Schema
+from edgewise.results.kinds import Difference, Factor
+from edgewise.results.network import Network
 from edgewise.views.declarations import NoQuestion
 from edgewise.views.figures import (
+    GRID,
+    INK,
     MUTED,
     NEGATIVE,
     POSITIVE,
     Figure,
     axis,
+    error_bars,
     figure,
     label,
+    names_axis,
     numbers,
+    scatter,
 )
 from edgewise.views.graph.labels import shortened
+
+NOTICEABLE = 0.05
+NAMED_PAIRS = 3
 
 
 class LevelShift(Schema):
@@ -59,7 +62,7 @@ def offline(network: Network) -> list[NoQuestion]:
 
 def comparison(network: Network, _: NoQuestion) -> Comparison:
     estimate = difference_of(network)
-    shifts = _level_shifts(network)
+    shifts = level_shifts(network)
     within, pooled = within_and_pooled(network)
     return Comparison(
         factor=estimate.factor,
@@ -71,22 +74,10 @@ def comparison(network: Network, _: NoQuestion) -> Comparison:
             for marker, (shift, lower, upper) in zip(network.markers, numbers(shifts), strict=True)
         ],
         shifts_figure=_shifts_figure(network, shifts),
-        pooling_figure=pooling_figure(network, within, pooled),
+        pooling_figure=_pooling_figure(network, within, pooled),
         moved_by_pooling=int((np.abs(pooled - within) > NOTICEABLE).sum()),
         changed_on_cells=changed_on_cells(network),
     )
-
-
-def _level_shifts(network: Network) -> Array:
-    """(markers, 3) with their intervals: the comparison's own model, on the markers' means."""
-    contrast = build_contrast(network.prepared, network.options["between"])
-    pools = [row.pool for row in contrast.rows]
-    scale = np.sqrt(np.mean([np.diagonal(pool.covariance) for pool in pools], axis=0))
-    means = np.array([pool.mean for pool in pools]) / scale
-    variance = np.array([1 / pool.freedom for pool in pools])
-    effects = effects_on(contrast, means - means.mean(axis=0), variance, np.ones((2, len(scale))))
-    shift = effects.mixture([0, 1])
-    return np.column_stack([shift.mean, quantiles(shift.points(), INTERVAL)])
 
 
 def _shifts_figure(network: Network, shifts: Array) -> Figure:
@@ -95,25 +86,59 @@ def _shifts_figure(network: Network, shifts: Array) -> Figure:
     shift, lower, upper = shifts[order].T
     names = [network.markers[marker] for marker in order]
     colours = np.select([lower > 0, upper < 0], [POSITIVE, NEGATIVE], MUTED)
-    dots = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": numbers(shift, 3),
-        "y": [label(name) for name in names],
-        "customdata": [[name] for name in names],
-        "hovertemplate": "%{y}: %{x}<extra></extra>",
-        "marker": {"color": colours.tolist(), "size": 9},
-        "error_x": {
-            "array": numbers(upper - shift, 3),
-            "arrayminus": numbers(shift - lower, 3),
-            "color": MUTED,
-            "width": 0,
-        },
-    }
+    dots = scatter(
+        "markers",
+        numbers(shift, 3),
+        [label(name) for name in names],
+        customdata=[[name] for name in names],
+        hovertemplate="%{y}: %{x}<extra></extra>",
+        marker={"color": colours.tolist(), "size": 9},
+        error_x=error_bars(shift, lower, upper, color=MUTED),
+    )
     return figure(
         "Shift in each marker’s level, with 90% intervals",
         [dots],
         xaxis=axis(f"{second} minus {first}, in standard deviations of cells", rangemode="tozero"),
         yaxis=names_axis(names),
         height=90 + 22 * len(names),
+    )
+
+
+def _pooling_figure(network: Network, within: Array, pooled: Array) -> Figure:
+    names = np.array(network.markers, object)[network.estimate.pairs].tolist()
+    texts = [label(" – ".join(pair)) for pair in names]
+    gap = np.abs(pooled - within)
+    ends = numbers([min(within.min(), pooled.min()), max(within.max(), pooled.max())])
+    diagonal = scatter("lines", ends, ends, hoverinfo="skip")
+    dots = scatter(
+        "markers",
+        numbers(within, 3),
+        numbers(pooled, 3),
+        text=texts,
+        customdata=names,
+        hovertemplate="%{text}<br>Within samples %{x}<br>Pooled %{y}<extra></extra>",
+        marker={"color": np.where(gap > NOTICEABLE, NEGATIVE, INK).tolist(), "opacity": 0.75},
+    )
+    notes = [
+        {
+            "x": float(within[pair]),
+            "y": float(pooled[pair]),
+            "text": texts[pair],
+            "arrowhead": 0,
+            "arrowwidth": 1,
+            "standoff": 4,
+            "ax": -50 if pooled[pair] > within[pair] else 50,
+            "ay": (-1 if pooled[pair] > within[pair] else 1) * (36 - 16 * rank),
+        }
+        for rank, pair in enumerate(np.argsort(-gap)[:NAMED_PAIRS])
+        if gap[pair] > NOTICEABLE
+    ]
+    return figure(
+        "Each pair’s strength, pooled against within samples",
+        [diagonal | {"line": {"color": GRID, "width": 2}}, dots],
+        xaxis=axis("Within samples (partial correlation)"),
+        yaxis=axis("All cells pooled"),
+        annotations=notes,
+        showlegend=False,
+        height=400,
     )

@@ -5,12 +5,8 @@ from typing import Any
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.stats.densities import (
-    density,
-    extent,
-    joint_density,
-)
-from edgewise.views.figures import INK, Figure, axis, figure, numbers
+from edgewise.stats.densities import density, extent, joint_density
+from edgewise.views.figures import INK, Figure, axis, figure, numbers, scatter
 
 BINS = 32
 GREYS = [[0, "#FFFFFF"], [0.25, "#D9E2EC"], [0.6, "#829AB1"], [1, "#243B53"]]
@@ -45,14 +41,13 @@ def density_plot(title: str, cells: Array, names: list[str]) -> Figure:
     }
     centred = x - x.mean()
     slope = centred @ y / max(centred @ centred, 1e-30)
-    trend = {
-        "type": "scatter",
-        "mode": "lines",
-        "x": list(across),
-        "y": numbers(y.mean() + slope * (np.array(across) - x.mean())),
-        "line": {"color": INK, "width": 1.25, "dash": "dash"},
-        "hoverinfo": "skip",
-    }
+    trend = scatter(
+        "lines",
+        list(across),
+        y.mean() + slope * (np.array(across) - x.mean()),
+        line={"color": INK, "width": 1.25, "dash": "dash"},
+        hoverinfo="skip",
+    )
     frame = {"showgrid": False, "zeroline": False, "showline": True, "ticks": "outside"}
     return figure(
         title,

@@ -6,14 +6,8 @@ from os.path import commonprefix
 import numpy as np
 from pydantic import Field
 
-from edgewise.analysis.given import (
-    Given,
-    explain_away,
-    given_others,
-    marker_index,
-)
+from edgewise.analysis.given import Given, explain_away, given_others, pair_indices
 from edgewise.analysis.tested import were_tested
-from edgewise.core.errors import InputError
 from edgewise.core.schema import Schema
 from edgewise.results.kinds import Difference, WithPosterior
 from edgewise.results.network import Network, is_wide
@@ -27,9 +21,11 @@ from edgewise.views.figures import (
     POSITIVE,
     Figure,
     axis,
+    error_bars,
     figure,
     label,
     numbers,
+    scatter,
 )
 from edgewise.views.graph.labels import shortened
 
@@ -66,9 +62,7 @@ class EdgeEvidence(Schema):
 def edge_evidence(network: Network, asked: Pair) -> EdgeEvidence:
     names = [asked.source, asked.target]
     labels = [shortened(name) for name in names]
-    pair = [marker_index(network, name) for name in names]
-    if pair[0] == pair[1]:
-        raise InputError("Choose two different markers.")
+    pair = pair_indices(network, *names)
     given = given_others(network, pair)
     a, b = places = [given.columns.index(marker) for marker in pair]
     others = [network.markers[marker] for marker in given.columns if marker not in pair]
@@ -129,22 +123,15 @@ def _by_sample(given: Given, pair: list[int]) -> Figure | None:
     z, variance = given.in_each_sample
     margins = np.outer([-Z_90, 0, Z_90], np.sqrt(variance))
     lower, strengths, upper = np.tanh(z[:, given.pair_index(pair)] + margins)
-    dots = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": numbers(strengths, 3),
-        "y": list(range(len(names))),
-        "text": names,
-        "hovertemplate": "%{text}: %{x}<extra></extra>",
-        "marker": {"color": INK, "size": 7},
-        "error_x": {
-            "array": numbers(upper - strengths, 3),
-            "arrayminus": numbers(strengths - lower, 3),
-            "color": MUTED,
-            "thickness": 1.25,
-            "width": 0,
-        },
-    }
+    dots = scatter(
+        "markers",
+        numbers(strengths, 3),
+        list(range(len(names))),
+        text=names,
+        hovertemplate="%{text}: %{x}<extra></extra>",
+        marker={"color": INK, "size": 7},
+        error_x=error_bars(strengths, lower, upper, color=MUTED, thickness=1.25),
+    )
     rows = axis(tickvals=dots["y"], ticktext=names, range=[len(names) - 0.5, -0.5], zeroline=False)
     return figure(
         "In each sample, with 90% intervals",

@@ -12,14 +12,8 @@ from edgewise.core.progress import Progress
 from edgewise.core.schema import Schema
 from edgewise.models.registry import all_models, get_model
 from edgewise.results.network import Network
-from edgewise.views.figures import MUTED, SERIES, Figure
-from edgewise.views.genes.links import (
-    Links,
-    in_reference,
-    links_of,
-    reference_pairs,
-    regulators_of,
-)
+from edgewise.views.figures import MUTED, SERIES, Figure, scatter
+from edgewise.views.genes.links import Links, in_reference, links_of, reference_pairs, regulators_of
 from edgewise.views.genes.recovery import PRECISION, RECALL, chance_line, line_chart
 
 LADDER = [step * 10**power for power in range(5) for step in (1, 2, 3, 5, 7)]
@@ -149,18 +143,8 @@ def combine(network: Network, question: MethodsQuestion, parts: list[dict[str, A
 def _line(curve: MethodCurve, x: list[Any], y: list[Any]) -> dict[str, Any]:
     names = [model.name for model in all_models() if model.sequence]
     colour = SERIES[names.index(curve.method) % len(SERIES)] if curve.method in names else MUTED
-    return {
-        "mode": "lines+markers",
-        "name": curve.title,
-        "x": x,
-        "y": y,
-        "line": {
-            "color": colour,
-            "width": 2,
-            "dash": "dash" if curve.given_regulators else "solid",
-        },
-        "marker": {"size": 4},
-    }
+    line = {"color": colour, "width": 2, "dash": "dash" if curve.given_regulators else "solid"}
+    return scatter("lines+markers", x, y, name=curve.title, line=line, marker={"size": 4})
 
 
 def _against_edges(curves: list[MethodCurve], title: str, measure: str, field: str) -> Figure:

@@ -6,17 +6,12 @@ from pydantic import Field
 from edgewise.core.arrays import Array
 from edgewise.core.schema import Schema
 from edgewise.results.network import Network
+from edgewise.stats.communities import enriched_source, louvain
 from edgewise.views.declarations import NoQuestion
-from edgewise.views.figures import Figure, axis, figure
-from edgewise.views.genes.links import (
-    degrees,
-    in_reference,
-    reference_arcs,
-    regulators_of,
-)
+from edgewise.views.figures import Figure, axis, figure, scatter
+from edgewise.views.genes.links import degrees, in_reference, reference_arcs, regulators_of
 
 LISTED_HUBS = 50
-SMALLEST_COMMUNITY = 3
 
 
 class Hub(Schema):
@@ -49,7 +44,7 @@ def structure(network: Network, _: NoQuestion) -> Structure:
     genes, pairs = len(network.markers), network.selected_pairs()
     degree, known = degrees(pairs, genes), degrees(pairs[in_reference(network, pairs)], genes)
     regulators, arcs = set(regulators_of(network).tolist()), reference_arcs(network)
-    groups, modularity = _communities(pairs, network.seed)
+    groups, modularity = louvain(pairs, network.seed)
     return Structure(
         hubs=[
             Hub(
@@ -70,43 +65,22 @@ def structure(network: Network, _: NoQuestion) -> Structure:
     )
 
 
-def _communities(pairs: Array, seed: int) -> tuple[list[Array], float | None]:
-    import networkx as nx
-
-    if not len(pairs):
-        return [], None
-    graph = nx.Graph(pairs.tolist())
-    groups = nx.community.louvain_communities(graph, seed=seed)
-    kept = [np.array(sorted(group)) for group in groups if len(group) >= SMALLEST_COMMUNITY]
-    return sorted(kept, key=len, reverse=True), nx.community.modularity(graph, groups)
-
-
 def _described(members: Array, arcs: Array, genes: tuple[str, ...]) -> Community:
-    """Names a regulator only where chance would not, over all regulators and communities."""
-    from scipy.special import bdtrc
-
-    inside = np.bincount(arcs[np.isin(arcs[:, 1], members), 0], minlength=len(genes))
-    share = np.bincount(arcs[:, 0], minlength=len(genes)) / len(genes)
-    by_chance = np.where(inside > 0, bdtrc(inside - 1, len(members), share), 1)
-    best = int(by_chance.argmin())
-    clear = by_chance[best] * max(1, np.count_nonzero(share)) * len(genes) / len(members) < 0.05
+    best, targets = enriched_source(members, arcs, len(genes))
     return Community(
-        genes=members.tolist(),
-        regulator=genes[best] if clear else None,
-        targets=inside[best] if clear else 0,
+        genes=members.tolist(), regulator=genes[best] if targets else None, targets=targets
     )
 
 
 def _degree_figure(degree: Array) -> Figure:
     links, genes = np.unique(degree[degree > 0], return_counts=True)
-    points = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": links.tolist(),
-        "y": genes.tolist(),
-        "marker": {"size": 8},
-        "hovertemplate": "%{y} genes have %{x} links<extra></extra>",
-    }
+    points = scatter(
+        "markers",
+        links.tolist(),
+        genes.tolist(),
+        marker={"size": 8},
+        hovertemplate="%{y} genes have %{x} links<extra></extra>",
+    )
     ticks = [step * 10**power for power in range(4) for step in (1, 2, 5)]
     return figure(
         "How many links genes have (degree distribution)",

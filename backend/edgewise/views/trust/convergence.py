@@ -1,5 +1,7 @@
 """Would another run give the same answer?"""
 
+from functools import partial
+
 import numpy as np
 
 from edgewise.core.arrays import Array
@@ -7,7 +9,7 @@ from edgewise.core.phrases import counted
 from edgewise.results.kinds import LinkPosterior
 from edgewise.results.network import Network
 from edgewise.stats.mcmc.diagnostics import LARGEST_ERROR, LARGEST_R_HAT, Convergence
-from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, label, numbers
+from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, label, numbers, scatter
 from edgewise.views.trust.checks import (
     MOST_ROWS,
     TrustCheck,
@@ -17,7 +19,7 @@ from edgewise.views.trust.checks import (
     table_of,
 )
 
-QUESTION = "Has the calculation settled?"
+_check = partial(TrustCheck, key="convergence", question="Has the calculation settled?")
 MOST_POINTS = 1500
 
 
@@ -47,9 +49,7 @@ def check_convergence(network: Network) -> TrustCheck:
             "No. The sampler reached its limit before its runs agreed, so another seed may give "
             "another network. Allow a longer run under Advanced, or choose fewer markers."
         )
-    return TrustCheck(
-        key="convergence",
-        question=QUESTION,
+    return _check(
         verdict="good" if convergence.settled else "problem",
         answer=answer,
         explanation="Probabilities come from drawing many possible networks, in several separate "
@@ -63,9 +63,7 @@ def check_convergence(network: Network) -> TrustCheck:
 def _without_chains(network: Network) -> TrustCheck:
     convergence = network.convergence
     steps = f" after {counted(convergence.draws, 'step')}" if convergence.draws else ""
-    return TrustCheck(
-        key="convergence",
-        question=QUESTION,
+    return _check(
         verdict="good" if convergence.settled else "problem",
         answer=f"Yes. The calculation finished{steps}."
         if convergence.settled
@@ -96,24 +94,22 @@ def _facts(convergence: Convergence) -> list[TrustFact]:
 
 
 def _errors(network: Network, probability: Array, error: Array, shown: Array) -> Figure:
-    points = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": numbers(probability[shown]),
-        "y": numbers(error[shown]),
-        "text": [label(link_name(network, pair)) for pair in network.estimate.pairs[shown]],
-        "marker": {"color": POSITIVE, "opacity": 0.7},
-        "hovertemplate": "%{text}: %{x:.2f} ± %{y:.3f}<extra></extra>",
-        "showlegend": False,
-    }
-    limit = {
-        "type": "scatter",
-        "mode": "lines",
-        "name": "Limit",
-        "x": [0, 1],
-        "y": [LARGEST_ERROR] * 2,
-        "line": {"color": MUTED, "dash": "dash", "width": 1},
-    }
+    points = scatter(
+        "markers",
+        probability[shown],
+        error[shown],
+        text=[label(link_name(network, pair)) for pair in network.estimate.pairs[shown]],
+        marker={"color": POSITIVE, "opacity": 0.7},
+        hovertemplate="%{text}: %{x:.2f} ± %{y:.3f}<extra></extra>",
+        showlegend=False,
+    )
+    limit = scatter(
+        "lines",
+        [0, 1],
+        [LARGEST_ERROR] * 2,
+        name="Limit",
+        line={"color": MUTED, "dash": "dash", "width": 1},
+    )
     return figure(
         f"The noise in each link's probability at δ = {network.delta:g}",
         [points, limit],

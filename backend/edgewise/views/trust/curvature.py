@@ -1,15 +1,17 @@
 """Signs of curved relations, which a network of straight ones can miss or misplace."""
 
+from functools import partial
+
 import numpy as np
 
 from edgewise.analysis.cells import CheckedCells
 from edgewise.analysis.diagnostics.linearity import NOTABLE_CURVE, find_curvature
 from edgewise.core.arrays import Array
 from edgewise.results.network import Network
-from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, numbers
+from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, numbers, scatter
 from edgewise.views.trust.checks import TrustCheck, listed, scope, table_of
 
-QUESTION = "Are the relations straight?"
+_check = partial(TrustCheck, key="curvature", question="Are the relations straight?")
 FEWEST_A_BIN = 15
 MOST_BINS = 16
 MOST_PLOTTED = 12
@@ -19,15 +21,13 @@ def check_curvature(network: Network, cells: CheckedCells) -> TrustCheck:
     (count, width), noun = cells.entered.shape, network.prepared.row_noun
     if count < max(4 * FEWEST_A_BIN, 2 * width):
         answer = f"There are too few {noun}s to tell."
-        return TrustCheck(key="curvature", question=QUESTION, verdict="neutral", answer=answer)
+        return _check(verdict="neutral", answer=answer)
     # A floor bends every relation of its marker, and the robust estimator has corrected for that.
     floored = (cells.at_floor.sum(axis=0) > 0) & bool(network.prepared.recipe.robust)
     curves = find_curvature(cells.entered, floored)
     found = curves.pairs
     names = [f"{cells.names[target]} against {cells.names[driver]}" for target, driver in found]
-    return TrustCheck(
-        key="curvature",
-        question=QUESTION,
+    return _check(
         verdict="caution" if found else "neutral" if floored.mean() > 0.5 else "good",
         answer=(
             f"Not all: there is a clear curve in {listed(names)}. The strength of a curved link is "
@@ -70,27 +70,25 @@ def check_curvature(network: Network, cells: CheckedCells) -> TrustCheck:
 def _figure(target: str, driver: str, along: Array, residuals: Array, slope: float) -> Figure:
     bins = np.array_split(np.argsort(along), min(MOST_BINS, len(along) // FEWEST_A_BIN))
     middles = np.array([along[rows].mean() for rows in bins])
-    means = {
-        "type": "scatter",
-        "mode": "markers",
-        "name": "Mean, with its 95% interval",
-        "x": numbers(middles),
-        "y": numbers(slope * middles + [residuals[rows].mean() for rows in bins]),
-        "marker": {"color": POSITIVE},
-        "error_y": {
+    means = scatter(
+        "markers",
+        middles,
+        slope * middles + [residuals[rows].mean() for rows in bins],
+        name="Mean, with its 95% interval",
+        marker={"color": POSITIVE},
+        error_y={
             "array": numbers([1.96 * residuals[rows].std() / np.sqrt(len(rows)) for rows in bins]),
             "thickness": 1,
             "width": 0,
         },
-    }
-    straight = {
-        "type": "scatter",
-        "mode": "lines",
-        "name": "The model's straight line",
-        "x": numbers(middles[[0, -1]]),
-        "y": numbers(slope * middles[[0, -1]]),
-        "line": {"color": MUTED, "dash": "dash"},
-    }
+    )
+    straight = scatter(
+        "lines",
+        middles[[0, -1]],
+        slope * middles[[0, -1]],
+        name="The model's straight line",
+        line={"color": MUTED, "dash": "dash"},
+    )
     return figure(
         f"{target} against {driver}",
         [means, straight],

@@ -1,21 +1,18 @@
 """Signs that the cells are a mixture. Two kinds of cell link every marker in which they differ."""
 
+from functools import partial
+
 import numpy as np
 
 from edgewise.analysis.cells import CheckedCells
-from edgewise.analysis.diagnostics.bimodality import (
-    MIDDLES,
-    Split,
-    find_splits,
-    halved_within,
-)
+from edgewise.analysis.diagnostics.bimodality import MIDDLES, Split, find_splits, halved_within
 from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
 from edgewise.study.prepared import ExpressionMatrix
 from edgewise.views.figures import SERIES, Figure, axis, figure, numbers
 from edgewise.views.trust.checks import TrustCheck, link_name, listed, scope, table_of
 
-QUESTION = "Is this one population?"
+_check = partial(TrustCheck, key="populations", question="Is this one population?")
 FEWEST_CELLS = 100
 MOST_PLOTTED = 12
 
@@ -24,7 +21,7 @@ def check_populations(network: Network, cells: CheckedCells) -> TrustCheck:
     noun, values = network.prepared.row_noun, cells.measured
     if len(values) < FEWEST_CELLS:
         answer = f"There are too few {noun}s to tell."
-        return TrustCheck(key="populations", question=QUESTION, verdict="neutral", answer=answer)
+        return _check(verdict="neutral", answer=answer)
     splits = find_splits(cells)[:MOST_PLOTTED]
     explanation = (
         "Two kinds of cell link every marker in which they differ, even if those markers never "
@@ -33,13 +30,7 @@ def check_populations(network: Network, cells: CheckedCells) -> TrustCheck:
     )
     if not splits:
         answer = "There is no sign of a mixture." + scope(network)
-        return TrustCheck(
-            key="populations",
-            question=QUESTION,
-            verdict="good",
-            answer=answer,
-            explanation=explanation,
-        )
+        return _check(verdict="good", answer=answer, explanation=explanation)
     rows = _links_of_the_mixture(network, cells, splits)
     names = [_name(cells, split) for split in splits]
     answer = f"Probably not: there are two peaks in {listed(names)}. "
@@ -54,9 +45,7 @@ def check_populations(network: Network, cells: CheckedCells) -> TrustCheck:
         if isinstance(network.prepared, ExpressionMatrix)
         else "Gate on one population and fit again."
     )
-    return TrustCheck(
-        key="populations",
-        question=QUESTION,
+    return _check(
         verdict="caution",
         answer=answer + remedy + scope(network),
         explanation=explanation,

@@ -1,5 +1,7 @@
 """What the model believed before it saw any cells."""
 
+from functools import partial
+
 import numpy as np
 
 from edgewise.core.arrays import Array
@@ -8,10 +10,10 @@ from edgewise.results.estimate import Thresholds
 from edgewise.results.kinds import LinkPosterior
 from edgewise.results.network import Network
 from edgewise.stats.posterior import Posterior
-from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, numbers
+from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, rule_at, scatter
 from edgewise.views.trust.checks import TrustCheck
 
-QUESTION = "What did the model assume?"
+_check = partial(TrustCheck, key="prior", question="What did the model assume?")
 SIZES = np.arange(41) / 50
 
 
@@ -25,7 +27,7 @@ def check_prior(network: Network, at: Thresholds) -> TrustCheck | None:
             f"With several {unit}s, a link's probability comes from how consistently they show it. "
             "How many links to expect, and how strong, is learned from all the pairs."
         )
-        return TrustCheck(key="prior", question=QUESTION, verdict="neutral", answer=answer)
+        return _check(verdict="neutral", answer=answer)
     options, posterior = model.options.model_validate(network.options), estimate.posterior
     strengths = model.prior_strengths(network.prepared, options)
     delta, table = network.delta if at.delta is None else at.delta, network.table(at)
@@ -44,9 +46,7 @@ def check_prior(network: Network, at: Thresholds) -> TrustCheck | None:
         )
     elif len(selected):
         answer += f"Your {noun}s at least triple those odds for every link shown."
-    return TrustCheck(
-        key="prior",
-        question=QUESTION,
+    return _check(
         verdict="caution" if unearned else "good",
         answer=answer.strip(),
         explanation="This starting belief is the prior. It is the same for every pair, and matters "
@@ -60,26 +60,18 @@ def _curves(
 ) -> Figure:
     ordered = np.sort(np.abs(strengths))
     before = 1 - np.searchsorted(ordered, SIZES, "right") / len(ordered)
-    after = [posterior.probability(size, rule).mean() for size in SIZES]
+    after = np.array([posterior.probability(size, rule).mean() for size in SIZES])
     lines = [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "name": name,
-            "x": numbers(SIZES),
-            "y": numbers(shares),
-            "line": line,
-        }
+        scatter("lines", SIZES, shares, name=name, line=line)
         for name, shares, line in (
             ("The prior alone", before, {"color": MUTED, "dash": "dash"}),
             (f"With your {noun}s", after, {"color": POSITIVE}),
         )
     ]
-    threshold = {"type": "line", "x0": delta, "x1": delta, "yref": "paper", "y0": 0, "y1": 1}
     return figure(
         "The share of pairs with a link at least this strong",
         lines,
         xaxis=axis("Strength (absolute partial correlation)"),
         yaxis=axis("Share of pairs", rangemode="tozero", tickformat=".0%"),
-        shapes=[threshold | {"line": {"color": MUTED, "width": 1, "dash": "dot"}}],
+        shapes=[rule_at(delta)],
     )

@@ -1,28 +1,19 @@
 """The replicate study's scores, as numbers, words and plots."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 import numpy as np
 from pydantic import Field
 
+from edgewise.analysis.refits import SubsetScores
 from edgewise.core.phrases import counted
 from edgewise.core.schema import Schema
 from edgewise.models.registry import get_model
 from edgewise.results.network import Network
-from edgewise.views.figures import SERIES, Figure, axis, figure, label, numbers
+from edgewise.views.figures import SERIES, Figure, axis, error_bars, figure, label, scatter
 from edgewise.views.trust.checks import TrustCheck, Verdict, table_of
 
 ENOUGH = 0.8
-
-
-class SubsetScores(Schema):
-    against_reference: float | None
-    against_full: float | None
-    selected: int
-    confirmed: int
-    full: int
-    settled: bool
 
 
 class ReplicateRow(Schema):
@@ -138,34 +129,27 @@ def _curves(
     scores: Scores,
     measure: Callable[[SubsetScores], float | None],
 ) -> Figure | None:
-    points: dict[str, list[tuple[float, ...]]] = {model: [] for model, _ in scores}
-    for (model, size), own in scores.items():
-        if values := [value for each in own if (value := measure(each)) is not None]:
-            mean = float(np.mean(values))
-            points[model].append((size, mean, max(values) - mean, mean - min(values)))
-    lines: list[dict[str, Any]] = []
-    for number, (model, own_points) in enumerate(points.items()):
-        if own_points:
-            sizes, means, up, down = numbers(np.transpose(own_points))
-            colour = SERIES[number % len(SERIES)]
-            lines.append(
-                {
-                    "type": "scatter",
-                    "mode": "lines+markers",
-                    "name": label(get_model(model).title),
-                    "x": sizes,
-                    "y": means,
-                    "line": {"color": colour, "dash": "dot" if number >= len(SERIES) else "solid"},
-                    "error_y": {"array": up, "arrayminus": down, "thickness": 1, "width": 3},
-                }
-            )
+    lines, models = [], dict.fromkeys(model for model, _ in scores)
+    for number, model in enumerate(models):
+        points = [
+            (size, np.mean(values), min(values), max(values))
+            for (name, size), own in scores.items()
+            if name == model and (values := [v for v in map(measure, own) if v is not None])
+        ]
+        if points:
+            sizes, means, lowest, highest = np.transpose(points)
+            dash = "dot" if number >= len(SERIES) else "solid"
+            line = {"color": SERIES[number % len(SERIES)], "dash": dash}
+            bars = error_bars(means, lowest, highest, thickness=1, width=3)
+            name = label(get_model(model).title)
+            lines.append(scatter("lines+markers", sizes, means, name=name, line=line, error_y=bars))
     ticks = sorted({size for _, size in scores})
     chart = figure(
         title,
         lines,
         xaxis=axis(f"{noun.capitalize()}s in a subset", type="log", tickvals=ticks),
         yaxis=axis(quantity, range=[0, 1.04]),
-        showlegend=len(points) > 1,
+        showlegend=len(models) > 1,
         height=280,
     )
     return chart if lines else None

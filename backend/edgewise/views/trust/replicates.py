@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from edgewise.analysis.refits import prepare_again, refit
+from edgewise.analysis.refits import SubsetScores, prepare_again, refit, score_subset
 from edgewise.core.errors import InputError, LimitError
 from edgewise.core.progress import Progress
 from edgewise.core.schema import Schema
@@ -15,7 +15,7 @@ from edgewise.results.network import Network
 from edgewise.results.reference import Match
 from edgewise.stats.mcmc.diagnostics import LARGEST_ERROR
 from edgewise.views.declarations import Analysis
-from edgewise.views.trust.replicate_report import Replicates, SubsetScores, report_replicates
+from edgewise.views.trust.replicate_report import Replicates, report_replicates
 
 SMALLEST_SIZE = 20
 USUAL_SIZES = (25, 50, 100, 200, 400, 1000, 2500, 10_000)
@@ -100,26 +100,8 @@ def _run(network: Network, _: ReplicateQuestion, part: dict[str, Any], progress:
         again = refit(
             network, prepared, report, part["model"], {"target_error": 0.8 * LARGEST_ERROR}
         )
-        scores.append(_score(again, full, network.match).model_dump())
+        scores.append(score_subset(again, full, network.match).model_dump())
     return scores
-
-
-def _score(network: Network, full: Match, reference: Match | None) -> SubsetScores:
-    table = network.table()
-    lines = table.pairs[table.lines]
-
-    def precision(truth: Match | None) -> float | None:
-        scoring = truth and table.scoring(truth)
-        return scoring.average_precision if scoring else None
-
-    return SubsetScores(
-        against_reference=precision(reference),
-        against_full=precision(full),
-        selected=len(lines),
-        confirmed=int(full.holds(lines).sum()),
-        full=len(full.pairs),
-        settled=network.convergence.settled,
-    )
 
 
 def _combine(network: Network, question: ReplicateQuestion, outcomes: list[Any]) -> Replicates:

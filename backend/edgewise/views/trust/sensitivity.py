@@ -10,7 +10,7 @@ from edgewise.core.progress import Progress
 from edgewise.results.kinds import LinkPosterior
 from edgewise.results.network import Network
 from edgewise.views.declarations import Analysis, NoQuestion
-from edgewise.views.figures import MUTED, SERIES, Figure, axis, figure, label
+from edgewise.views.figures import SERIES, Figure, axis, figure, label, rule_at, scatter
 from edgewise.views.graph.labels import shortened
 from edgewise.views.trust.changes import compare_selections
 from edgewise.views.trust.checks import TrustCheck, link_name
@@ -90,16 +90,15 @@ def _dots(network: Network, selections: dict[str, Selection]) -> list[Figure]:
     shown = sorted(contested, key=lambda pair: -np.ptp(probabilities(pair)))[:MOST_PLOTTED]
     shown.sort(key=probabilities)
     dots = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "name": name,
-            "x": [selection.probability.get(pair, 0) for pair in shown],
-            "y": list(range(len(shown))),
-            "text": [label(link_name(network, pair)) for pair in shown],
-            "hovertemplate": "%{text}: %{x:.2f}",
-            "marker": {"symbol": symbol, "size": 9, "color": colour},
-        }
+        scatter(
+            "markers",
+            [selection.probability.get(pair, 0) for pair in shown],
+            list(range(len(shown))),
+            name=name,
+            text=[label(link_name(network, pair)) for pair in shown],
+            hovertemplate="%{text}: %{x:.2f}",
+            marker={"symbol": symbol, "size": 9, "color": colour},
+        )
         for (name, selection), symbol, colour in zip(
             selections.items(),
             ("circle", "triangle-left-open", "triangle-right-open", "diamond-open"),
@@ -107,7 +106,6 @@ def _dots(network: Network, selections: dict[str, Selection]) -> list[Figure]:
             strict=False,
         )
     ]
-    half = {"type": "line", "x0": 0.5, "x1": 0.5, "yref": "paper", "y0": 0, "y1": 1}
     chart = figure(
         "Each link's probability under each assumption"
         if len(shown) == len(contested)
@@ -119,7 +117,7 @@ def _dots(network: Network, selections: dict[str, Selection]) -> list[Figure]:
             ticktext=[label(shortened(link_name(network, pair))) for pair in shown],
             zeroline=False,
         ),
-        shapes=[half | {"line": {"color": MUTED, "width": 1, "dash": "dot"}}],
+        shapes=[rule_at(0.5)],
         height=130 + 22 * len(shown),
     )
     return [chart] if shown else []

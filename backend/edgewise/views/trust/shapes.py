@@ -1,16 +1,15 @@
 """Does each marker look like cells drawn from the fitted model?"""
 
+from functools import partial
+
 import numpy as np
 
 from edgewise.analysis.cells import CheckedCells
-from edgewise.analysis.diagnostics.normality import (
-    EDGES,
-    predictive_check,
-)
+from edgewise.analysis.diagnostics.normality import EDGES, predictive_check
 from edgewise.core.arrays import Array
 from edgewise.results.network import Network
 from edgewise.study.prepared import ExpressionMatrix
-from edgewise.views.figures import MUTED, NEGATIVE, POSITIVE, Figure, axis, figure, numbers
+from edgewise.views.figures import MUTED, NEGATIVE, POSITIVE, Figure, axis, figure, numbers, scatter
 from edgewise.views.trust.checks import TrustCheck, Verdict, listed, scope, table_of
 
 HARMLESS_FAR_SHARE = 0.003
@@ -104,7 +103,8 @@ def _conclusion(network: Network, odd: list[str], left: list[str]) -> tuple[Verd
 
 def _figure(name: str, measured: Array, entered: Array | None, band: Array) -> Figure:
     middles = numbers((EDGES[1:] + EDGES[:-1]) / 2)
-    line = {"type": "scatter", "mode": "lines", "x": middles, "hoverinfo": "skip"}
+    edge = {"width": 1, "color": POSITIVE}
+    curve = partial(scatter, "lines", middles, hoverinfo="skip")
     data = [
         {
             "type": "bar",
@@ -113,20 +113,13 @@ def _figure(name: str, measured: Array, entered: Array | None, band: Array) -> F
             "y": numbers(measured),
             "marker": {"color": MUTED, "opacity": 0.45},
         },
-        line
-        | {"y": numbers(band[0]), "line": {"width": 1, "color": POSITIVE}, "showlegend": False},
-        line
-        | {
-            "name": "The model expects",
-            "y": numbers(band[1]),
-            "line": {"width": 1, "color": POSITIVE},
-            "fill": "tonexty",
-            "fillcolor": f"{POSITIVE}33",
-        },
+        curve(band[0], line=edge, showlegend=False),
+        curve(
+            band[1], line=edge, name="The model expects", fill="tonexty", fillcolor=f"{POSITIVE}33"
+        ),
     ]
     if entered is not None:
-        style = {"color": NEGATIVE, "width": 2}
-        data.append(line | {"name": "After correction", "y": numbers(entered), "line": style})
+        data.append(curve(entered, name="After correction", line={"color": NEGATIVE, "width": 2}))
     return figure(
         name,
         data,
