@@ -152,7 +152,7 @@ def hubs(correlation: Array) -> None:
         report(job, f"{ours:.3g} s; hglasso is not installed")
     seconds, solution = timed(lambda: hub_lasso(correlation, HUB_PENALTIES))
     measured = f"{seconds:.1f} s, {solution.edges:,} edges"
-    report("`hub-glasso`, 1683 genes, the same λ", measured, "finishes", solution.settled)
+    report("`hub-glasso`, 1683 genes, the same λ", measured, "finishes", solution.converged)
 
 
 def forests(m3d: Compendium, share: int) -> None:

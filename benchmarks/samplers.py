@@ -114,7 +114,9 @@ def dense_against_cells(sachs: Prepared, cells: Array, full: bool) -> None:
 def neighbourhood_against_nuts(sachs: Prepared, cells: Array, full: bool) -> None:
     seconds, network = timed(partial(fit, sachs, "neighbourhood"), repeats=2)
     # The same seed gives the same run again, this time with its coefficients unthinned.
-    start = partial(NeighbourhoodChain, sachs.correlation(), sachs.freedom, RuleOptions())
+    start = partial(
+        NeighbourhoodChain, sachs.correlation(), sachs.degrees_of_freedom, RuleOptions()
+    )
     run = run_chains(start, RuleOptions(), silent)
     draws = np.array([np.concatenate([part.coefficients for part in chain]) for chain in run.draws])
     chains = 4 if full else 1

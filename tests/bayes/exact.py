@@ -50,9 +50,12 @@ def strengths_of(precision):
     return -precision[..., first, second] / np.sqrt(diagonal[..., first] * diagonal[..., second])
 
 
-def likelihood_weights(precision, scatter, freedom):
+def likelihood_weights(precision, scatter, degrees_of_freedom):
     """For draws with a tilted diagonal."""
-    logs = freedom / 2 * np.linalg.slogdet(precision)[1] - (precision * scatter).sum((1, 2)) / 2
+    logs = (
+        degrees_of_freedom / 2 * np.linalg.slogdet(precision)[1]
+        - (precision * scatter).sum((1, 2)) / 2
+    )
     diagonal = np.diagonal(precision, axis1=1, axis2=2)
     logs += (diagonal - 2 * np.log(diagonal)).sum(axis=1)
     weights = np.exp(logs - logs.max())

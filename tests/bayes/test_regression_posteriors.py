@@ -66,10 +66,10 @@ def test_student_passes_simulation_based_calibration():
     assert exact.calibrated(ranks)
 
 
-def posterior_regressions(correlation, freedom, predictors, random):
+def posterior_regressions(correlation, degrees_of_freedom, predictors, random):
     """Draws of B and σ, by weighting prior draws at each of many slab variances."""
     slabs = stats.invgamma(2, scale=2).ppf((np.arange(40) + 0.5) / 40)
-    prior_scale = 1 / (3 - 1 - 1) / np.sqrt(freedom)
+    prior_scale = 1 / (3 - 1 - 1) / np.sqrt(degrees_of_freedom)
     evidence, rows = np.ones(len(slabs)), []
     for j in range(3):
         slopes, noise = exact.regularised_horseshoe(
@@ -77,8 +77,8 @@ def posterior_regressions(correlation, freedom, predictors, random):
         )
         slopes *= predictors[j]
         contrast = np.eye(3)[j] - slopes
-        squares = freedom * ((contrast @ correlation) * contrast).sum(axis=-1)
-        weights = np.exp(-freedom * np.log(noise) - squares / (2 * noise**2))
+        squares = degrees_of_freedom * ((contrast @ correlation) * contrast).sum(axis=-1)
+        weights = np.exp(-degrees_of_freedom * np.log(noise) - squares / (2 * noise**2))
         evidence *= weights.sum(axis=1)
         rows.append((np.dstack([slopes, noise]), weights / weights.sum(axis=1, keepdims=True)))
     counts = random.multinomial(40_000, evidence / evidence.sum())

@@ -24,10 +24,10 @@ PAIRS = all_pairs(MARKERS).astype(np.int64)
 GROUPS = [(0, 1), (1, 2), (0, 1, 2)]
 
 
-def with_every_move(scatter, freedom, prior, width=MARKERS):
+def with_every_move(scatter, degrees_of_freedom, prior, width=MARKERS):
     """Swaps, joint flips and group draws are valid anywhere, so try them everywhere."""
     rate = scatter + 2 * np.eye(MARKERS)
-    problem, _ = make_problem(np.eye(MARKERS), freedom, 0.1)
+    problem, _ = make_problem(np.eye(MARKERS), degrees_of_freedom, 0.1)
     problem = problem._replace(rate=rate, rivals=PAIRS, partners=4, width=width)
     return partial(SparseChain, problem, plan_groups(GROUPS, rate), prior)
 
@@ -36,9 +36,11 @@ def favour_two_columns(chain, diagnosis):
     chain._columns = np.array([0, 2, 0, 2, *range(MARKERS)])
 
 
-def horseshoe_with_every_move(scatter, freedom, random):
+def horseshoe_with_every_move(scatter, degrees_of_freedom, random):
     pilot = Pilot(GROUPS, PAIRS, scatter + 2 * np.eye(MARKERS))
-    return horseshoe.HorseshoeChain(pilot, PAIRS, freedom, horseshoe.HorseshoeOptions(), random)
+    return horseshoe.HorseshoeChain(
+        pilot, PAIRS, degrees_of_freedom, horseshoe.HorseshoeOptions(), random
+    )
 
 
 @pytest.fixture(scope="module")

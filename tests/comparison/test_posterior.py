@@ -27,7 +27,9 @@ def test_the_mixed_model_agrees_with_pymc():
     with pm.Model() as model:
         centre = pm.Normal("centre", np.log(hierarchy.TYPICAL_SIGMA), hierarchy.LOG_SIGMA_DOUBT)
         spread = pm.math.exp(pm.Uniform("log_spread", *np.log([0.21, 1.19])))
-        log_sigma = centre + spread * pm.StudentT("own", hierarchy.TAIL_FREEDOM, shape=edges)
+        log_sigma = centre + spread * pm.StudentT(
+            "own", hierarchy.TAIL_DEGREES_OF_FREEDOM, shape=edges
+        )
         multiple = pm.Uniform("multiple", *hierarchy.DONOR_LOG_MULTIPLES[[0, -1]])
         log_tau = log_sigma + multiple + hierarchy.MULTIPLE_SPREAD * pm.Normal("m", shape=edges)
         offsets = pm.math.exp(log_tau) * pm.Normal("donors", shape=(7, edges))

@@ -48,16 +48,16 @@ def averaged(conditions, priors, effort=None):
 def log_marginal(cells):
     """The normal-Wishart marginal likelihood of these columns, in its textbook form."""
     count, size = cells.shape
-    weight, freedom = scores.PRIOR_MEAN_WEIGHT, size + 2
+    weight, degrees_of_freedom = scores.PRIOR_MEAN_WEIGHT, size + 2
     mean, prior = cells.mean(axis=0), scores.PRIOR_SCATTER * np.eye(size)
     scatter = (cells - mean).T @ (cells - mean) + np.outer(mean, mean) / (1 / weight + 1 / count)
     return size and (
         size / 2 * np.log(weight / (weight + count))
         - size * count / 2 * np.log(np.pi)
-        + multigammaln((freedom + count) / 2, size)
-        - multigammaln(freedom / 2, size)
-        + freedom / 2 * np.linalg.slogdet(prior)[1]
-        - (freedom + count) / 2 * np.linalg.slogdet(prior + scatter)[1]
+        + multigammaln((degrees_of_freedom + count) / 2, size)
+        - multigammaln(degrees_of_freedom / 2, size)
+        + degrees_of_freedom / 2 * np.linalg.slogdet(prior)[1]
+        - (degrees_of_freedom + count) / 2 * np.linalg.slogdet(prior + scatter)[1]
     )
 
 

@@ -110,7 +110,7 @@ def test_hub_lasso_meets_its_dual_constraints(matrix, plain, edge_ratio, hub_rat
     solution = hub_lasso(matrix, (plain, edge_ratio * plain, hub_ratio * plain))
     gap = np.linalg.inv(solution.precision.dense()) - matrix
     norms = np.linalg.norm(shrink(2 * gap, edge_ratio * plain), axis=0)
-    assert solution.settled
+    assert solution.converged
     assert np.diag(gap) == pytest.approx(0, abs=1e-3)
     assert np.abs(gap).max() < plain + 1e-3
     assert norms.max() < hub_ratio * plain + 2e-3

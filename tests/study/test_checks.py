@@ -169,9 +169,9 @@ def test_any_table_gives_a_usable_correlation_or_a_plain_error(rows, kinds, last
         assert not found.ready
         return
     assert list(result.markers) == found.markers
-    assert result.freedom > 0
+    assert result.degrees_of_freedom > 0
     smallest = np.linalg.eigvalsh(result.correlation())[0]
-    assert smallest > (1e-9 if result.freedom >= len(result.markers) + 5 else -1e-9)
+    assert smallest > (1e-9 if result.degrees_of_freedom >= len(result.markers) + 5 else -1e-9)
 
 
 def test_no_stage_changes_the_plan_that_it_is_given():

@@ -95,7 +95,7 @@ def test_a_sample_sheet_gives_replicates_batches_and_filters():
     means = frame.groupby(conditions).mean()
     result = prepared(frame.T, {"samples": sheet}, average_replicates=True)
     np.testing.assert_allclose(result.cells.centred[:4], means[:4] - means[:4].mean(), atol=1e-12)
-    assert result.freedom == 6
+    assert result.degrees_of_freedom == 6
     assert prepared(frame.T, {"samples": sheet}, where={"Batch": "Y"}).count == 12
 
 

@@ -130,7 +130,7 @@ def test_columns_can_be_chosen_renamed_and_adjusted_for():
     design = np.column_stack([np.ones(500), frame["a"]])
     residuals = frame[list("dbc")] - design @ np.linalg.lstsq(design, frame[list("dbc")])[0]
     np.testing.assert_allclose(result.correlation(), residuals.corr())
-    assert result.freedom == 498
+    assert result.degrees_of_freedom == 498
 
 
 def test_a_panel_sheet_names_and_chooses_markers():

@@ -61,7 +61,7 @@ def test_every_combination_of_labels_is_centred_apart(seed, labels):
     centred = frame[list("abcd")] - frame.groupby(labels).transform("mean")
     np.testing.assert_allclose(result.correlation(), centred.corr(), atol=1e-9)
     assert len({sample.name for sample in result.samples}) == 2 ** len(labels)
-    assert result.freedom == 300 - 2 ** len(labels)
+    assert result.degrees_of_freedom == 300 - 2 ** len(labels)
     assert len({s.origin for s in result.samples}) == 2 ** len(set(labels) - {"cell_type"})
 
 

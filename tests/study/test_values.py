@@ -125,7 +125,9 @@ def test_a_named_transform_is_exactly_that(recipe, formula):
     expected = formula(frame.to_numpy())
     (sample,) = prepared(frame, robust=False, **recipe).samples
     np.testing.assert_allclose(sample.mean, expected.mean(axis=0), atol=1e-9)
-    np.testing.assert_allclose(sample.scatter / sample.freedom, np.cov(expected.T), atol=1e-9)
+    np.testing.assert_allclose(
+        sample.scatter / sample.degrees_of_freedom, np.cov(expected.T), atol=1e-9
+    )
 
 
 def test_logicle_is_linear_about_zero_and_a_logarithm_at_the_top():

@@ -46,7 +46,7 @@ def test_plain_scatter_is_that_of_least_squares_residuals(rng):
     design = np.column_stack([np.ones(5000), cells[:, 3:] - 1e6])
     residuals = cells[:, :3] - design @ np.linalg.lstsq(design, cells[:, :3])[0]
     moments = summarise(cells, 3, robust=False)
-    assert moments.freedom == 4997
+    assert moments.degrees_of_freedom == 4997
     assert moments.scatter == pytest.approx(residuals.T @ residuals, abs=1e-4)
 
 
@@ -66,12 +66,14 @@ def test_the_same_distortions_mislead_the_plain_covariance(distortion, rng):
 
 
 @pytest.mark.parametrize("distortion", DISTORTIONS)
-def test_freedom_matches_the_noise_of_absent_edges(distortion, rng):
+def test_degrees_of_freedom_match_the_noise_of_absent_edges(distortion, rng):
     truth = simulate_network("random", 15, 6)
     scores = []
     for _ in range(10):
         moments = summarise(DISTORTIONS[distortion](truth.draw(400, rng), rng))
-        scores.append(partial(moments.scatter)[~truth.edges()] * np.sqrt(moments.freedom - 13))
+        scores.append(
+            partial(moments.scatter)[~truth.edges()] * np.sqrt(moments.degrees_of_freedom - 13)
+        )
     assert np.sqrt(np.mean(np.square(scores))) == pytest.approx(1, abs=0.15)
 
 
@@ -84,9 +86,9 @@ def test_heavy_tails_over_a_floor_make_no_links_in_a_nearly_singular_network(sha
 def test_clean_cells_lose_almost_nothing(rng):
     cells = 3 + 2 * simulate_network("hub", 20, 1).draw(1000, rng)
     robust, plain = summarise(cells), summarise(cells, robust=False)
-    assert robust.freedom > 0.95 * plain.freedom
+    assert robust.degrees_of_freedom > 0.95 * plain.degrees_of_freedom
     assert robust.mean == pytest.approx(plain.mean, abs=1e-5)
-    assert robust.scatter / robust.freedom == pytest.approx(np.cov(cells.T), abs=0.06)
+    assert robust.scatter / robust.degrees_of_freedom == pytest.approx(np.cov(cells.T), abs=0.06)
 
 
 @pytest.mark.parametrize(
@@ -122,7 +124,7 @@ def test_values_wild_in_one_channel_do_not_link_its_neighbours(markers, wild, rn
     cells = cells / cells.std(axis=0) + wild * (rng.random(cells.shape) < 0.01)
     moments = summarise(cells)
     assert partial(moments.scatter) == pytest.approx(truth.partial_correlations, abs=0.04)
-    assert moments.freedom > 0.9 * len(cells)
+    assert moments.degrees_of_freedom > 0.9 * len(cells)
 
 
 def test_an_on_or_off_marker_leaves_no_link_between_its_targets(rng):
@@ -170,8 +172,8 @@ def test_a_nearly_empty_marker_makes_no_links_and_costs_few_cells(rng):
     cells = rng.normal(size=(1000, 12))
     cells[:, :3] = (cells[:, :3] - 2).clip(min=0)
     moments = summarise(cells)
-    assert moments.freedom > 500
-    assert np.abs(partial(moments.scatter)).max() * np.sqrt(moments.freedom) < 3.5
+    assert moments.degrees_of_freedom > 500
+    assert np.abs(partial(moments.scatter)).max() * np.sqrt(moments.degrees_of_freedom) < 3.5
 
 
 def test_chunks_and_layout_do_not_matter(rng):
@@ -199,7 +201,7 @@ def test_centred_cells_are_free_of_the_covariates(rng):
 )
 def test_any_table_gives_a_valid_scatter_matrix(cells):
     moments = summarise(cells)
-    assert 0 < moments.freedom < len(cells)
+    assert 0 < moments.degrees_of_freedom < len(cells)
     values = np.linalg.eigvalsh(moments.scatter)
     assert values.min() >= -1e-9 * values.max()
     assert ((np.diag(moments.scatter) > 1e-20) == (np.ptp(cells, axis=0) > 0)).all()

@@ -29,7 +29,7 @@ def difference_of(network: Network) -> Difference:
 def compared_samples(network: Network) -> list[list[Sample]]:
     difference = difference_of(network)
     factor, groups = difference.factor, difference.groups
-    samples = [sample for sample in network.prepared.samples if sample.freedom > 0]
+    samples = [sample for sample in network.prepared.samples if sample.degrees_of_freedom > 0]
     return [[sample for sample in samples if getattr(sample, factor) == name] for name in groups]
 
 
@@ -61,7 +61,7 @@ def level_shifts(network: Network) -> Array:
     pools = [row.pool for row in contrast.rows]
     scale = np.sqrt(np.mean([np.diagonal(pool.covariance) for pool in pools], axis=0))
     means = np.array([pool.mean for pool in pools]) / scale
-    variance = np.array([1 / pool.freedom for pool in pools])
+    variance = np.array([1 / pool.degrees_of_freedom for pool in pools])
     effects = effects_on(contrast, means - means.mean(axis=0), variance, np.ones((2, len(scale))))
     shift = effects.mixture([0, 1])
     return np.column_stack([shift.mean, quantiles(shift.points(), INTERVAL)])
@@ -94,10 +94,14 @@ def compared_group(network: Network, side: int) -> tuple[int, Array, Array]:
 def group_on_its_own(
     network: Network, factor: Factor, name: str, pairs: Array
 ) -> tuple[int, Array, Array]:
-    samples = [s for s in network.prepared.samples if getattr(s, factor) == name and s.freedom > 0]
+    samples = [
+        s
+        for s in network.prepared.samples
+        if getattr(s, factor) == name and s.degrees_of_freedom > 0
+    ]
     pools = [Pool.of(own) for own in grouped(samples, donor_of).values()]
     pools = [pool for pool in pools if pool.usable]
-    if sum(pool.freedom for pool in pools) < len(network.markers) + 10:
+    if sum(pool.degrees_of_freedom for pool in pools) < len(network.markers) + 10:
         return 0, np.full(len(pairs), np.nan), np.zeros((len(DELTAS), len(pairs)))
     values, variance = own_strengths(pools, pairs)
     strength = (

@@ -59,7 +59,9 @@ class Given:
 
     @cached_property
     def _projected(self) -> Array:
-        scale = np.sqrt(np.diag(self.scatter) / sum(sample.freedom for sample in self.samples))
+        scale = np.sqrt(
+            np.diag(self.scatter) / sum(sample.degrees_of_freedom for sample in self.samples)
+        )
         standard = self.cells.centred[:, self.columns] / scale
         if self.averaged:
             # Or else the samples with the widest spread would set the slope.
@@ -88,13 +90,13 @@ class Given:
         block = np.ix_(self.columns, self.columns)
         pools = {
             index: Pool(
-                sample.scatter[block] / sample.freedom,
-                sample.freedom,
+                sample.scatter[block] / sample.degrees_of_freedom,
+                sample.degrees_of_freedom,
                 sample.mean[self.columns],
                 sample.count,
             )
             for index, sample in enumerate(self.samples)
-            if sample.scatter.size and sample.freedom > 0
+            if sample.scatter.size and sample.degrees_of_freedom > 0
         }
         return {index: pool for index, pool in pools.items() if pool.usable}
 
@@ -108,10 +110,16 @@ class Given:
         """(pools, pairs) partial correlations."""
         if self.averaged:
             own = np.tanh(self.in_each_sample[0])
-            freedom = np.array([pool.freedom for _, pool in self.pools])
-            pull = (own - np.average(own, axis=0, weights=freedom)) * freedom[:, None]
-            return (self.partial - pull / (freedom.sum() - freedom[:, None])).clip(-1, 1)
-        others = self.scatter - np.array([pool.covariance * pool.freedom for _, pool in self.pools])
+            degrees_of_freedom = np.array([pool.degrees_of_freedom for _, pool in self.pools])
+            pull = (own - np.average(own, axis=0, weights=degrees_of_freedom)) * degrees_of_freedom[
+                :, None
+            ]
+            return (
+                self.partial - pull / (degrees_of_freedom.sum() - degrees_of_freedom[:, None])
+            ).clip(-1, 1)
+        others = self.scatter - np.array(
+            [pool.covariance * pool.degrees_of_freedom for _, pool in self.pools]
+        )
         return partial_correlations(precision_of(others), self._pairs)
 
     @cached_property
@@ -126,7 +134,7 @@ _scores: WeakKeyDictionary[Network, Array] = WeakKeyDictionary()
 def given_others(network: Network, markers: list[int]) -> Given:
     """All other markers where the cells allow it, or else these markers' strongest neighbours."""
     prepared, width = network.prepared, len(network.markers)
-    if not is_wide(network) and prepared.freedom >= 2 * width:
+    if not is_wide(network) and prepared.degrees_of_freedom >= 2 * width:
         if prepared not in _complete:
             _complete[prepared] = _given(prepared, list(range(width)))
         return _complete[prepared]
@@ -136,7 +144,7 @@ def given_others(network: Network, markers: list[int]) -> Given:
         _scores[network] = network.table().score
     best = np.argsort(-_scores[network][rows], kind="stable")[: 4 * NEIGHBOURS]
     ranked = pairs[rows[best]].ravel().tolist()
-    room = len(markers) + min(NEIGHBOURS, int(prepared.freedom // 4))
+    room = len(markers) + min(NEIGHBOURS, int(prepared.degrees_of_freedom // 4))
     return _given(prepared, list(dict.fromkeys([*markers, *ranked]))[:room])
 
 

@@ -49,13 +49,17 @@ class CholeskyChain:
     def __init__(
         self,
         correlation: Array,
-        freedom: float,
+        degrees_of_freedom: float,
         options: RegressionOptions,
         random: np.random.Generator,
     ) -> None:
         markers = len(correlation)
-        self._freedom, self._delta, self._random = freedom, options.delta, random
-        scale, pairs = options.prior_scale(markers, freedom), all_pairs(markers)
+        self._degrees_of_freedom, self._delta, self._random = (
+            degrees_of_freedom,
+            options.delta,
+            random,
+        )
+        scale, pairs = options.prior_scale(markers, degrees_of_freedom), all_pairs(markers)
         self._orders = [
             (start_regressions(ordered, np.arange(markers), scale, random), ordered, positions)
             for ordered, positions in (
@@ -65,13 +69,15 @@ class CholeskyChain:
         ]
 
     def sweep_work(self) -> float:
-        return sum(regressions_work(state, self._freedom) for state, _, _ in self._orders)
+        return sum(
+            regressions_work(state, self._degrees_of_freedom) for state, _, _ in self._orders
+        )
 
     def advance(self, sweeps: int) -> tuple[Block, Array]:
         halves = []
         for state, correlation, pairs in self._orders:
             slopes, noises, _ = run_gaussian(
-                state, correlation, self._freedom, sweeps, self._random
+                state, correlation, self._degrees_of_freedom, sweeps, self._random
             )
             halves.append(partial_correlations(implied_precision(slopes, noises), pairs))
         strengths = np.concatenate(halves, axis=1, dtype=np.float32)
@@ -81,7 +87,7 @@ class CholeskyChain:
 def fit(prepared: Prepared, options: RegressionOptions, progress: Progress) -> LinkPosterior:
     markers = len(prepared.markers)
     correlation = usable_correlation(prepared)
-    start = partial(CholeskyChain, correlation, prepared.freedom, options)
+    start = partial(CholeskyChain, correlation, prepared.degrees_of_freedom, options)
     run = run_chains(start, options, progress)
     own = np.s_[: markers * (markers - 1) // 2]
     given, reverse = (
@@ -127,7 +133,7 @@ def _order_note(markers: tuple[str, ...], given: Array, reverse: Array) -> Note:
 def prior_strengths(prepared: Prepared, options: RegressionOptions) -> Array:
     """Pooled over the pairs, whose priors differ with their places in the order."""
     markers = len(prepared.markers)
-    scale = options.prior_scale(markers, prepared.freedom)
+    scale = options.prior_scale(markers, prepared.degrees_of_freedom)
     random = np.random.default_rng(options.seed)
     slopes, noises = draw_prior(4 * PRIOR_DRAWS // markers**2, markers, markers, scale, random)
     return partial_correlations(

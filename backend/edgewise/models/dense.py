@@ -55,16 +55,18 @@ def _factor_positions(markers: int) -> tuple[Array, Array]:
     return np.r_[:markers, rows], np.r_[:markers, columns]
 
 
-def _data(correlation: Array, freedom: float, eta: float) -> dict[str, Any]:
+def _data(correlation: Array, degrees_of_freedom: float, eta: float) -> dict[str, Any]:
     markers = len(correlation)
     # With few cells S is nearly singular and the prior decides the small variances.
-    blend = markers if freedom <= FEW_CELLS_A_MARKER * markers else 0
-    root = np.linalg.cholesky((freedom * correlation + blend * np.eye(markers)) / (freedom + blend))
+    blend = markers if degrees_of_freedom <= FEW_CELLS_A_MARKER * markers else 0
+    root = np.linalg.cholesky(
+        (degrees_of_freedom * correlation + blend * np.eye(markers)) / (degrees_of_freedom + blend)
+    )
     return {
         "root": root,
         "whitened": np.linalg.solve(root, np.linalg.cholesky(correlation)),
-        "freedom": float(freedom),
-        "step": 1 / math.sqrt(freedom + blend),
+        "degrees_of_freedom": float(degrees_of_freedom),
+        "step": 1 / math.sqrt(degrees_of_freedom + blend),
         "eta": float(eta),
     }
 
@@ -77,7 +79,7 @@ def _compile(markers: int) -> Any:
 
     rows, columns = _factor_positions(markers)
     with pm.Model() as model:
-        root, whitened, freedom, step, eta = (
+        root, whitened, degrees_of_freedom, step, eta = (
             pm.Data(name, value) for name, value in _data(np.eye(markers), 1, 1).items()
         )
         moves = step * pm.Flat("coordinates", shape=len(rows))
@@ -87,7 +89,7 @@ def _compile(markers: int) -> Any:
         deviations = pt.sqrt(pt.square(root @ factor).sum(axis=1))
         log_determinant = 2 * log_diagonal.sum()
         trace = pt.square(pt.linalg.solve_triangular(factor, whitened, lower=True)).sum()
-        likelihood = -freedom / 2 * (log_determinant + trace)
+        likelihood = -degrees_of_freedom / 2 * (log_determinant + trace)
         prior = (eta - 1) * log_determinant
         prior += ((2 - markers - 2 * eta) * pt.log(deviations) - deviations).sum()
         jacobian = (np.arange(markers + 1, 1, -1) * log_diagonal).sum()
@@ -108,7 +110,7 @@ def _strengths(coordinates: Array, data: dict[str, Any]) -> Array:
 
 def fit(prepared: Prepared, options: DenseOptions, progress: Progress) -> LinkPosterior:
     markers = len(prepared.markers)
-    data = _data(usable_correlation(prepared), prepared.freedom, options.eta)
+    data = _data(usable_correlation(prepared), prepared.degrees_of_freedom, options.eta)
     progress("Compiling the model (once for this number of markers)")
     with warnings.catch_warnings():
         # Advice to developers: ArviZ's next version, and a BLAS that numba's backend does not use.
@@ -147,13 +149,13 @@ def fit(prepared: Prepared, options: DenseOptions, progress: Progress) -> LinkPo
         diagnosis,
         method,
         other_priors=other_priors,
-        notes=_too_few_cells(prepared.freedom - markers, options.delta),
+        notes=_too_few_cells(prepared.degrees_of_freedom - markers, options.delta),
     )
 
 
-def _too_few_cells(spare_freedom: float, delta: float) -> list[Note]:
-    """An unlinked pair's estimate is about N(0, 1 / spare_freedom), and is selected beyond δ."""
-    chance = math.erfc(delta * math.sqrt(max(spare_freedom, 0) / 2))
+def _too_few_cells(spare: float, delta: float) -> list[Note]:
+    """An unlinked pair's estimate is about N(0, 1 / spare), and is selected beyond δ."""
+    chance = math.erfc(delta * math.sqrt(max(spare, 0) / 2))
     if chance <= NOTABLE_CHANCE:
         return []
     text = (
@@ -166,8 +168,10 @@ def _too_few_cells(spare_freedom: float, delta: float) -> list[Note]:
 def prior_strengths(prepared: Prepared, options: DenseOptions) -> Array:
     """A Wishart matrix with p + 2η - 1 degrees of freedom has LKJ(η) correlations."""
     markers, random = len(prepared.markers), np.random.default_rng(options.seed)
-    freedom, count = markers + 2 * options.eta - 1, min(3_000, 400_000 // markers**2)
-    covariances = np.array([draw_wishart(random, freedom, np.eye(markers)) for _ in range(count)])
+    degrees_of_freedom, count = markers + 2 * options.eta - 1, min(3_000, 400_000 // markers**2)
+    covariances = np.array(
+        [draw_wishart(random, degrees_of_freedom, np.eye(markers)) for _ in range(count)]
+    )
     return partial_correlations(np.linalg.inv(covariances), all_pairs(markers)).ravel()
 
 

@@ -47,21 +47,27 @@ class HorseshoeChain:
         self,
         pilot: Pilot,
         rivals: Array,
-        freedom: float,
+        degrees_of_freedom: float,
         options: HorseshoeOptions,
         random: np.random.Generator,
     ) -> None:
-        self._rate, self._rivals, self._freedom = pilot.rate, rivals, float(freedom)
+        self._rate, self._rivals, self._degrees_of_freedom = (
+            pilot.rate,
+            rivals,
+            float(degrees_of_freedom),
+        )
         self._groups = plan_groups(pilot.tight_groups, pilot.rate)
         self._options, self._random = options, random
-        self._precision = first_precision(pilot.rate, freedom, random)
-        self._global_scale = random.lognormal(0, 0.5) / math.sqrt(freedom + len(pilot.rate)) / 3
+        self._precision = first_precision(pilot.rate, degrees_of_freedom, random)
+        self._global_scale = (
+            random.lognormal(0, 0.5) / math.sqrt(degrees_of_freedom + len(pilot.rate)) / 3
+        )
         self._scales = np.abs(self._precision) + self._global_scale
         np.fill_diagonal(self._scales, 0)
 
     def sweep_work(self) -> float:
         markers = len(self._rate)
-        governed = (self._scales**2 * self._freedom > 1).sum(axis=1)
+        governed = (self._scales**2 * self._degrees_of_freedom > 1).sum(axis=1)
         return (markers * (80 + 0.6 * markers) + 3 * governed**2 + 0.05 * governed**3).sum()
 
     def advance(self, sweeps: int) -> tuple[Block, Array]:
@@ -74,7 +80,7 @@ class HorseshoeChain:
             self._global_scale,
             float(self._options.global_scale),
             self._rate,
-            self._freedom,
+            self._degrees_of_freedom,
             self._rivals,
             self._groups,
             strengths,
@@ -91,7 +97,7 @@ def _run_horseshoe(
     global_scale: float,
     prior_scale: float,
     rate: Array,
-    freedom: float,
+    degrees_of_freedom: float,
     rivals: Array,
     groups: Groups,
     strengths: Array,
@@ -125,7 +131,7 @@ def _run_horseshoe(
             )
             for k in range(markers):
                 scales[k, j] = scales[j, k]
-            schur = 2 * random.standard_gamma(freedom / 2 + 1) / rate[j, j]
+            schur = 2 * random.standard_gamma(degrees_of_freedom / 2 + 1) / rate[j, j]
             replace_column(precision, covariance, j, entries, schur, scratch)
         pair = 0
         for j in range(markers):
@@ -134,15 +140,15 @@ def _run_horseshoe(
                 strengths[step, pair], pair_scales[pair] = -precision[j, k] / size, scales[j, k]
                 priors[0, j, k] = priors[0, k, j] = 1 / scales[j, k] ** 2
                 pair += 1
-        redraw_groups(precision, covariance, priors, groups, freedom, random)
+        redraw_groups(precision, covariance, priors, groups, degrees_of_freedom, random)
         global_scale = update_global_scale(global_scale, pair_scales, prior_scale, random)
     return global_scale
 
 
 def fit(prepared: Prepared, options: HorseshoeOptions, progress: Progress) -> LinkPosterior:
-    correlation, freedom = usable_correlation(prepared), prepared.freedom
-    pilot = run_pilot(correlation, freedom)
-    start = partial(HorseshoeChain, pilot, find_rivals(correlation), freedom, options)
+    correlation, degrees_of_freedom = usable_correlation(prepared), prepared.degrees_of_freedom
+    pilot = run_pilot(correlation, degrees_of_freedom)
+    start = partial(HorseshoeChain, pilot, find_rivals(correlation), degrees_of_freedom, options)
     run = run_chains(start, options, progress)
     method = (
         "A Gaussian graphical model was fitted with a horseshoe prior on the off-diagonal entries "

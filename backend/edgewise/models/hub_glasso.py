@@ -58,14 +58,14 @@ def hub_lasso(
     blocks = start_blocks(correlation, labels, np.full(len(variance), plain / 2), variance, start)
     for block in blocks:
         share, change, stiffness = np.full(len(block.members), plain / 2), np.inf, STIFFNESS
-        while not block.settled and block.sweeps < MOST_SWEEPS:
+        while not block.converged and block.sweeps < MOST_SWEEPS:
             pulse()
             change, last = sweep_block(block, share, floor, min(change, floor)), change
             # Growing changes mean that the weights overshoot.
             stiffness *= 1.5 if change > last else 1
             state = block.correlation, block.covariance, block.slopes, block.diagonal, block.hub
             excess = weigh_hubs(*state, floor, plain - floor, budget, stiffness)
-            block.settled = change < tolerance and excess < 10 * tolerance * max(1, budget)
+            block.converged = change < tolerance and excess < 10 * tolerance * max(1, budget)
     return assemble(blocks, variance)
 
 

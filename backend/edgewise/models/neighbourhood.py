@@ -32,21 +32,28 @@ from edgewise.study.prepared import Prepared
 
 class NeighbourhoodChain:
     def __init__(
-        self, correlation: Array, freedom: float, options: RuleOptions, random: np.random.Generator
+        self,
+        correlation: Array,
+        degrees_of_freedom: float,
+        options: RuleOptions,
+        random: np.random.Generator,
     ) -> None:
         markers = len(correlation)
-        self._correlation, self._freedom = correlation, freedom
+        self._correlation, self._degrees_of_freedom = correlation, degrees_of_freedom
         self._options, self._random = options, random
         self.state = start_regressions(
-            correlation, np.full(markers, markers), options.prior_scale(markers, freedom), random
+            correlation,
+            np.full(markers, markers),
+            options.prior_scale(markers, degrees_of_freedom),
+            random,
         )
 
     def sweep_work(self) -> float:
-        return regressions_work(self.state, self._freedom)
+        return regressions_work(self.state, self._degrees_of_freedom)
 
     def advance(self, sweeps: int) -> tuple[Block, PairedDraws]:
         coefficients, _, weights = run_gaussian(
-            self.state, self._correlation, self._freedom, sweeps, self._random
+            self.state, self._correlation, self._degrees_of_freedom, sweeps, self._random
         )
         return pair_up(coefficients, weights, self._options)
 
@@ -54,7 +61,7 @@ class NeighbourhoodChain:
 def fit(prepared: Prepared, options: RuleOptions, progress: Progress) -> LinkPosterior:
     markers = len(prepared.markers)
     correlation = usable_correlation(prepared)
-    start = partial(NeighbourhoodChain, correlation, prepared.freedom, options)
+    start = partial(NeighbourhoodChain, correlation, prepared.degrees_of_freedom, options)
     method = (
         "Each standardised marker was regressed on all the others, with normal errors and "
         f"{options.describe_prior(markers)}."
@@ -63,7 +70,7 @@ def fit(prepared: Prepared, options: RuleOptions, progress: Progress) -> LinkPos
 
 
 def prior_strengths(prepared: Prepared, options: RuleOptions) -> Array:
-    return draw_prior_by_rule(len(prepared.markers), prepared.freedom, options)
+    return draw_prior_by_rule(len(prepared.markers), prepared.degrees_of_freedom, options)
 
 
 MODEL = Model(

@@ -21,11 +21,13 @@ def correlation_sequence(
     weakness = -np.abs(correlation.ravel()[places])
     best = np.argpartition(weakness, min(count, len(places) - 1))[:count]
     pairs = np.column_stack(np.divmod(places[best[np.argsort(weakness[best])]], len(listed)))
-    return ranked_sequence(pairs, correlation[*pairs.T], correlation, prepared.freedom, sizes)
+    return ranked_sequence(
+        pairs, correlation[*pairs.T], correlation, prepared.degrees_of_freedom, sizes
+    )
 
 
 def ranked_sequence(
-    pairs: Array, strength: Array, correlation: Array, freedom: float, sizes: list[int]
+    pairs: Array, strength: Array, correlation: Array, degrees_of_freedom: float, sizes: list[int]
 ) -> Iterator[SizedNetwork]:
     """A ranking is no density, so each gene is regressed on its neighbours that have more links.
 
@@ -38,5 +40,5 @@ def ranked_sequence(
         arcs = np.take_along_axis(top, np.argsort(rank[top], axis=1), axis=1)
         arcs = arcs[np.argsort(arcs[:, 1], kind="stable")]
         among_parents = np.arange(len(arcs)) - np.searchsorted(arcs[:, 1], arcs[:, 1])
-        dag = fit_dag(correlation, arcs[among_parents < freedom / 3])
+        dag = fit_dag(correlation, arcs[among_parents < degrees_of_freedom / 3])
         yield SizedNetwork(top, strength[:size], dag.precision())

@@ -17,9 +17,11 @@ def clean(values: Array, rng: np.random.Generator) -> Array:
     return values
 
 
-def heavy_tails(values: Array, rng: np.random.Generator, freedom: float = 4) -> Array:
+def heavy_tails(values: Array, rng: np.random.Generator, degrees_of_freedom: float = 4) -> Array:
     """Multivariate Student t: some cells are further out in every marker at once."""
-    return values / np.sqrt(rng.chisquare(freedom, (len(values), 1)) / (freedom - 2))
+    return values / np.sqrt(
+        rng.chisquare(degrees_of_freedom, (len(values), 1)) / (degrees_of_freedom - 2)
+    )
 
 
 def skew(values: Array, rng: np.random.Generator) -> Array:

@@ -23,10 +23,10 @@ def redundant_columns(linear: Array, scaled: Array, group: Array) -> dict[int, l
     if len(linear) >= FEWEST_RANKED_ROWS:
         ranks = np.column_stack([np.searchsorted(np.sort(own), own) for own in linear.T])
         views.append(_centred(ranks.astype(np.float64), group))
-    freedom = len(linear) - len(np.unique(group))
+    degrees_of_freedom = len(linear) - len(np.unique(group))
     found: dict[int, list[int]] = {}
     for view in views:
-        found |= _dependent(view.T @ view, freedom, skipped=set(found))
+        found |= _dependent(view.T @ view, degrees_of_freedom, skipped=set(found))
     return dict(sorted(found.items()))
 
 
@@ -44,7 +44,7 @@ def _trimmed(values: Array, group: Array) -> Array:
     return _centred(values[kept], group[kept]) if kept.mean() > 0.5 else _centred(values, group)
 
 
-def _dependent(scatter: Array, freedom: int, skipped: set[int]) -> dict[int, list[int]]:
+def _dependent(scatter: Array, degrees_of_freedom: int, skipped: set[int]) -> dict[int, list[int]]:
     """A Cholesky factorisation that passes over the columns with nothing left to explain."""
     spread = np.sqrt(np.diag(scatter))
     usable = [at for at in range(len(scatter)) if spread[at] > 0 and at not in skipped]
@@ -52,11 +52,11 @@ def _dependent(scatter: Array, freedom: int, skipped: set[int]) -> dict[int, lis
     residual = correlation.copy()
     basis: list[int] = []
     found = {}
-    for at in usable if freedom >= SPARE_ROWS else ():
+    for at in usable if degrees_of_freedom >= SPARE_ROWS else ():
         twins = [b for b in usable if b < at and 1 - correlation[at, b] ** 2 < ROUNDING]
         if twins:
             found[at] = twins[:1]
-        elif len(basis) + SPARE_ROWS > freedom:
+        elif len(basis) + SPARE_ROWS > degrees_of_freedom:
             continue
         elif residual[at, at] < ROUNDING:
             weights = np.linalg.solve(correlation[np.ix_(basis, basis)], correlation[basis, at])

@@ -19,10 +19,10 @@ Correction = Literal["copula", "floors", "damping", "wild values"]
 @dataclass(frozen=True)
 class Moments:
     count: int
-    freedom: float
+    degrees_of_freedom: float
     mean: Array
     scatter: Array
-    """The covariance times `freedom`."""
+    """The covariance times `degrees_of_freedom`."""
     set_aside: int = 0
     """Outliers that count in `count` and `mean` but not in `scatter`."""
     corrections: tuple[Correction, ...] = ()
@@ -50,7 +50,7 @@ class Accumulator:
         residual = scatter[:markers, :markers] - scatter[:markers, markers:] @ slopes
         return Moments(
             count=sums.count,
-            freedom=(sums.kept - 1 - rank) / inflation,
+            degrees_of_freedom=(sums.kept - 1 - rank) / inflation,
             mean=sums.mean()[:markers],
             scatter=(residual + residual.T) / (2 * inflation),
             set_aside=sums.count - sums.kept,

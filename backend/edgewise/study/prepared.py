@@ -24,8 +24,8 @@ class Sample:
 
     name: str
     count: int
-    freedom: float
-    """Degrees of freedom of `scatter`: the count, less centring and adjustments."""
+    degrees_of_freedom: float
+    """Of `scatter`: the count, less centring and adjustments."""
     mean: Array
     """(markers,) on the transformed scale, before centring."""
     scatter: Array
@@ -77,8 +77,8 @@ class _Measurements:
         return sum(sample.count for sample in self.samples)
 
     @property
-    def freedom(self) -> float:
-        return sum(sample.freedom for sample in self.samples)
+    def degrees_of_freedom(self) -> float:
+        return sum(sample.degrees_of_freedom for sample in self.samples)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -110,8 +110,8 @@ class CellSummary(_Measurements):
         if not self.robust:
             return correlation_of(self.scatter(columns))
         scatters = np.array([sample.scatter for sample in self.samples])
-        freedoms = np.array([sample.freedom for sample in self.samples])
-        return pooled_correlation(scatters, freedoms)[columns][:, columns]
+        degrees_of_freedom = np.array([sample.degrees_of_freedom for sample in self.samples])
+        return pooled_correlation(scatters, degrees_of_freedom)[columns][:, columns]
 
     def pair_correlations(self, pairs: Array) -> Array:
         return self.correlation()[pairs[:, 0], pairs[:, 1]]

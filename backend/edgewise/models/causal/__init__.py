@@ -154,7 +154,7 @@ def _strengths(moments: Moments, beliefs: Beliefs) -> Array:
         usual = 1 - beliefs.perturbed[:, children].mean(axis=1)
         scatter = np.tensordot(usual, moments.scatter, 1)[np.ix_(family, family)]
         z = fisher_z(-correlation_of(precision_of(scatter))[0, 1])
-        error = 1 / np.sqrt(max(1, usual @ moments.freedom - len(family)))
+        error = 1 / np.sqrt(max(1, usual @ moments.degrees_of_freedom - len(family)))
         table[:, first, second] = table[:, second, first] = np.tanh(z + reach * error)
     return table
 

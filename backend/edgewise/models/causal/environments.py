@@ -29,7 +29,7 @@ class Moments:
     """By environment, in units of each marker's standard deviation within samples."""
 
     scatter: Array
-    freedom: Array
+    degrees_of_freedom: Array
     mean: Array
     """From the middle of its block."""
     mean_weight: Array
@@ -52,12 +52,12 @@ class Environments:
     scale: Array
     covariance: Array
     mean: Array
-    freedom: Array
+    degrees_of_freedom: Array
     mean_weight: Array
 
     @classmethod
     def of(cls, samples: Sequence[Sample]) -> Self:
-        samples = [sample for sample in samples if sample.freedom > 0]
+        samples = [sample for sample in samples if sample.degrees_of_freedom > 0]
         keys, members = [], []
         for block, own in enumerate(_blocks(samples)):
             for key, row in grouped(own, lambda s: (s.condition, donor_of(s))).items():
@@ -71,9 +71,9 @@ class Environments:
         scale = np.sqrt(np.diagonal(Pool.of(samples).covariance))
         covariance = np.array([pool.covariance for pool in pools]) / np.outer(scale, scale)
         mean = np.array([pool.mean for pool in pools]) / scale
-        freedom = np.array([pool.freedom for pool in pools])
+        degrees_of_freedom = np.array([pool.degrees_of_freedom for pool in pools])
         terms, informs = _terms(environment, donor, blocks[environment])
-        of_scatter, of_mean = _variation(covariance, mean, freedom, terms, len(names))
+        of_scatter, of_mean = _variation(covariance, mean, degrees_of_freedom, terms, len(names))
         return cls(
             conditions=tuple(condition for _, condition in names),
             block=blocks,
@@ -84,8 +84,8 @@ class Environments:
             scale=scale,
             covariance=covariance,
             mean=mean,
-            freedom=1 / (1 / freedom + of_scatter),
-            mean_weight=informs / (1 / (freedom + 1) + of_mean),
+            degrees_of_freedom=1 / (1 / degrees_of_freedom + of_scatter),
+            mean_weight=informs / (1 / (degrees_of_freedom + 1) + of_mean),
         )
 
     @property
@@ -95,21 +95,23 @@ class Environments:
     @property
     def cells(self) -> Array:
         """(environments,) degrees of freedom, before the replicates limit them."""
-        return np.bincount(self.environment, [sum(s.freedom for s in row) for row in self.members])
+        return np.bincount(
+            self.environment, [sum(s.degrees_of_freedom for s in row) for row in self.members]
+        )
 
     def moments(self, weights: Array | None = None) -> Moments:
         """`weights`, by row, shift the balance between donors but not the totals."""
         weights = np.ones(len(self.donor)) if weights is None else weights
         inside = self.terms[:, : len(self.block)].T
-        freedom = inside @ self.freedom
-        shares = inside * (self.freedom * weights)
-        shares *= (freedom / shares.sum(axis=1))[:, None]
+        degrees_of_freedom = inside @ self.degrees_of_freedom
+        shares = inside * (self.degrees_of_freedom * weights)
+        shares *= (degrees_of_freedom / shares.sum(axis=1))[:, None]
         root = np.sqrt(weights * (self.mean_weight + 1e-3))[:, None]
         mean = np.linalg.lstsq(self.terms * root, self.mean * root)[0][: len(inside)]
         for block in np.unique(self.block):
             mean[self.block == block] -= mean[self.block == block].mean(axis=0)
         scatter = np.tensordot(shares, self.covariance, 1)
-        return Moments(scatter, freedom, mean, inside @ self.mean_weight)
+        return Moments(scatter, degrees_of_freedom, mean, inside @ self.mean_weight)
 
 
 def _blocks(samples: Sequence[Sample]) -> list[list[Sample]]:
@@ -137,12 +139,12 @@ def _terms(environment: Array, donor: Array, block: Array) -> tuple[Array, Array
 
 
 def _variation(
-    covariance: Array, mean: Array, freedom: Array, terms: Array, environments: int
+    covariance: Array, mean: Array, degrees_of_freedom: Array, terms: Array, environments: int
 ) -> tuple[float, float]:
     """The variance between replicates, beyond sampling error, of scatters and of means."""
     markers = mean.shape[1]
-    pooled = np.tensordot(freedom / freedom.sum(), covariance, 1)
-    own = (freedom / (freedom + markers))[:, None, None]
+    pooled = np.tensordot(degrees_of_freedom / degrees_of_freedom.sum(), covariance, 1)
+    own = (degrees_of_freedom / (degrees_of_freedom + markers))[:, None, None]
     steadied = own * covariance + (1 - own) * pooled
     precision, together = precision_of(steadied), precision_of(pooled)
     log_variances = np.log(np.diagonal(steadied, 0, 1, 2))
@@ -153,14 +155,15 @@ def _variation(
         spare = len(design) - design.shape[1]
         if not spare:
             return 0.0
-        weight = 1 / (1 / freedom + LEAST_MEAN_VARIATION**2)
+        weight = 1 / (1 / degrees_of_freedom + LEAST_MEAN_VARIATION**2)
         root = np.sqrt(weight)[:, None]
         residuals = (
             values * root - (design * root) @ np.linalg.lstsq(design * root, values * root)[0]
         )
         variances = (residuals**2).sum(axis=0) / spare / weight.mean()
         return float(
-            np.quantile(variances, UNSTEADY_MARKER) - np.average(1 / freedom, None, weight)
+            np.quantile(variances, UNSTEADY_MARKER)
+            - np.average(1 / degrees_of_freedom, None, weight)
         )
 
     of_scatter = max(

@@ -104,7 +104,9 @@ def _follows(
 
     def misfit(parents: Array) -> float:
         slopes = np.linalg.solve(within[np.ix_(parents, parents)], within[parents, child])
-        noise = (within[child, child] - slopes @ within[parents, child]) / (usual @ moments.freedom)
+        noise = (within[child, child] - slopes @ within[parents, child]) / (
+            usual @ moments.degrees_of_freedom
+        )
         return weights @ (shifts[:, child] - shifts[:, parents] @ slopes) ** 2 / noise
 
     parents = np.flatnonzero(beliefs.arcs[:, child] > 0.5)

@@ -71,7 +71,7 @@ def score_family(
         inside = np.flatnonzero(priors.block == block)
         own = Moments(
             moments.scatter[np.ix_(inside, columns, columns)],
-            moments.freedom[inside],
+            moments.degrees_of_freedom[inside],
             moments.mean[np.ix_(inside, columns)],
             moments.mean_weight[inside],
         )
@@ -138,7 +138,7 @@ def mechanism_scores(moments: Moments, together: Array) -> Array:
     total = members @ sums
     scatter = np.tensordot(members, products, 1) + PRIOR_SCATTER * np.eye(size)
     scatter -= total[:, :, None] * total[:, None] / weight[:, None, None]
-    count = members @ (moments.freedom + 1)
+    count = members @ (moments.degrees_of_freedom + 1)
     parents = np.arange(size)[:, None]
     shape = (count + parents + 3) / 2
     constant = (

@@ -41,8 +41,8 @@ def tail_inflation(prepared: Prepared, contrast: Contrast, pairs: Array) -> Arra
         cells = prepared.cells.centred[inside[prepared.cells.sample]].astype(np.float64)
         if len(cells) >= FEWEST_CELLS_FOR_TAILS and cells.std(axis=0).all():
             pool = Pool.of([s for s, own in zip(prepared.samples, inside, strict=True) if own])
-            # The freedom may already have been lowered for the tails.
-            allowed = pool.freedom / pool.count
+            # The degrees of freedom may already have been lowered for the tails.
+            allowed = pool.degrees_of_freedom / pool.count
             inflation[group] = np.maximum(1, allowed * _sandwich(cells)[*pairs.T])
     return inflation
 

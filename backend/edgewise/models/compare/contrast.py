@@ -10,7 +10,7 @@ from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.core.messages import Note
 from edgewise.models.donors.replicates import (
-    FEWEST_FREEDOM,
+    FEWEST_DEGREES_OF_FREEDOM,
     Pool,
     donor_of,
     grouped,
@@ -89,7 +89,9 @@ def build_contrast(prepared: Prepared, between: Sequence[str]) -> Contrast:
     if isinstance(prepared, ExpressionMatrix):
         raise InputError("A comparison needs cells in samples, and this is an expression matrix.")
     factor, groups = _find_groups(prepared, between)
-    samples = [s for s in prepared.samples if getattr(s, factor) in groups and s.freedom > 0]
+    samples = [
+        s for s in prepared.samples if getattr(s, factor) in groups and s.degrees_of_freedom > 0
+    ]
     other = FACTORS[factor == "condition"]
     shares, notes = _common_mix(samples, factor, other, groups)
     samples = [sample for sample in samples if getattr(sample, other) in shares]
@@ -155,9 +157,11 @@ def _common_mix(
     """One mix of the other factor for all rows, so that a change of mix is not rewiring."""
     shares, lopsided = {}, []
     for level, own in grouped(samples, lambda sample: getattr(sample, other)).items():
-        freedom = [sum(s.freedom for s in own if getattr(s, factor) == name) for name in groups]
-        if min(freedom) > 0:
-            shares[level] = freedom[0] * freedom[1] / sum(freedom)
+        degrees_of_freedom = [
+            sum(s.degrees_of_freedom for s in own if getattr(s, factor) == name) for name in groups
+        ]
+        if min(degrees_of_freedom) > 0:
+            shares[level] = degrees_of_freedom[0] * degrees_of_freedom[1] / sum(degrees_of_freedom)
         else:
             lopsided.append(str(level))
     if not shares:
@@ -179,8 +183,11 @@ def _mixed(samples: list[Sample], other: Factor, shares: dict[str | None, float]
     levels = [getattr(sample, other) for sample in samples]
     totals = dict.fromkeys(levels, 0.0)
     for level, sample in zip(levels, samples, strict=True):
-        totals[level] += sample.freedom
-    weights = [shares[at] * s.freedom / totals[at] for at, s in zip(levels, samples, strict=True)]
+        totals[level] += sample.degrees_of_freedom
+    weights = [
+        shares[at] * s.degrees_of_freedom / totals[at]
+        for at, s in zip(levels, samples, strict=True)
+    ]
     return Pool.of(samples, np.array(weights))
 
 
@@ -191,7 +198,7 @@ def _replicated(rows: Sequence[Row]) -> bool:
 def _left_out(row: Row, groups: tuple[str, str], markers: Sequence[str]) -> Note:
     reason = (
         f"it has only {row.pool.count} cells"
-        if row.pool.freedom < FEWEST_FREEDOM
+        if row.pool.degrees_of_freedom < FEWEST_DEGREES_OF_FREEDOM
         else f"{markers[row.pool.flat_markers[0]]} does not vary in it"
     )
     return Note(
@@ -203,7 +210,10 @@ def _check(contrast: Contrast, markers: int) -> None:
     first, second = contrast.groups
     dropped = "".join(f" {note.text}" for note in contrast.notes if note.level == "warning")
     for group, name in enumerate(contrast.groups):
-        if sum(row.pool.freedom for row in contrast.rows if row.group == group) < markers + 10:
+        if (
+            sum(row.pool.degrees_of_freedom for row in contrast.rows if row.group == group)
+            < markers + 10
+        ):
             raise InputError(
                 f"{name} has too few usable cells to compare {markers} markers. Choose fewer "
                 f"markers, or add samples.{dropped}"

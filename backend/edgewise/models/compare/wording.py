@@ -2,7 +2,7 @@
 
 from edgewise.core.messages import Note
 from edgewise.models.compare.contrast import Contrast
-from edgewise.stats.mixed.hierarchy import TAIL_FREEDOM
+from edgewise.stats.mixed.hierarchy import TAIL_DEGREES_OF_FREEDOM
 from edgewise.stats.mixed.mixtures import SCALES
 from edgewise.study.prepared import Prepared
 
@@ -63,8 +63,8 @@ def describe_method(contrast: Contrast, unit: str, sigma: float, delta: float) -
         else f"Each {unit}'s partial correlations, as Fisher's z with its sampling error, entered "
         f"a Bayesian linear mixed model with {unit}s as the replicates. The standard deviation "
         f"between {unit}s was shared across pairs through a log-Student-t distribution "
-        f"({TAIL_FREEDOM} degrees of freedom; learned median {sigma:.3f}) and integrated "
-        "numerically."
+        f"({TAIL_DEGREES_OF_FREEDOM} degrees of freedom; learned median {sigma:.3f}) and "
+        "integrated numerically."
     )
     return (
         f"Partial correlations were compared between the {contrast.factor}s {first} and {second}. "

@@ -36,8 +36,8 @@ def account_for_donors(
     """Returns `estimate` itself unless it is from enough donors' cells."""
     posterior = estimate.posterior
     donors = donor_pools(prepared)
-    freedom = sum(pool.freedom for pool in donors.values())
-    if len(donors) < 2 or freedom < fewest_to_regress(len(prepared.markers)):
+    degrees_of_freedom = sum(pool.degrees_of_freedom for pool in donors.values())
+    if len(donors) < 2 or degrees_of_freedom < fewest_to_regress(len(prepared.markers)):
         return estimate
     values, variance = own_strengths(list(donors.values()), estimate.pairs)
     effects = fit_hierarchy(Design.of_mean(variance), values)
@@ -56,6 +56,7 @@ def account_for_donors(
     moved, moved_given = replace(typical, means=centre + correction_error[:, None]).shrink()
     above = unbounded * given.beyond(np.arctanh(delta))
     error = np.abs(moved * moved_given.beyond(np.arctanh(delta)) - above)
+    assert estimate.error is not None
     error = np.where(above > bound, estimate.error, error)
     convergence = estimate.convergence.with_error(error)
     outdated = convergence_warnings(estimate.convergence)

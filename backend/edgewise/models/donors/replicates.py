@@ -15,7 +15,7 @@ from edgewise.study.prepared import ExpressionMatrix, Prepared, Sample
 
 Key = TypeVar("Key", bound=Hashable)
 
-FEWEST_FREEDOM = 5
+FEWEST_DEGREES_OF_FREEDOM = 5
 
 
 def origin_of(sample: Sample) -> str:
@@ -39,18 +39,22 @@ class Pool:
     """Samples taken together, each still centred on its own mean."""
 
     covariance: Array
-    freedom: float
+    degrees_of_freedom: float
     mean: Array
     count: int
 
     @classmethod
     def of(cls, samples: Sequence[Sample], shares: Array | None = None) -> Self:
         """By default each sample counts in proportion to its cells."""
-        freedom = np.array([sample.freedom for sample in samples])
-        weights = freedom / freedom.sum() if shares is None else shares / shares.sum()
+        degrees_of_freedom = np.array([sample.degrees_of_freedom for sample in samples])
+        weights = (
+            degrees_of_freedom / degrees_of_freedom.sum()
+            if shares is None
+            else shares / shares.sum()
+        )
         return cls(
-            covariance=_covariance(samples, weights * freedom.sum()),
-            freedom=float(1 / (weights**2 / freedom).sum()),
+            covariance=_covariance(samples, weights * degrees_of_freedom.sum()),
+            degrees_of_freedom=float(1 / (weights**2 / degrees_of_freedom).sum()),
             mean=weights @ np.array([sample.mean for sample in samples]),
             count=sum(sample.count for sample in samples),
         )
@@ -63,14 +67,16 @@ class Pool:
 
     @property
     def usable(self) -> bool:
-        return self.freedom >= FEWEST_FREEDOM and not len(self.flat_markers)
+        return self.degrees_of_freedom >= FEWEST_DEGREES_OF_FREEDOM and not len(self.flat_markers)
 
 
 def _covariance(samples: Sequence[Sample], counts: Array) -> Array:
     """Unlike samples differ in spread, so a plain sum would link markers that none of them does."""
     labels = [(sample.condition, sample.population, sample.batch) for sample in samples]
     alike = np.array([[label == kind for label in labels] for kind in dict.fromkeys(labels)])
-    scatters = np.tensordot(alike * counts, [each.scatter / each.freedom for each in samples], 1)
+    scatters = np.tensordot(
+        alike * counts, [each.scatter / each.degrees_of_freedom for each in samples], 1
+    )
     covariance = scatters.sum(axis=0) / counts.sum()
     if len(scatters) == 1:
         return covariance
@@ -89,7 +95,7 @@ def donor_pools(prepared: Prepared) -> dict[str, Pool]:
     Unnamed donors are told apart by their samples, if some condition has several. With one
     sample a condition, what differs between samples is the treatment.
     """
-    samples = [sample for sample in prepared.samples if sample.freedom > 0]
+    samples = [sample for sample in prepared.samples if sample.degrees_of_freedom > 0]
     conditions = grouped(samples, lambda sample: sample.condition).values()
     repeated = any(len({origin_of(sample) for sample in own}) > 1 for own in conditions)
     if isinstance(prepared, ExpressionMatrix) or not (
@@ -106,15 +112,15 @@ def own_strengths(pools: Sequence[Pool], pairs: Array) -> tuple[Array, Array]:
     A pool too small to regress on every other marker borrows the slopes of all pools together.
     """
     covariances = np.array([pool.covariance for pool in pools])
-    freedom = np.array([pool.freedom for pool in pools])
+    degrees_of_freedom = np.array([pool.degrees_of_freedom for pool in pools])
     markers = covariances.shape[-1]
     strengths = partial_correlations(precision_of(covariances), pairs)
-    small = freedom < fewest_to_regress(markers)
+    small = degrees_of_freedom < fewest_to_regress(markers)
     if small.any():
-        together = np.tensordot(freedom, covariances, 1)
+        together = np.tensordot(degrees_of_freedom, covariances, 1)
         strengths[small] = _residual_correlations(covariances[small], together, pairs)
-    borrowed = (markers - 2) * freedom / freedom.sum()
-    left = np.maximum(freedom - 2 - np.where(small, borrowed, markers - 2), 1)
+    borrowed = (markers - 2) * degrees_of_freedom / degrees_of_freedom.sum()
+    left = np.maximum(degrees_of_freedom - 2 - np.where(small, borrowed, markers - 2), 1)
     # Fisher's z overshoots by ρ/2n, which would pass for a change where cell counts differ.
     return fisher_z(strengths) - strengths / (2 * (left[:, None] + 2)), 1 / left
 

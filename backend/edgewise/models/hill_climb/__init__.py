@@ -29,7 +29,7 @@ def fit(
     prepared: Prepared, options: HillClimbOptions, progress: Progress
 ) -> DirectedGraph | MoralGraph:
     rules, correlation = rules_for(prepared, options), prepared.correlation()
-    count, generator = prepared.freedom + 1, np.random.default_rng(options.seed)
+    count, generator = prepared.degrees_of_freedom + 1, np.random.default_rng(options.seed)
     climber = learn(correlation, count, rules, options, generator, progress)
     dag = fit_dag(correlation, climber.arcs)
     regulators, notes = regulator_mask(options.regulators, prepared.markers)

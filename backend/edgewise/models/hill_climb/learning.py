@@ -59,8 +59,8 @@ def rules_for(prepared: Prepared, options: HillClimbOptions) -> Rules:
     parents = regulator_mask(options.regulators, prepared.markers)[0]
     allowed, required = arc_rules(prepared.markers, options.required, options.forbidden, parents)
     # Among thousands of candidates, some parent always passes plain BIC by chance.
-    wide = nodes > min(EVERY_PAIR_UP_TO, prepared.freedom) and options.edges is None
-    most_parents = min(nodes - 1, MOST_PARENTS, int(prepared.freedom / 3))
+    wide = nodes > min(EVERY_PAIR_UP_TO, prepared.degrees_of_freedom) and options.edges is None
+    most_parents = min(nodes - 1, MOST_PARENTS, int(prepared.degrees_of_freedom / 3))
     return Rules(
         allowed,
         required,
@@ -85,7 +85,7 @@ def moral_sequence(
 ) -> Iterator[SizedNetwork]:
     correlation = prepared.correlation()
     rules = rules_for(prepared, options.model_copy(update={"edges": sizes[-1]}))
-    climber = Climber(correlation, prepared.freedom + 1, rules)
+    climber = Climber(correlation, prepared.degrees_of_freedom + 1, rules)
     for size in sizes:
         climb_to_moral_edges(climber, len(correlation), size, progress)
         yield SizedNetwork.of(fit_dag(correlation, climber.arcs).precision())
@@ -142,7 +142,7 @@ def _resampled_support(
     # A gene may be constant in a resample; it is then left without links.
     correlation = correlation_of(drawn.T @ drawn + np.diag(1e-12 * (cells**2).sum(axis=0)[order]))
     rules = rules_for(prepared, options).reordered(order)
-    count = min(len(cells), prepared.freedom + 1)
+    count = min(len(cells), prepared.degrees_of_freedom + 1)
     arcs = learn(correlation, count, rules, options, generator, progress).arcs
     joined = order[moral_pairs(arcs, nodes) if options.moralise else arcs]
     code = np.array([nodes, 1], dtype=np.int64)

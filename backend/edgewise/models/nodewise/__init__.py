@@ -32,18 +32,18 @@ class NodewiseOptions(Options):
 
 
 def fit(prepared: Prepared, options: NodewiseOptions, progress: Progress) -> Inclusion:
-    if prepared.freedom < FEWEST_SAMPLES - 1:
+    if prepared.degrees_of_freedom < FEWEST_SAMPLES - 1:
         raise InputError(
             f"A gene network needs at least {FEWEST_SAMPLES} samples, and this table is worth "
-            f"{prepared.freedom + 1:.0f}. Add samples, or check that genes and samples have not "
-            "been swapped."
+            f"{prepared.degrees_of_freedom + 1:.0f}. Add samples, or check that genes and samples "
+            "have not been swapped."
         )
     allowed, notes = regulator_mask(options.regulators, prepared.markers)
     if isinstance(prepared, ExpressionMatrix):
         winsorised = winsorise(prepared.cells.centred, options.seed)
         prepared = replace(prepared, cells=replace(prepared.cells, centred=winsorised))
     random_effect = fit_random_effect(prepared, progress)
-    fits = regress_all(random_effect, allowed, prepared.freedom, options.seed, progress)
+    fits = regress_all(random_effect, allowed, prepared.degrees_of_freedom, options.seed, progress)
     credit = _credit(random_effect)
     pairs = _pairs_to_list(fits, credit, allowed)
     regressions = np.maximum(allowed[pairs].sum(axis=1), 1)
@@ -153,7 +153,9 @@ def sequence(
     estimate = fit(prepared, options, progress)
     order = np.argsort(-estimate.score, kind="stable")[: sizes[-1]]
     pairs, strength = estimate.pairs[order], estimate.strength[order]
-    return ranked_sequence(pairs, strength, prepared.correlation(), prepared.freedom, sizes)
+    return ranked_sequence(
+        pairs, strength, prepared.correlation(), prepared.degrees_of_freedom, sizes
+    )
 
 
 MODEL = Model(

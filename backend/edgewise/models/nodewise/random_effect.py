@@ -63,7 +63,9 @@ def entry_threshold(predictors: int) -> float:
     return 2 * log(predictors) + 4
 
 
-def screen(random_effect: RandomEffect, responses: Array, allowed: Array, freedom: float) -> Screen:
+def screen(
+    random_effect: RandomEffect, responses: Array, allowed: Array, degrees_of_freedom: float
+) -> Screen:
     shape = len(responses), len(allowed)
     found = Screen(np.zeros(shape, np.float32), np.zeros(shape, bool), np.empty(len(responses)))
     threshold = entry_threshold(int(allowed.sum()))
@@ -73,7 +75,7 @@ def screen(random_effect: RandomEffect, responses: Array, allowed: Array, freedo
             random_effect.weight,
             gene,
             allowed,
-            float(freedom),
+            float(degrees_of_freedom),
             threshold,
             found.partial[row],
             found.chosen[row],
@@ -83,22 +85,22 @@ def screen(random_effect: RandomEffect, responses: Array, allowed: Array, freedo
 
 def fit_random_effect(prepared: Prepared, progress: Progress) -> RandomEffect:
     """The share under which a spread of genes, each with its clear links, is most likely."""
-    genes, freedom = len(prepared.markers), prepared.freedom
+    genes, degrees_of_freedom = len(prepared.markers), prepared.degrees_of_freedom
     eigenvalues, rotated = _principal_axes(prepared)
     trial = np.linspace(0, genes - 1, min(genes, TRIAL_GENES)).astype(np.int64)
     best, best_evidence = None, -np.inf
     for step, share in enumerate(SHARES):
         progress("Measuring what the samples have in common", step / len(SHARES))
-        weight = share / (1 - share) * freedom / genes
+        weight = share / (1 - share) * degrees_of_freedom / genes
         whitened = rotated / np.sqrt(1 + weight * eigenvalues)[:, None]
         random_effect = RandomEffect(share, weight, whitened.T @ whitened)
-        found = screen(random_effect, trial, np.ones(genes, bool), freedom)
+        found = screen(random_effect, trial, np.ones(genes, bool), degrees_of_freedom)
         own = np.diagonal(random_effect.products)[trial]
         without = 1 - weight * own
         deviance = (
             np.log1p(weight * eigenvalues).sum()
             + np.log(without)
-            + freedom * np.log(own / without * found.unexplained)
+            + degrees_of_freedom * np.log(own / without * found.unexplained)
             + entry_threshold(genes) * found.chosen.sum(axis=1)
         )
         if best is None or -deviance.sum() > best_evidence:

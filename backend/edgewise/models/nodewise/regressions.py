@@ -39,15 +39,19 @@ class Regressions:
 
 
 def regress_all(
-    random_effect: RandomEffect, allowed: Array, freedom: float, seed: int, progress: Progress
+    random_effect: RandomEffect,
+    allowed: Array,
+    degrees_of_freedom: float,
+    seed: int,
+    progress: Progress,
 ) -> Regressions:
     genes = len(allowed)
     batches = np.array_split(np.arange(genes), -(-genes // GENES_AT_A_TIME))
     screens = []
     for batch in batches:
         progress("Looking for each gene's likely neighbours", batch[0] / genes)
-        screens.append(screen(random_effect, batch, allowed, freedom))
-    observations = np.concatenate([_worth(found, allowed, freedom) for found in screens])
+        screens.append(screen(random_effect, batch, allowed, degrees_of_freedom))
+    observations = np.concatenate([_worth(found, allowed, degrees_of_freedom) for found in screens])
     slabs = observations * np.concatenate([_slab_variance(found) for found in screens])
     partial = np.concatenate([found.partial for found in screens])
     chosen = np.concatenate([found.chosen for found in screens])
@@ -110,7 +114,7 @@ def sample_regression(
     return chains[:count]
 
 
-def _worth(found: Screen, allowed: Array, freedom: float) -> Array:
+def _worth(found: Screen, allowed: Array, degrees_of_freedom: float) -> Array:
     """Among ν independent samples, unlinked genes have squared partial correlations of 1/ν.
 
     Most genes are unlinked, so their spread shows the ν that the random effect has left: genomic
@@ -120,8 +124,10 @@ def _worth(found: Screen, allowed: Array, freedom: float) -> Array:
     if allowed.sum() >= FEWEST_CONTROLS:
         controls &= allowed
     # Imagined controls at the nominal spread steady the estimate where the real ones are few.
-    squares = (found.partial**2 * controls).sum(axis=1, dtype=np.float64) + 10 / freedom
-    return np.minimum(freedom, (controls.sum(axis=1) + 10) / squares + found.chosen.sum(axis=1))
+    squares = (found.partial**2 * controls).sum(axis=1, dtype=np.float64) + 10 / degrees_of_freedom
+    return np.minimum(
+        degrees_of_freedom, (controls.sum(axis=1) + 10) / squares + found.chosen.sum(axis=1)
+    )
 
 
 def _slab_variance(found: Screen) -> Array:

@@ -15,7 +15,7 @@ def forward_selection(
     weight: float,
     gene: int,
     allowed: Array,
-    freedom: float,
+    degrees_of_freedom: float,
     threshold: float,
     partial: Array,
     chosen: Array,
@@ -30,10 +30,10 @@ def forward_selection(
     for i in range(size):
         cross[i] = products[gene, i] / without
         spread[i] = products[i, i] + lift * products[gene, i] ** 2
-    most = min(MOST_CHOSEN, int(freedom / 4))
+    most = min(MOST_CHOSEN, int(degrees_of_freedom / 4))
     factor = np.empty((most, size))
     for step in range(most + 1):
-        best, strongest = -1, threshold / max(freedom - step, 1.0)
+        best, strongest = -1, threshold / max(degrees_of_freedom - step, 1.0)
         for i in range(size):
             if not chosen[i] and i != gene:
                 value = cross[i] / np.sqrt(max(spread[i], 1e-9) * left)

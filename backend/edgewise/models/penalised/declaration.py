@@ -19,7 +19,7 @@ def lasso_model(pose: Callable[[Array, OptionsT], Problem], **declared: Any) -> 
     """`pose` takes a correlation matrix and the options. `declared` is the rest of the `Model`."""
     return Model(
         fit=lambda prepared, options, progress: penalised_estimate(
-            pose(prepared.correlation(), options), prepared.freedom, options, progress
+            pose(prepared.correlation(), options), prepared.degrees_of_freedom, options, progress
         ),
         result=PenaltyPath,
         sequence=lambda prepared, options, sizes, progress: _sequence(

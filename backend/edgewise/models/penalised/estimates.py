@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from math import log, sqrt, tanh
-from statistics import NormalDist
 from typing import NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
+from scipy.special import ndtri
 
 from edgewise.core.arrays import Array
 from edgewise.core.errors import LimitError
@@ -90,7 +90,7 @@ class Step(NamedTuple):
 
 
 def penalised_estimate(
-    problem: Problem, freedom: float, options: PenaltyOptions, progress: Progress
+    problem: Problem, degrees_of_freedom: float, options: PenaltyOptions, progress: Progress
 ) -> PenaltyPath:
     wide = len(problem.correlation) > EVERY_PAIR_UP_TO
     penalty, solution, reason = options.penalty, None, "set beforehand"
@@ -99,16 +99,16 @@ def penalised_estimate(
         penalty, solution = find_penalty(problem.solve, options.edges, guess, progress)
         reason = f"chosen to give about {options.edges:,} edges"
     if not wide:
-        steps, chosen = _small_path(problem, freedom, penalty, options.gamma, progress)
+        steps, chosen = _small_path(problem, degrees_of_freedom, penalty, options.gamma, progress)
         if penalty is None:
             reason = f"chosen by EBIC with γ = {options.gamma:g} (Foygel and Drton 2010)"
-            usual = _usual_step(problem, steps, freedom, chosen)
+            usual = _usual_step(problem, steps, degrees_of_freedom, chosen)
             # With few samples, shrinkage can cost more than even the plainest edges gain.
             if steps[usual].solution.edges and not steps[chosen].solution.edges:
                 chosen, reason = usual, f"{USUAL_REASON}, since EBIC kept no edge"
     elif penalty is None:
-        steps = _wide_path(problem, freedom, progress)
-        chosen, reason = _usual_step(problem, steps, freedom), USUAL_REASON
+        steps = _wide_path(problem, degrees_of_freedom, progress)
+        chosen, reason = _usual_step(problem, steps, degrees_of_freedom), USUAL_REASON
     else:
         last = Step(penalty, solution) if solution else _descend_to(problem, penalty, progress)
         steps, chosen = [last], 0
@@ -138,14 +138,18 @@ def _descend_to(problem: Problem, penalty: float, progress: Progress) -> Step:
 
 
 def _small_path(
-    problem: Problem, freedom: float, penalty: float | None, gamma: float, progress: Progress
+    problem: Problem,
+    degrees_of_freedom: float,
+    penalty: float | None,
+    gamma: float,
+    progress: Progress,
 ) -> tuple[list[Step], int]:
     """Choose `penalty`, or else the step with the lowest EBIC."""
     variables = len(problem.correlation)
-    few = freedom <= 2 * variables
+    few = degrees_of_freedom <= 2 * variables
     ladder = np.append(ABOVE_PATH, PATH) if few else PATH
     penalties = np.union1d(problem.scale * ladder, [penalty] if penalty else [])[::-1]
-    edge_cost = log(freedom) + 4 * gamma * log(variables)
+    edge_cost = log(degrees_of_freedom) + 4 * gamma * log(variables)
     # The dense end of the path is slow, the more so with few samples, and nobody reads it.
     walked = 3 * variables if few else ALWAYS_WALKED_EDGES
     steps, ebic, chosen, falling = [], [], 0, False
@@ -156,7 +160,7 @@ def _small_path(
             # independent variables. So the graph without edges is judged unshrunk.
             judged = step.solution.precision
             judged = judged if step.solution.edges else replace(judged, diagonal=np.ones(variables))
-            fitness = freedom * judged.log_likelihood(problem.correlation)
+            fitness = degrees_of_freedom * judged.log_likelihood(problem.correlation)
             ebic.append(-2 * fitness + step.solution.edges * edge_cost)
             chosen, falling = int(np.argmin(ebic)), number > 0 and ebic[-1] < ebic[-2]
         elif step.penalty >= penalty:
@@ -167,23 +171,25 @@ def _small_path(
     return steps, chosen
 
 
-def _by_chance(variables: int, freedom: float) -> float:
+def _by_chance(variables: int, degrees_of_freedom: float) -> float:
     """A correlation that independent variables seldom reach in any pair."""
-    return tanh(-NormalDist().inv_cdf(0.05 / variables**2) / sqrt(max(1, freedom - 2)))
+    return tanh(-ndtri(0.05 / variables**2) / sqrt(max(1, degrees_of_freedom - 2)))
 
 
-def _usual_step(problem: Problem, steps: list[Step], freedom: float, otherwise: int = 0) -> int:
+def _usual_step(
+    problem: Problem, steps: list[Step], degrees_of_freedom: float, otherwise: int = 0
+) -> int:
     variables = len(problem.correlation)
-    least = problem.scale * _by_chance(variables, freedom)
+    least = problem.scale * _by_chance(variables, degrees_of_freedom)
     usual = USUAL_EDGES_PER_GENE * variables
     misses = [abs(step.solution.edges - usual) for step in steps if step.penalty >= least]
     return int(np.argmin(misses)) if misses else otherwise
 
 
-def _wide_path(problem: Problem, freedom: float, progress: Progress) -> list[Step]:
+def _wide_path(problem: Problem, degrees_of_freedom: float, progress: Progress) -> list[Step]:
     """EBIC is no guide here: so large a penalty shrinks away most of what an edge would add."""
     genes = len(problem.correlation)
-    by_chance = _by_chance(genes, freedom)
+    by_chance = _by_chance(genes, degrees_of_freedom)
     penalties = np.append(WIDE_PATH[by_chance < WIDE_PATH], by_chance)
     steps = []
     for step in _walk(problem, problem.scale * penalties, progress):
@@ -218,7 +224,7 @@ def _estimate(steps: list[Step], chosen: int, method: str, asked: int | None) ->
             f"the largest penalty at which they were present, among {len(steps)} from "
             f"{penalties[0]:.3g} to {penalties[-1]:.3g}"
         )
-    settled = all(step.solution.settled for step in steps)
+    converged = all(step.solution.converged for step in steps)
     return PenaltyPath(
         pairs=pairs,
         strength=strengths[chosen],
@@ -227,15 +233,17 @@ def _estimate(steps: list[Step], chosen: int, method: str, asked: int | None) ->
         chosen=chosen,
         strengths=strengths.astype(np.float32),
         method=f"{method} Pairs were ranked by {ranking}.",
-        convergence=Convergence(settled=settled, draws=sum(step.solution.sweeps for step in steps)),
-        notes=_notes(settled, choice.edges, asked),
+        convergence=Convergence(
+            settled=converged, draws=sum(step.solution.sweeps for step in steps)
+        ),
+        notes=_notes(converged, choice.edges, asked),
     )
 
 
-def _notes(settled: bool, found: int, asked: int | None) -> tuple[Note, ...]:
+def _notes(converged: bool, found: int, asked: int | None) -> tuple[Note, ...]:
     texts = []
-    if not settled:
-        texts.append("The solver stopped before it had settled. Try a larger penalty.")
+    if not converged:
+        texts.append("The solver stopped before it had converged. Try a larger penalty.")
     if asked is not None and abs(found - asked) > 0.02 * asked:
         texts.append(f"No penalty gave {asked:,} edges; the nearest gave {found:,}.")
     return tuple(Note(level="warning", text=text) for text in texts)

@@ -33,7 +33,7 @@ class Block:
     """Of Ω."""
     hub: Array
     sweeps: int = 0
-    settled: bool = False
+    converged: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Solution:
     precision: Precision
     hubs: Array
     sweeps: int
-    settled: bool
+    converged: bool
     blocks: list[Block] = field(repr=False)
     """Large, so the first solve that starts from them takes them away."""
 
@@ -72,10 +72,10 @@ def weighted_lasso(
     for block in blocks:
         own = share[block.members]
         change = own.min()
-        while not block.settled and block.sweeps < MOST_SWEEPS:
+        while not block.converged and block.sweeps < MOST_SWEEPS:
             pulse()
             change = sweep_block(block, own, 0.0, min(change, own.min()))
-            block.settled = change < tolerance
+            block.converged = change < tolerance
     return assemble(blocks, variance)
 
 
@@ -138,6 +138,6 @@ def assemble(blocks: list[Block], variance: Array) -> Solution:
         Precision(diagonal, np.concatenate(pairs), np.concatenate(values)),
         hubs=np.concatenate([np.empty(0, np.intp), *(b.members[b.hub > 0] for b in blocks)]),
         sweeps=max((block.sweeps for block in blocks), default=0),
-        settled=all(block.settled for block in blocks),
+        converged=all(block.converged for block in blocks),
         blocks=blocks,
     )

@@ -28,7 +28,7 @@ def well_conditioned(correlation: Array) -> Array:
 def usable_correlation(prepared: Prepared) -> Array:
     """Refuses markers that add up exactly: they would all seem linked, with certainty."""
     correlation = prepared.correlation()
-    if prepared.freedom > FEW_CELLS_A_MARKER * len(correlation) + 10:
+    if prepared.degrees_of_freedom > FEW_CELLS_A_MARKER * len(correlation) + 10:
         values, vectors = np.linalg.eigh(correlation)
         if values[0] < TINY_RIDGE:
             shares = (vectors[:, values < TINY_RIDGE] ** 2).sum(axis=1)
@@ -49,25 +49,25 @@ def symmetric_inverse(matrix: Array) -> Array:
     return (inverse + inverse.T) / 2
 
 
-def draw_wishart(random: np.random.Generator, freedom: float, rate: Array) -> Array:
-    """A precision matrix with mean `freedom` times the inverse of `rate`, by Bartlett's rule."""
+def draw_wishart(random: np.random.Generator, degrees_of_freedom: float, rate: Array) -> Array:
+    """A matrix with mean `degrees_of_freedom` times the inverse of `rate`, by Bartlett's rule."""
     size = len(rate)
     factor = np.tril(random.standard_normal((size, size)), -1)
-    factor[np.diag_indices(size)] = np.sqrt(random.chisquare(freedom - np.arange(size)))
+    factor[np.diag_indices(size)] = np.sqrt(random.chisquare(degrees_of_freedom - np.arange(size)))
     root = np.linalg.cholesky(symmetric_inverse(rate)) @ factor
     return root @ root.T
 
 
-def first_precision(rate: Array, freedom: float, random: np.random.Generator) -> Array:
+def first_precision(rate: Array, degrees_of_freedom: float, random: np.random.Generator) -> Array:
     """A chain's start: the clear edges of a draw that knows nothing of sparsity.
 
     With many cells the posterior is narrow, and a long walk from the empty graph.
     """
     markers = len(rate)
-    if freedom <= FEW_CELLS_A_MARKER * markers:
-        return np.diag((freedom + 2) / np.diag(rate))
-    dense = draw_wishart(random, freedom, rate)
-    clear = np.abs(correlation_of(dense)) * math.sqrt(freedom - markers) > CLEAR_Z_SCORE
+    if degrees_of_freedom <= FEW_CELLS_A_MARKER * markers:
+        return np.diag((degrees_of_freedom + 2) / np.diag(rate))
+    dense = draw_wishart(random, degrees_of_freedom, rate)
+    clear = np.abs(correlation_of(dense)) * math.sqrt(degrees_of_freedom - markers) > CLEAR_Z_SCORE
     precision = dense * (clear | np.eye(markers, dtype=bool))
     lost = np.linalg.eigvalsh(dense)[0] - np.linalg.eigvalsh(precision)[0]
     return precision + max(lost, 0) * np.eye(markers)

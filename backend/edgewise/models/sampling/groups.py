@@ -42,7 +42,7 @@ def redraw_groups(
     covariance: Array,
     prior: Array,
     groups: Groups,
-    freedom: float,
+    degrees_of_freedom: float,
     random: np.random.Generator,
 ) -> None:
     """Entries have normal priors: `prior` is (2, markers, markers) precision and precision × mean.
@@ -70,7 +70,9 @@ def redraw_groups(
         for a in range(size):
             for b in range(a + 1):
                 if a == b:
-                    bartlett = math.sqrt(2 * random.standard_gamma((freedom + size + 1 - a) / 2))
+                    bartlett = math.sqrt(
+                        2 * random.standard_gamma((degrees_of_freedom + size + 1 - a) / 2)
+                    )
                 else:
                     bartlett = random.standard_normal()
                 for c in range(a, size):

@@ -37,13 +37,13 @@ def find_rivals(correlation: Array) -> Array:
     return pairs[closest[closeness[closest] > RIVAL_CORRELATION]]
 
 
-def run_pilot(correlation: Array, freedom: float) -> Pilot:
+def run_pilot(correlation: Array, degrees_of_freedom: float) -> Pilot:
     """Regress every marker on the others by forward selection under the extended BIC."""
     markers = len(correlation)
     own = np.arange(markers)
-    steps = min(markers - 1, MOST_PREDICTORS, int(freedom / 3))
-    penalty = np.log(max(freedom, 1)) + 2 * np.log(markers)
-    needed = -np.expm1(-penalty / max(freedom, 1))
+    steps = min(markers - 1, MOST_PREDICTORS, int(degrees_of_freedom / 3))
+    penalty = np.log(max(degrees_of_freedom, 1)) + 2 * np.log(markers)
+    needed = -np.expm1(-penalty / max(degrees_of_freedom, 1))
     # Row j holds what is left, after marker j's predictors, of the others' variances and
     # of their covariances with j.
     variance, covariance = np.ones((markers, markers)), correlation.copy()
@@ -77,5 +77,7 @@ def run_pilot(correlation: Array, freedom: float) -> Pilot:
         within = 1 / np.diag(np.linalg.inv(correlation[np.ix_(members, members)]))
         unexplained[members] = np.minimum(unexplained[members], within)
     units = np.sqrt(unexplained)
-    rate = freedom * correlation / np.outer(units, units) + 2 * DIAGONAL_RATE * np.eye(markers)
+    rate = degrees_of_freedom * correlation / np.outer(units, units) + 2 * DIAGONAL_RATE * np.eye(
+        markers
+    )
     return Pilot(sorted(groups), np.array(sorted(pairs), np.int64).reshape(-1, 2), rate)

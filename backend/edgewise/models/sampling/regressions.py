@@ -35,10 +35,10 @@ class RegressionOptions(ChainOptions):
             return min(USUAL_NEIGHBOURS, (markers - 1) / 2)
         return min(self.expected_neighbours, 0.95 * (markers - 1))
 
-    def prior_scale(self, markers: int, freedom: float) -> float:
+    def prior_scale(self, markers: int, degrees_of_freedom: float) -> float:
         """τ₀."""
         neighbours = self.neighbours(markers)
-        return neighbours / (markers - 1 - neighbours) / math.sqrt(freedom)
+        return neighbours / (markers - 1 - neighbours) / math.sqrt(degrees_of_freedom)
 
     def other_priors(self, markers: int) -> dict[str, dict[str, float]]:
         neighbours = self.neighbours(markers)
@@ -101,21 +101,25 @@ def draw_prior(
     return random.standard_normal(scales.shape) / np.sqrt(scales**-2 + slab_precision), noises
 
 
-def regressions_work(state: Regressions, freedom: float) -> float:
-    governed = (state.scales**2 * freedom > state.noises[:, None] ** 2).sum(axis=1)
+def regressions_work(state: Regressions, degrees_of_freedom: float) -> float:
+    governed = (state.scales**2 * degrees_of_freedom > state.noises[:, None] ** 2).sum(axis=1)
     singles = state.counts * (80 + 0.3 * state.counts)
     return float((300 + singles + 3 * governed**2 + 0.05 * governed**3).sum())
 
 
 def run_gaussian(
-    state: Regressions, correlation: Array, freedom: float, sweeps: int, random: np.random.Generator
+    state: Regressions,
+    correlation: Array,
+    degrees_of_freedom: float,
+    sweeps: int,
+    random: np.random.Generator,
 ) -> tuple[Array, Array, Array]:
     """Draws of the coefficients and of the noises, and the mean shrinkage weights."""
     markers = len(correlation)
     coefficients, noises = np.empty((sweeps, markers, markers)), np.empty((sweeps, markers))
     weights = np.zeros((markers, markers))
-    scatter = freedom * correlation
-    _run_gaussian(state, scatter, float(freedom), coefficients, noises, weights, random)
+    scatter = degrees_of_freedom * correlation
+    _run_gaussian(state, scatter, float(degrees_of_freedom), coefficients, noises, weights, random)
     return coefficients, noises, weights / sweeps
 
 
@@ -123,7 +127,7 @@ def run_gaussian(
 def _run_gaussian(
     state: Regressions,
     scatter: Array,
-    freedom: float,
+    degrees_of_freedom: float,
     coefficients: Array,
     noises: Array,
     weights: Array,
@@ -133,7 +137,7 @@ def _run_gaussian(
     block = np.empty((markers, markers))
     for step in range(len(noises)):
         for j in range(markers):
-            update_regression(state, j, scatter, freedom, weights, block, random)
+            update_regression(state, j, scatter, degrees_of_freedom, weights, block, random)
             noises[step, j] = state.noises[j]
             for k in range(markers):
                 coefficients[step, j, k] = state.coefficients[j, k]
@@ -145,7 +149,7 @@ def update_regression(
     state: Regressions,
     j: int,
     scatter: Array,
-    freedom: float,
+    degrees_of_freedom: float,
     weights: Array,
     block: Array,
     random: np.random.Generator,
@@ -178,8 +182,8 @@ def update_regression(
         squares += coefficients[k] * (fitted - 2 * scatter[j, k])
     # The proposal is σ's conditional under the prior σ^(power - 1); the true prior and t then judge
     # it. Under 1/σ, a chain would be slow to leave its start for a marker with little noise.
-    power = 2 if freedom > 4 else 0
-    proposed = math.sqrt(squares / (2 * random.standard_gamma((freedom - power) / 2)))
+    power = 2 if degrees_of_freedom > 4 else 0
+    proposed = math.sqrt(squares / (2 * random.standard_gamma((degrees_of_freedom - power) / 2)))
     ratio = (proposed / noise) ** (2 - power) * math.exp((noise**2 - proposed**2) / 2)
     ratio *= (noise * state.prior_scale) ** 2 + scale**2
     if random.random() * ((proposed * state.prior_scale) ** 2 + scale**2) < ratio:

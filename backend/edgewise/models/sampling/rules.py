@@ -76,9 +76,12 @@ def estimate_by_rules(
     return replace(estimate, shrinkage_weight=weights)
 
 
-def draw_prior_by_rule(markers: int, freedom: float, options: RuleOptions) -> Array:
+def draw_prior_by_rule(markers: int, degrees_of_freedom: float, options: RuleOptions) -> Array:
     """One pair's size under the chosen rule, with a sign."""
-    scale, random = options.prior_scale(markers, freedom), np.random.default_rng(options.seed)
+    scale, random = (
+        options.prior_scale(markers, degrees_of_freedom),
+        np.random.default_rng(options.seed),
+    )
     paired, _ = draw_prior(PRIOR_DRAWS, 2, 1, scale, random)
     return (np.sign(paired[:, 0]) * _apply_rules(paired)[1][options.rule]).ravel()
 

@@ -30,7 +30,9 @@ class SparseOptions(ChainOptions):
 
 def fit(prepared: Prepared, options: SparseOptions, progress: Progress) -> LinkPosterior:
     markers = len(prepared.markers)
-    problem, groups = make_problem(usable_correlation(prepared), prepared.freedom, options.delta)
+    problem, groups = make_problem(
+        usable_correlation(prepared), prepared.degrees_of_freedom, options.delta
+    )
     prior = make_prior(markers, options.expected_neighbours)
     run = run_chains(
         partial(SparseChain, problem, groups, prior), options, progress, SparseChain.focus

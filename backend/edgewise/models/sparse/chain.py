@@ -43,7 +43,7 @@ class SparseChain:
         self._problem, self._groups, self._prior, self._random = problem, groups, prior, random
         self._pairs = markers * (markers - 1) // 2
         self._blocks, self._columns = 0, np.arange(markers)
-        self.precision = first_precision(problem.rate, problem.freedom, random)
+        self.precision = first_precision(problem.rate, problem.degrees_of_freedom, random)
         self._latest = first_hyperparameters(prior, random)
 
     def sweep_work(self) -> float:
@@ -114,7 +114,7 @@ def _advance(
         for position in range(len(latest)):
             hyperparameters[step, position] = latest[position]
         odds = latest[SHARE] / (1 - latest[SHARE])
-        redraw_groups(precision, covariance, slabs, groups, problem.freedom, random)
+        redraw_groups(precision, covariance, slabs, groups, problem.degrees_of_freedom, random)
         if written + most_keys > len(keys):
             longer = np.empty(2 * len(keys), np.uint32)
             for position in range(written):

@@ -15,20 +15,22 @@ LIKELY_Z_SCORE = 2.0
 NEIGHBOURS_A_STRETCH = 32
 
 
-def make_problem(correlation: Array, freedom: float, delta: float) -> tuple[Problem, Groups]:
+def make_problem(
+    correlation: Array, degrees_of_freedom: float, delta: float
+) -> tuple[Problem, Groups]:
     markers = len(correlation)
     first, second = all_pairs(markers).T
     pair = np.zeros((markers, markers), np.int64)
     pair[first, second] = pair[second, first] = np.arange(len(first))
-    stretches = _count_stretches(correlation, freedom)
+    stretches = _count_stretches(correlation, degrees_of_freedom)
     if stretches > 1:
         order = _similar_together(correlation)
         correlation, pair = correlation[np.ix_(order, order)], pair[np.ix_(order, order)]
-    pilot, rivals = run_pilot(correlation, freedom), find_rivals(correlation)
+    pilot, rivals = run_pilot(correlation, degrees_of_freedom), find_rivals(correlation)
     distinct = ~np.isin(pair[*rivals.T], pair[*pilot.partners.T])
     problem = Problem(
         rate=pilot.rate,
-        freedom=float(freedom),
+        degrees_of_freedom=float(degrees_of_freedom),
         rivals=np.concatenate([pilot.partners, rivals[distinct]]),
         partners=len(pilot.partners),
         width=math.ceil(markers / stretches),
@@ -38,12 +40,12 @@ def make_problem(correlation: Array, freedom: float, delta: float) -> tuple[Prob
     return problem, plan_groups(pilot.tight_groups, pilot.rate)
 
 
-def _count_stretches(correlation: Array, freedom: float) -> int:
+def _count_stretches(correlation: Array, degrees_of_freedom: float) -> int:
     markers = len(correlation)
-    if freedom <= FEW_CELLS_A_MARKER * markers:
+    if degrees_of_freedom <= FEW_CELLS_A_MARKER * markers:
         return 1
     strengths = partial_correlations(np.linalg.inv(correlation), all_pairs(markers))
-    likely = np.abs(strengths) * math.sqrt(freedom - markers) > LIKELY_Z_SCORE
+    likely = np.abs(strengths) * math.sqrt(degrees_of_freedom - markers) > LIKELY_Z_SCORE
     return max(1, math.ceil(likely.mean() * markers / NEIGHBOURS_A_STRETCH))
 
 

@@ -26,7 +26,7 @@ CODES = 2**16
 class Problem(NamedTuple):
     rate: Array
     """(markers, markers) the scatter matrix plus λ on its diagonal."""
-    freedom: float
+    degrees_of_freedom: float
     rivals: Array
     """(rivals, 2) correlated markers, the smaller index first."""
     partners: int
@@ -72,7 +72,7 @@ def sweep(
     for turn, j in enumerate(columns):
         recorded = turn >= len(columns) - markers
         scale, own = rate[j, j], covariance[j]
-        schur = 2 * random.standard_gamma(problem.freedom / 2 + 1) / scale
+        schur = 2 * random.standard_gamma(problem.degrees_of_freedom / 2 + 1) / scale
         for k in range(markers):
             entries[k] = precision[j, k]
         entries[j] = 0.0

@@ -13,22 +13,24 @@ FEWEST_FOR_OWN_SCALE = 10
 BORROWED_CELLS_A_MARKER = 2
 
 
-def pooled_correlation(scatters: Array, freedoms: Array) -> Array:
+def pooled_correlation(scatters: Array, degrees_of_freedom: Array) -> Array:
     """(markers, markers) from (samples, markers, markers) and (samples,)."""
-    small = freedoms < FEWEST_FOR_OWN_SCALE
+    small = degrees_of_freedom < FEWEST_FOR_OWN_SCALE
     if small.any():
         scatters = np.concatenate([scatters[~small], scatters[small].sum(axis=0, keepdims=True)])
-        freedoms = np.append(freedoms[~small], freedoms[small].sum())
+        degrees_of_freedom = np.append(degrees_of_freedom[~small], degrees_of_freedom[small].sum())
     correlations = _unit_diagonal(scatters)
     if len(correlations) == 1:
         return correlations[0]
-    mean = np.average(correlations, axis=0, weights=freedoms)
+    mean = np.average(correlations, axis=0, weights=degrees_of_freedom)
     markers = len(mean)
     # Each sample borrows cells from the mean, so that it can be inverted however small it is.
     borrowed = BORROWED_CELLS_A_MARKER * markers
-    steadied = freedoms[:, None, None] * correlations + borrowed * (mean + 1e-7 * np.eye(markers))
+    steadied = degrees_of_freedom[:, None, None] * correlations + borrowed * (
+        mean + 1e-7 * np.eye(markers)
+    )
     partials = _unit_diagonal(np.linalg.inv(steadied))
-    pooled = np.linalg.inv(np.average(partials, axis=0, weights=freedoms + borrowed))
+    pooled = np.linalg.inv(np.average(partials, axis=0, weights=degrees_of_freedom + borrowed))
     return _unit_diagonal(pooled + pooled.T)
 
 

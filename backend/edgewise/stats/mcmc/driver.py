@@ -28,11 +28,14 @@ FIRST_SWEEPS = 4
 
 
 class Settings(Protocol):
-    seed: int
-    chains: int
-    target_error: float
-    effort: float
-    """Multiplies the limit on work and memory."""
+    @property
+    def seed(self) -> int: ...
+    @property
+    def chains(self) -> int: ...
+    @property
+    def target_error(self) -> float: ...
+    @property
+    def effort(self) -> float: ...
 
 
 class Sized(Protocol):

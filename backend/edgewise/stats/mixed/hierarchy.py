@@ -23,7 +23,7 @@ from edgewise.stats.mixed.mixtures import Mixture
 
 LOG_SIGMAS = np.linspace(np.log(0.002), np.log(4), 48)
 # Heavy tails let one edge vary far more than the rest, as when only one donor has it.
-TAIL_FREEDOM = 4
+TAIL_DEGREES_OF_FREEDOM = 4
 SPREADS = np.array([0.25, 0.35, 0.5, 0.7, 1.0])
 TYPICAL_SIGMA = 0.04
 LOG_SIGMA_DOUBT = 1.5
@@ -150,7 +150,9 @@ def _share_variation(log_likelihood: Array, shape_priors: Array) -> tuple[Array,
     likelihood = np.exp(log_likelihood - log_likelihood.max(axis=(1, 2), keepdims=True))
     centres, spreads = (grid.ravel() for grid in np.meshgrid(LOG_SIGMAS, SPREADS))
     distance = (LOG_SIGMAS - centres[:, None]) / spreads[:, None]
-    sigma_priors = _normalised((1 + distance**2 / TAIL_FREEDOM) ** (-(TAIL_FREEDOM + 1) / 2))
+    sigma_priors = _normalised(
+        (1 + distance**2 / TAIL_DEGREES_OF_FREEDOM) ** (-(TAIL_DEGREES_OF_FREEDOM + 1) / 2)
+    )
     evidence = shape_priors @ likelihood @ sigma_priors.T
     log_shared = np.log(evidence).sum(axis=0)
     log_shared -= ((centres - np.log(TYPICAL_SIGMA)) / LOG_SIGMA_DOUBT) ** 2 / 2

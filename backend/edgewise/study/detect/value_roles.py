@@ -188,6 +188,6 @@ def _shifts_markers(study: Study, table: Table, codes: Array) -> bool:
     frame = pd.DataFrame(glance(study, table)).drop(columns=non_marker_positions(table))
     ranks = frame.loc[:, frame.nunique() > len(np.unique(codes))].rank()
     explained = (ranks.groupby(codes).transform("mean").var() / ranks.var()).max()
-    freedom, strictness = len(np.unique(codes)) - 1, min(12, len(codes) / 8)
-    by_chance = freedom + 2 * np.sqrt(freedom * strictness) + 2 * strictness
+    degrees_of_freedom, strictness = len(np.unique(codes)) - 1, min(12, len(codes) / 8)
+    by_chance = degrees_of_freedom + 2 * np.sqrt(degrees_of_freedom * strictness) + 2 * strictness
     return bool(explained > max(NOTABLE_SHIFT, by_chance / len(codes)))

@@ -72,7 +72,7 @@ def labelled_as(first: Prepared, sample: Array, again: Prepared) -> tuple[Sample
         replace(
             first.samples[own],
             count=new.count,
-            freedom=new.freedom,
+            degrees_of_freedom=new.degrees_of_freedom,
             mean=new.mean,
             scatter=new.scatter,
         )

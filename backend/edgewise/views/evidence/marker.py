@@ -37,7 +37,11 @@ def marker_evidence(network: Network, asked: Marker) -> MarkerEvidence:
     marker, prepared = marker_index(network, asked.name), network.prepared
     given = given_others(network, [marker])
     place, others = given.columns.index(marker), len(given.columns) - 1
-    unexplained = prepared.freedom / (prepared.freedom - others) / given.precision[place, place]
+    unexplained = (
+        prepared.degrees_of_freedom
+        / (prepared.degrees_of_freedom - others)
+        / given.precision[place, place]
+    )
     degree, strength = [], None
     if isinstance(estimate := network.estimate, WithPosterior):
         sizes = np.abs(estimate.posterior.draws[:, :, (estimate.pairs == marker).any(axis=1)])

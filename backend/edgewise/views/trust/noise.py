@@ -22,7 +22,7 @@ def check_noise(network: Network, links: Array) -> TrustCheck | None:
     estimate, prepared, markers = network.estimate, network.prepared, len(network.markers)
     if estimate.directed or isinstance(estimate, Difference):
         return None
-    if not 2 < markers <= min(EVERY_PAIR_UP_TO, prepared.freedom / FEWEST_A_MARKER):
+    if not 2 < markers <= min(EVERY_PAIR_UP_TO, prepared.degrees_of_freedom / FEWEST_A_MARKER):
         return None
     shares = error_shares(precision_of(prepared.correlation()), links)
     least, noisy = shares.min(axis=1), shares.argmin(axis=1)
