@@ -18,7 +18,7 @@ def _to_format_2(network: Json, arrays: Arrays) -> None:
     prepared, estimate = network["prepared"], network["estimate"]
     prepared["recipe"] = from_format_1(prepared["recipe"])
     for sample in prepared["samples"]:
-        sample["degrees_of_freedom"] = sample["degrees_of_freedom"]
+        sample["degrees_of_freedom"] = sample["freedom"]
     prepared["kind"] = "expression" if prepared["expression"] else "cells"
     if prepared["kind"] == "cells":
         _without_sample_steps(prepared)
