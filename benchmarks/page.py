@@ -68,7 +68,7 @@ def redraws(browser: Browser, server: Server) -> None:
     truth = simulate_network("random", MARKERS, seed=1)
     cells = pd.DataFrame(truth.draw(1000, seed=1), columns=truth.markers)
     study = server.upload(("cells.csv", cells.to_csv(index=False).encode()))
-    fit = server.fit(study["id"], transform="none")
+    fit = server.fit(study["id"], transform="none", robust=False)
     page = new_page(browser, server)
     sure, strength = (f".slider:nth-child({position}) input" for position in (1, 2))
 

@@ -38,7 +38,7 @@ def _table(markers: int) -> tuple[pd.DataFrame, tuple[str, bytes]]:
 
 
 def _new_fit() -> dict[str, object]:
-    return {"model": "sparse", "transform": "none", "seed": next(_seeds)}
+    return {"model": "sparse", "transform": "none", "robust": False, "seed": next(_seeds)}
 
 
 def _median(work: Callable[[], object], repeats: int = 9) -> float:
