@@ -7,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
+import edgewise
 from edgewise.reading.reference import Reference
 from edgewise.results.estimate import Thresholds
 from edgewise.results.storage import read_network
+from tests.fitting import fit
 from tests.results.test_migrations import STORED
 
 PAIRS = list(combinations(range(4), 2))
@@ -66,3 +68,13 @@ def test_each_joined_pair_is_one_line_and_no_slider_makes_an_arrow(networks, thr
         assert (np.diff(table.score[table.lines]) <= 0).all()
         assert table.arrow[table.lines].sum() == table.arrow.sum()
         assert not (table.arrow & ~network.table().arrow).any()
+
+
+def test_a_thinned_recovery_curve_keeps_every_early_rank():
+    values = np.random.default_rng(0).normal(size=(100, 60)).cumsum(axis=1)
+    network = fit(values, "nodewise")
+    known = list(zip(network.markers, network.markers[1:], strict=False))
+    network = replace(network, reference=Reference(name="chain", pairs=known))
+    recall = edgewise.view(network, "recovery").figure.data[0]["x"]
+    assert len(recall) <= 300
+    assert recall[:20] == pytest.approx(np.arange(1, 21) / 59, abs=1e-4)
