@@ -76,5 +76,5 @@ def test_a_thinned_recovery_curve_keeps_every_early_rank():
     known = list(zip(network.markers, network.markers[1:], strict=False))
     network = replace(network, reference=Reference(name="chain", pairs=known))
     recall = edgewise.view(network, "recovery").figure.data[0]["x"]
-    assert len(recall) <= 300
+    assert len(recall) < len(network.table().scoring().recall)
     assert recall[:20] == pytest.approx(np.arange(1, 21) / 59, abs=1e-4)
