@@ -36,7 +36,10 @@ def test_overview_follows_the_slider_and_the_search(server, page, fit_id):
     assert canvas.screenshot() != before
 
     search(page, "Find a gene", "REG02")
-    links = sum("reg02" in (edge["source"], edge["target"]) for edge in selected)
+    links = sum(
+        "reg02" in (edge["source"], edge["target"]) for edge in edges if edge["probability"] > 0.9
+    )
+    assert links < sum("reg02" in (edge["source"], edge["target"]) for edge in selected)
     expect(page.get_by_role("heading", name=f"reg02 has {links} links")).to_be_visible()
     assert_accessible(page)
 
@@ -94,6 +97,10 @@ def test_two_targets_of_a_regulator_are_never_called_independent(server, page, s
     page.locator('[data-marker="reg01"]').click()
     expect(page.get_by_text(f"never tested {first} against {second}, given reg01")).to_be_visible()
     assert_accessible(page)
+
+    page.goto(f"/fits/{fit['id']}?pick={first}&pick={second}")
+    expect(page.get_by_role("region", name="Pair")).to_contain_text("This fit never tested")
+    page.get_by_role("button", name="Close the panel").click()
 
     page.get_by_role("tab", name="Resampling").click()
     page.get_by_role("button", name="Resample", exact=True).click()

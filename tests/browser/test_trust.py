@@ -39,3 +39,30 @@ def test_the_owner_runs_the_checks_and_a_colleague_reads_them(server, page, new_
     expect(card(colleague, "How many cells do I need?").locator("tbody tr")).to_have_count(4)
     expect(colleague.get_by_role("button", name="Run the replicate study")).to_have_count(0)
     assert colleague.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_the_checks_follow_the_sliders_or_say_offline_that_they_cannot(
+    server, page, new_page, tmp_path
+):
+    study = server.ask("POST", "/api/examples/sachs")
+    fit = f"/fits/{server.fit(study['id'], **study['suggested'])['id']}"
+    own = sum(edge["selected"] for edge in server.ask("GET", f"/api{fit}/edges")["edges"])
+    strong = server.ask("GET", f"/api{fit}/edges?delta=0.4")["edges"]
+    shown = sum(edge["selected"] for edge in strong)
+    assert 1 < shown < own
+    page.goto(f"{fit}?tab=trust")
+    expect(page.get_by_text(f"{own} links checked")).to_be_visible()
+    page.get_by_role("slider", name="Strength").fill("40")
+    expect(page.get_by_text(f"{shown} links checked")).to_be_visible()
+
+    view = {"view": page.url.split("?")[1]}
+    colleague = new_page()
+    colleague.goto(server.ask("POST", f"/api{fit}/links", json=view)["url"])
+    expect(card(colleague, "What did the model assume?")).to_contain_text("stronger than 0.4")
+
+    report = tmp_path / "report.html"
+    report.write_bytes(server.post(f"/api{fit}/exports/html", json=view).content)
+    colleague.goto(report.as_uri())
+    expect(colleague.get_by_text(f"{own} links shown when the sliders are reset")).to_be_visible()
+    colleague.get_by_role("button", name="Reset").click()
+    expect(colleague.get_by_text("An offline file cannot repeat")).to_have_count(0)

@@ -92,6 +92,8 @@ def test_no_view_calls_an_untested_pair_independent(model, options):
     assert ask(network, "separation", first="m1", second="m3", given=["m2"]).independent is True
     assert not ask(network, "edge", source="m3", target="m4").tested
     assert ask(network, "edge", source="m1", target="m4").tested
+    listed = {(edge.source, edge.target): edge.tested for edge in ask(network, "graph").edges}
+    assert not listed.get((2, 3))
     heatmaps = ask(network, "correlations")
     assert heatmaps.partial.data[0]["z"][heatmaps.order.index(2)][heatmaps.order.index(3)] is None
 
@@ -108,6 +110,9 @@ def test_graph_and_neighbourhood_agree_with_the_edge_table(example):
     around = ask(example, "neighbourhood", gene="REG01")
     found = {partner.gene for partner in around.partners if partner.selected}
     assert found == set(table[table.source == "reg01"].target)
+    strict = ask(example, "neighbourhood", gene="reg01", threshold=0.99).partners
+    sure = set(table.query("source == 'reg01' and probability > 0.99").target)
+    assert {partner.gene for partner in strict if partner.selected} == sure < found
     assert set(around.missed) == {target for source, target in truth if source == "reg01"} - found
 
 

@@ -12,6 +12,7 @@ export function networkOf(edges: Partial<Edge>[], settings: Partial<Network> = {
     rank: null,
     selected: false,
     shown: false,
+    tested: true,
   };
   return {
     markers: [..."abcd"],

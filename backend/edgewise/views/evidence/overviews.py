@@ -48,8 +48,8 @@ def correlations(network: Network, _: NoQuestion) -> Correlations:
     partial = np.zeros((width, width))
     source, target = estimate.pairs.T
     partial[source, target] = partial[target, source] = estimate.strength
-    every = np.array(list(np.ndindex(width, width)))
-    partial[*every[~were_tested(network, every)].T] = np.nan
+    absent = np.argwhere(partial == 0)
+    partial[*absent[~were_tested(network, absent)].T] = np.nan
     names = [label(shortened(network.markers[marker])) for marker in order]
     block = np.ix_(order, order)
     direct = (

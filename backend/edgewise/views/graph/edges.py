@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from edgewise.analysis.tested import were_tested
 from edgewise.core.arrays import Array
 from edgewise.core.schema import Schema
 from edgewise.results.edges import EdgeTable
@@ -35,7 +36,8 @@ class GraphEdge(Schema):
     selected: bool = Field(description="Whether the row's own claim holds")
     shown: bool = Field(description="Whether the two are joined")
     oriented: bool = Field(description="Whether it is an arrow when shown")
-    scorable: bool = Field(description="Whether the fit tested the pair")
+    scorable: bool = Field(description="Whether it counts against a reference")
+    tested: bool = Field(description="False if the regulators or forbidden arrows ruled it out")
     known: bool = Field(description="Whether the reference joins the two, either way round")
     sizes: dict[str, float] = Field(description="By rule, the expected size, which breaks ties")
     curves: dict[str, list[float]] = Field(
@@ -108,6 +110,7 @@ def graph_edges(network: Network, table: EdgeTable, rows: Array) -> list[GraphEd
         "shown": exact(table.shown),
         "oriented": exact(table.oriented),
         "scorable": exact(table.scorable),
+        "tested": exact(were_tested(network, table.pairs) | table.shown),
         "known": exact(table.in_reference),
         "sizes": by_row(sizes),
         "curves": by_row(curves),

@@ -137,7 +137,7 @@ def _curves(
             if name == model and (values := [v for v in map(measure, own) if v is not None])
         ]
         if points:
-            sizes, means, lowest, highest = np.transpose(points)
+            sizes, means, lowest, highest = np.array(points).T
             dash = "dot" if number >= len(SERIES) else "solid"
             line = {"color": SERIES[number % len(SERIES)], "dash": dash}
             bars = error_bars(means, lowest, highest, thickness=1, width=3)

@@ -10,6 +10,15 @@ export default function Verdict(props: EdgeProps) {
   const { lower = null, upper = null, extras = {} } = pair?.edge ?? {};
   const marginal = pair?.edge.marginal ?? evidence.data?.marginal;
   const facts: [string, string][] = [];
+  if (!(pair?.edge.tested ?? evidence.data?.tested ?? true)) {
+    return (
+      <p>
+        This fit never tested {props.source} against {props.target}: its regulators or forbidden
+        arrows ruled that link out.
+        {marginal !== undefined && ` Their plain correlation is ${decimal(marginal)}.`}
+      </p>
+    );
+  }
   if (typeof pair?.strength === "number") facts.push(["Strength (ρ)", decimal(pair.strength)]);
   if (lower !== null && upper !== null) {
     facts.push([

@@ -11,7 +11,7 @@ export function usePoints() {
   const selection = useSelection();
   const points = useMemo(
     () =>
-      withoutReverses(pairs).map((pair) => {
+      withoutReverses(pairs.filter(({ edge }) => edge.tested)).map((pair) => {
         const ends = [markers[pair.source], markers[pair.target]];
         return {
           ...pair,

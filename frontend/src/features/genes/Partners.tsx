@@ -1,47 +1,74 @@
 import { useView, type ViewAnswer } from "../../api";
-import { type MarkerProps, useResult } from "../../result";
-import { Badge, count, Disclosure, decimal, Loaded, percent } from "../../ui";
+import { type MarkerProps, type Pair, useResult, useShown } from "../../result";
+import { Badge, byName, count, Disclosure, decimal, percent } from "../../ui";
 import { GeneButton } from "./GeneButton";
 import "./genes.css";
 
-type Partner = ViewAnswer<"neighbourhood">["partners"][number];
+type Partner = Omit<
+  ViewAnswer<"neighbourhood">["partners"][number],
+  "selected" | "lower" | "upper"
+>;
+
+const RUNNERS_UP = 10;
+
+/** From the edge table on screen. The view adds the pairs that a wide one leaves out. */
+function usePartners(marker: string) {
+  const { markers } = useResult().network;
+  const { lines, pairs } = useShown();
+  const { partners = [], missed = [] } = useView("neighbourhood", { gene: marker }).data ?? {};
+  const gene = markers.indexOf(marker);
+  const among = (rows: Pair[]) =>
+    rows
+      .filter(({ source, target }) => source === gene || target === gene)
+      .map(
+        ({ source, target, arrow, known, sure, strength, edge }): Partner => ({
+          gene: markers[source + target - gene],
+          arrow: arrow ? (source === gene ? "to" : "from") : null,
+          known,
+          probability: sure,
+          strength,
+          confidence: (edge.extras.confidence as number | undefined) ?? null,
+        }),
+      );
+  const linked = among(lines);
+  const names = new Set(linked.map((partner) => partner.gene));
+  const others = [...among(pairs.filter(({ score }) => score > 0)), ...partners]
+    .filter((partner) => !names.has(partner.gene))
+    .filter((partner, at, all) => all.findIndex((one) => one.gene === partner.gene) === at);
+  const expected = [...missed, ...partners.filter(({ known }) => known).map((one) => one.gene)];
+  return {
+    linked,
+    others: others.slice(0, RUNNERS_UP),
+    missed: [...new Set(expected)].filter((name) => !names.has(name)).sort(byName),
+  };
+}
 
 export default function Partners({ marker }: MarkerProps) {
   const { regulators } = useResult().network.options as { regulators?: string[] };
+  const { linked, others, missed } = usePartners(marker);
   // Given regulators, a link may pass through any other gene.
   const noun = regulators?.length ? "link" : "direct link";
   return (
-    <Loaded
-      query={useView("neighbourhood", { gene: marker })}
-      label={`Finding the partners of ${marker}`}
-    >
-      {({ partners, missed }) => {
-        const linked = partners.filter(({ selected }) => selected);
-        const others = partners.filter(({ selected }) => !selected);
-        return (
-          <section className="stack tight" aria-label="Partners">
-            <h3>
-              {marker} has {count(linked.length, noun)}
-            </h3>
-            {linked.length > 0 && <PartnerTable marker={marker} partners={linked} />}
-            {others.length > 0 && (
-              <Disclosure summary="Runners-up">
-                <PartnerTable marker={marker} partners={others} />
-              </Disclosure>
-            )}
-            {missed.length > 0 && (
-              <Disclosure summary={`${count(missed.length, "link")} of the reference not found`}>
-                <p className="gene-list">
-                  {missed.map((gene) => (
-                    <GeneButton key={gene} gene={gene} from={marker} />
-                  ))}
-                </p>
-              </Disclosure>
-            )}
-          </section>
-        );
-      }}
-    </Loaded>
+    <section className="stack tight" aria-label="Partners">
+      <h3>
+        {marker} has {count(linked.length, noun)}
+      </h3>
+      {linked.length > 0 && <PartnerTable marker={marker} partners={linked} />}
+      {others.length > 0 && (
+        <Disclosure summary="Runners-up">
+          <PartnerTable marker={marker} partners={others} />
+        </Disclosure>
+      )}
+      {missed.length > 0 && (
+        <Disclosure summary={`${count(missed.length, "link")} of the reference not shown`}>
+          <p className="gene-list">
+            {missed.map((gene) => (
+              <GeneButton key={gene} gene={gene} from={marker} />
+            ))}
+          </p>
+        </Disclosure>
+      )}
+    </section>
   );
 }
 

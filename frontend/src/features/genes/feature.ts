@@ -18,7 +18,6 @@ export default {
       id: "neighbourhood",
       title: "Neighbourhood",
       order: 4,
-      sliders: false,
       appliesTo: ofGenes,
       Component: lazy(() => import("./NeighbourhoodTab")),
     },

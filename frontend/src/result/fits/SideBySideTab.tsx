@@ -145,6 +145,7 @@ function Disagreements({ fits, contested }: { fits: Compared[]; contested: Conte
 
 function Opinion({ row }: { row: Contested["rows"][number] }) {
   if (row === undefined) return <span className="muted">Not fitted</span>;
+  if (row?.edge.tested === false) return <span className="muted">Not tested</span>;
   const sure = row?.sure == null ? "" : ` · probability ${percent(row.sure)}`;
   if (!row?.shown) return <span className="muted">No edge{sure}</span>;
   return (

@@ -34,7 +34,7 @@ export function disagreements(fits: Pick<Compared, "network" | "shown">[]) {
         : undefined,
     );
     const opinions = rows
-      .filter((row) => row !== undefined)
+      .filter((row) => row !== undefined && row?.edge.tested !== false)
       .map((row) => (row?.shown ? Math.sign(row.strength ?? 0) : "absent"));
     if (new Set(opinions).size > 1) contested.push({ source, target, rows });
     else if (opinions.length > 1) agreed += 1;

@@ -42,15 +42,15 @@ export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }
         </button>
       </th>
       <td className="number">
-        {sure === null ? threeDigits(pair.score) : percent(sure)}
+        {!edge.tested ? "not tested" : sure === null ? threeDigits(pair.score) : percent(sure)}
         <span className="aside muted">{secondOpinion(pair)}</span>
       </td>
       <td className="number">
-        {strength !== null && decimal(strength)}
+        {edge.tested && strength !== null && decimal(strength)}
         {pair.shown && <span className="aside muted">{edge.extras.change}</span>}
       </td>
       <td className="number interval">
-        {edge.lower !== null && edge.upper !== null && (
+        {edge.tested && edge.lower !== null && edge.upper !== null && (
           <span className="muted">
             {decimal(edge.lower)} to {decimal(edge.upper)}
           </span>

@@ -26,7 +26,8 @@ export function VerdictsTab() {
   const [certainty, setCertainty] = useViewState(CERTAINTY);
   const drawing = useRef<SVGSVGElement>(null);
   const classes = classify(shown.pairs, Number(certainty) / 100);
-  const rule = `Present: at least ${certainty}% probability of ${eventOf(network, shown)}. Absent: at most ${100 - Number(certainty)}%.`;
+  const blank = network.edges.some(({ tested }) => !tested) ? " Blank: never tested." : "";
+  const rule = `Present: at least ${certainty}% probability of ${eventOf(network, shown)}. Absent: at most ${100 - Number(certainty)}%.${blank}`;
   return (
     <Card
       title="Present, absent or undecided"
