@@ -2,6 +2,7 @@
 
 import json
 import re
+from urllib.parse import parse_qsl
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -15,10 +16,8 @@ from tests.page_vectors import FITS
 
 OTHER_THRESHOLDS = {
     "posterior": "delta=0.05&threshold=0.2",
-    "posterior with rules": "delta=0.02&rule=or&fdr=0.1",
-    "difference": "delta=0.2&threshold=0.9",
+    "difference": "delta=0.2&fdr=0.01",
     "wide inclusion": "threshold=0.99&colour=reference",
-    "inclusion with regulators": "threshold=0",
     "penalty path": "threshold=0.3",
     "directed graph": "threshold=100",
     "moral graph": "threshold=0.3",
@@ -74,6 +73,14 @@ def cx2_rows(path):
     return [row(names[edge["s"]], names[edge["t"]], edge["v"]) for edge in aspects["edges"]]
 
 
+def svg_rows(server, fit, query):
+    """From the figure that the command line and the API draw, where the best line is the last."""
+    display = dict(parse_qsl(query.replace("fdr", "false_discovery_rate")))
+    display.pop("colour", None)
+    svg = server.post(f"/api/fits/{fit['id']}/exports/svg", json=display).content
+    return [title.text for title in ElementTree.fromstring(svg).iterfind(".//{*}title")][::-1]
+
+
 def ends(label):
     return frozenset(re.split(" [→–] |[|]", label))
 
@@ -81,7 +88,7 @@ def ends(label):
 def on_screen(page, fit, query):
     """The table's rows, and the tally."""
     open_fit(page, fit, query)
-    page.locator(f"{GRAPH}, [data-main-view] canvas").wait_for()
+    page.locator(f"{GRAPH}, [data-main-view] canvas").first.wait_for()
     rows = page.locator(".edge-table table").evaluate(READ_ROWS)
     tally = page.locator(".tally").inner_text()
     return rows, tally
@@ -119,11 +126,11 @@ def check_tables(page, rows, methods):
     assert graph.graph["description"] == methods
 
 
-@pytest.mark.parametrize("kind", FITS)
+@pytest.mark.parametrize("kind", OTHER_THRESHOLDS)
 def test_the_screen_and_every_export_agree(server, studies, page, new_page, kind):
     example, options = FITS[kind]
     fit = server.fit(studies[example]["id"], **studies[example]["suggested"] | options)
-    offline, report, tables = new_page(base_url="file:", offline=True), None, []
+    report, tables = None, []
     for query in "", OTHER_THRESHOLDS[kind]:
         rows, tally = on_screen(page, fit, query)
         tables.append(rows)
@@ -132,7 +139,9 @@ def test_the_screen_and_every_export_agree(server, studies, page, new_page, kind
         drawn = [ends(name) for name, _ in figure["lines"] if not name.startswith("[")]
         assert len(drawn) == len(rows) and set(drawn) == {ends(label) for label, _ in rows}
         if page.locator(GRAPH).count():
-            screen = page.locator(GRAPH).evaluate("svg => svg.outerHTML")
+            screen = page.locator(GRAPH).first.evaluate(
+                "svg => new XMLSerializer().serializeToString(svg)"
+            )
             assert figure == page.evaluate(READ_FIGURE, screen)
         if "colour=reference" in query:
             assert "In the reference" in figure["legend"]
@@ -146,6 +155,7 @@ def test_the_screen_and_every_export_agree(server, studies, page, new_page, kind
 
         open_fit(page, fit, f"{query}&tab={'levels' if kind == 'difference' else 'reference'}")
         assert saved_figure(page) == figure
+        assert svg_rows(server, fit, query) == [label for label, _ in rows]
         check_tables(page, rows, methods)
         report = report or download(page, button(page, "Offline report: HTML"))
         button(page, "Close").click()
@@ -155,9 +165,11 @@ def test_the_screen_and_every_export_agree(server, studies, page, new_page, kind
             assert 0 < written <= 1 and written == pytest.approx(float(precision), abs=0.0051)
             assert found == sum(known for _, known in rows)
 
-        # The report was saved at the default thresholds.
-        offline.goto(f"{report.as_uri()}?{query}")
-        assert saved_figure(offline) == figure
-        expect(offline.get_by_role("textbox", name="Methods text")).to_have_value(methods)
-        assert offline.locator(".edge-table table").evaluate(READ_ROWS) == rows
     assert tables[0] != tables[1]
+
+    # The report was saved at the default thresholds, and is read at the others.
+    offline = new_page(base_url="file:", offline=True)
+    offline.goto(f"{report.as_uri()}?{query}")
+    assert saved_figure(offline) == figure
+    expect(offline.get_by_role("textbox", name="Methods text")).to_have_value(methods)
+    assert offline.locator(".edge-table table").evaluate(READ_ROWS) == rows

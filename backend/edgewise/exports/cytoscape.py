@@ -1,19 +1,21 @@
 """The network on screen as GraphML and CX2, for Cytoscape."""
 
-import io
 import json
 from typing import Any
+from xml.etree.ElementTree import Element, SubElement, tostring
 
+import numpy as np
 import pandas as pd
 
 from edgewise.exports.display import Display
 from edgewise.exports.methods import methods_text
-from edgewise.exports.shown import drawn_edges, positions
+from edgewise.exports.shown import positions
 from edgewise.exports.xml_text import xml_text
 from edgewise.results.network import Network
 from edgewise.views.figures import INK, NEGATIVE, POSITIVE
 
-CX2_TYPES = {"b": "boolean", "i": "integer", "u": "integer", "f": "double", "O": "string"}
+GRAPHML = "http://graphml.graphdrawing.org/xmlns"
+TYPES = {"b": "boolean", "i": "long", "u": "long", "f": "double", "O": "string"}
 
 
 def _pixels(network: Network, display: Display) -> list[list[float]]:
@@ -21,9 +23,16 @@ def _pixels(network: Network, display: Display) -> list[list[float]]:
 
 
 def _edges(network: Network, display: Display) -> pd.DataFrame:
-    edges = drawn_edges(network, display)
-    negative = edges.get(network.estimate.measure, pd.Series(0, edges.index)) < 0
-    return edges.assign(sign=negative.map({True: "negative", False: "positive"}))
+    """One row for each line on screen."""
+    table = network.table(display)
+    edges = table.frame(marks=True).drop(columns=["selected", "linked"], errors="ignore")
+    signs = np.where(table.strength < 0, "negative", "positive")
+    return edges.dropna(axis=1, how="all").assign(arrow=table.arrow, sign=signs).iloc[table.lines]
+
+
+def _types(edges: pd.DataFrame) -> dict[str, str]:
+    own = edges.dtypes.drop(["source", "target"], errors="ignore")
+    return {str(name): TYPES[kind.kind] for name, kind in own.items()}
 
 
 def _records(edges: pd.DataFrame) -> list[dict[str, Any]]:
@@ -32,30 +41,40 @@ def _records(edges: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def write_graphml(network: Network, display: Display) -> bytes:
-    import networkx as nx
+    """Written here since networkx would put the edges in its own order."""
+    edges, root = _edges(network, display), Element("graphml", xmlns=GRAPHML)
+    keys = {"description": ("graph", "string"), "name": ("node", "string")}
+    keys |= dict.fromkeys("xy", ("node", "double"))
+    keys |= {name: ("edge", kind) for name, kind in _types(edges).items()}
+    for name, (scope, kind) in keys.items():
+        SubElement(root, "key", {"id": name, "for": scope, "attr.name": name, "attr.type": kind})
 
-    kind = nx.DiGraph if network.estimate.directed else nx.Graph
-    graph = kind(description=xml_text(methods_text(network, display)))
+    def add(parent: Element, tag: str, data: dict[str, Any], **attributes: str) -> Element:
+        element = SubElement(parent, tag, {key: xml_text(v) for key, v in attributes.items()})
+        for key, value in data.items():
+            text = xml_text(value) if isinstance(value, str) else json.dumps(value)
+            SubElement(element, "data", key=key).text = text
+        return element
+
+    default = "directed" if network.estimate.directed else "undirected"
+    graph = add(root, "graph", {"description": methods_text(network, display)}, edgedefault=default)
     for name, (x, y) in zip(network.markers, _pixels(network, display), strict=True):
-        graph.add_node(xml_text(name), name=xml_text(name), x=x, y=y)
-    for edge in _records(_edges(network, display)):
-        graph.add_edge(xml_text(edge.pop("source")), xml_text(edge.pop("target")), **edge)
-    file = io.BytesIO()
-    nx.write_graphml(graph, file, named_key_ids=True)
-    return file.getvalue()
+        add(graph, "node", {"name": name, "x": x, "y": y}, id=name)
+    for edge in _records(edges):
+        add(graph, "edge", edge, source=edge.pop("source"), target=edge.pop("target"))
+    return tostring(root, "utf-8", xml_declaration=True)
 
 
 def write_cx2(network: Network, display: Display) -> bytes:
     index = {name: position for position, name in enumerate(network.markers)}
     edges, pixels = _edges(network, display), _pixels(network, display)
-    types = edges.dtypes.drop(["source", "target"], errors="ignore")
     text = {"d": "string"}
     aspects: dict[str, list[Any]] = {
         "attributeDeclarations": [
             {
                 "networkAttributes": {"name": text, "description": text},
                 "nodes": {"name": text},
-                "edges": {name: {"d": CX2_TYPES[kind.kind]} for name, kind in types.items()},
+                "edges": {name: {"d": kind} for name, kind in _types(edges).items()},
             }
         ],
         "networkAttributes": [
@@ -69,7 +88,7 @@ def write_cx2(network: Network, display: Display) -> bytes:
             {"id": row, "s": index[edge.pop("source")], "t": index[edge.pop("target")], "v": edge}
             for row, edge in enumerate(_records(edges))
         ],
-        "visualProperties": [_style(edges)],
+        "visualProperties": [_style()],
     }
     counts = [{"name": name, "elementCount": len(items)} for name, items in aspects.items()]
     document = [
@@ -81,17 +100,16 @@ def write_cx2(network: Network, display: Display) -> bytes:
     return json.dumps(document, ensure_ascii=False).encode()
 
 
-def _style(edges: pd.DataFrame) -> dict[str, Any]:
+def _style() -> dict[str, Any]:
     def by_value(attribute: str, kind: str, looks: dict[Any, str]) -> dict[str, Any]:
         steps = [{"v": value, "vp": look} for value, look in looks.items()]
         definition = {"attribute": attribute, "type": kind, "map": steps}
         return {"type": "DISCRETE", "definition": definition}
 
     edge_mapping = {
-        "EDGE_LINE_COLOR": by_value("sign", "string", {"positive": POSITIVE, "negative": NEGATIVE})
+        "EDGE_LINE_COLOR": by_value("sign", "string", {"positive": POSITIVE, "negative": NEGATIVE}),
+        "EDGE_TARGET_ARROW_SHAPE": by_value("arrow", "boolean", {True: "triangle"}),
     }
-    if "arrow" in edges:
-        edge_mapping["EDGE_TARGET_ARROW_SHAPE"] = by_value("arrow", "boolean", {True: "triangle"})
     node = {
         "NODE_SHAPE": "ellipse",
         "NODE_BACKGROUND_COLOR": "#FFFFFF",

@@ -74,9 +74,13 @@ def selection_sentence(network: Network, display: Display) -> str:
     estimate, threshold = network.estimate, display.threshold
     table = network.table(display)
     shown, rate = f"The network shows {counted(len(table.lines), 'edge')}", table.rate
+    false, expected = table.expected_false, ""
+    if false is not None and len(table.lines):
+        amount = "below 0.1" if false < 0.05 else f"{false:.1f}"
+        expected = f", and the expected number of false edges is {amount}"
     if threshold is None and rate is None and not isinstance(estimate, WithPosterior):
-        return f"{shown}, as selected by the model."
-    if (false := table.expected_false) is None:
+        return f"{shown}, as selected by the model{expected}."
+    if false is None:
         scale = "penalty" if isinstance(estimate, PenaltyPath) and estimate.walked else "score"
         return f"{shown}, at a {scale} of {significant(threshold, 3)} that the user set afterwards."
 
@@ -93,10 +97,7 @@ def selection_sentence(network: Network, display: Display) -> str:
     else:
         least = 0.5 if threshold is None else threshold
         rule = f"drawn if they had a posterior probability above {significant(least)} of {event}"
-    if len(table.lines):
-        amount = "below 0.1" if false < 0.05 else f"{false:.1f}"
-        shown += f", and the expected number of false edges is {amount}"
-    return f"Pairs were {rule}. {shown}."
+    return f"Pairs were {rule}. {shown}{expected}."
 
 
 def reference_sentence(network: Network, display: Display) -> str:

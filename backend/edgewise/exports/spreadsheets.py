@@ -6,14 +6,13 @@ import pandas as pd
 
 from edgewise.exports.display import Display
 from edgewise.exports.methods import methods_text
-from edgewise.exports.shown import edge_table
 from edgewise.results.network import Network
 
 FORMULA_START = r"^(?=[=+\-@\t\r])"
 
 
 def write_csv(network: Network, display: Display) -> bytes:
-    table = edge_table(network, display)
+    table = network.table(display).ranked(marks=True)
     for name in table.select_dtypes(object):
         # Spreadsheets run a cell that starts like a formula, unless an apostrophe leads it.
         table[name] = table[name].replace(FORMULA_START, "'", regex=True)
@@ -23,7 +22,7 @@ def write_csv(network: Network, display: Display) -> bytes:
 
 
 def write_xlsx(network: Network, display: Display) -> bytes:
-    table, file = edge_table(network, display), io.BytesIO()
+    table, file = network.table(display).ranked(marks=True), io.BytesIO()
     options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
     with pd.ExcelWriter(file, engine="xlsxwriter", engine_kwargs={"options": options}) as writer:
         sheet = writer.book.add_worksheet("Edges")

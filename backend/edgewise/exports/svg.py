@@ -14,7 +14,7 @@ from edgewise.exports.xml_text import xml_text
 from edgewise.models.registry import get_model
 from edgewise.results.kinds import Difference
 from edgewise.results.network import Network, is_wide
-from edgewise.views.figures import GRID, INK, MUTED, NEGATIVE, POSITIVE
+from edgewise.views.figures import GRID, INK, MUTED, NEGATIVE, POSITIVE, SERIES
 from edgewise.views.graph.labels import shortened
 
 RADIUS = 260
@@ -22,6 +22,14 @@ FONT = "Inter, Helvetica, Arial, sans-serif"
 LETTER_WIDTH = 0.62
 UPRIGHT_LABELS_UP_TO = 16
 LABELLED_HUBS = 30
+SIGNS = {"positive": POSITIVE, "negative": NEGATIVE}
+CHANGES = {
+    "gained": SERIES[2],
+    "stronger": SERIES[0],
+    "weaker": SERIES[1],
+    "lost": INK,
+    "flipped": SERIES[3],
+}
 
 
 def _add(parent: Element, tag: str, text: str = "", **attributes: Any) -> Element:
@@ -35,7 +43,7 @@ def _add(parent: Element, tag: str, text: str = "", **attributes: Any) -> Elemen
 
 
 def write_svg(network: Network, display: Display) -> bytes:
-    wide = is_wide(network)
+    wide, changes = is_wide(network), isinstance(network.estimate, Difference)
     circular = display.layout == "circle" and not wide
     places = RADIUS * positions(network, display)
     font = 9 if wide else int(np.clip(1300 / len(places), 7, 15))
@@ -43,6 +51,8 @@ def write_svg(network: Network, display: Display) -> bytes:
     labels = [shortened(name) for name in network.markers]
     half = RADIUS + 24 + LETTER_WIDTH * font * max(map(len, labels))
     caption = selection_sentence(network, display)
+    if isinstance(network.estimate, Difference):
+        caption = "From {} to {}. {}".format(*network.estimate.groups, caption)
     caption += "" if network.convergence.settled else " This fit has not converged."
     caption += f" {get_model(network.model).caveat}"
     lines = textwrap.wrap(caption, int(2 * half / 6.6))
@@ -58,7 +68,7 @@ def write_svg(network: Network, display: Display) -> bytes:
         },
     )
     _add(svg, "rect", x=-half, y=-half, width="100%", height="100%", fill="white")
-    underlay = network.reference is not None and not wide
+    underlay = network.reference is not None and not wide and not changes
     if underlay and network.match:
         layer = _add(svg, "g", id="reference", fill="none", stroke=GRID, stroke_width=9)
         for ends in places[network.match.pairs]:
@@ -121,18 +131,25 @@ def _draw_edges(
         degrees[pair] += 1
         size = np.sqrt(min(1, abs(strength) / max(full, 1e-12)))
         weight = size if table.sure is None else table.sure[row]
-        colour, width = NEGATIVE if strength < 0 else POSITIVE, node * (0.12 + 0.45 * weight)
+        look = "negative" if strength < 0 else "positive"
+        if isinstance(network.estimate, Difference):
+            look = network.estimate.change[row]
+        colour, width = (SIGNS | CHANGES)[look], node * (0.12 + 0.45 * weight)
         head = 3.2 * width + node / 2
         path, tip, heading = _curve(places[pair], circular, (node + 2 + head) * arrow)
         group = _add(layer, "g", opacity=0.25 + 0.7 * weight)
         _add(group, "title", (" → " if arrow else " – ").join(network.markers[m] for m in pair))
-        _add(group, "path", d=path, stroke=colour, stroke_width=width)
+        _add(group, "path", d=path, stroke=colour, stroke_width=width, **_dashes(look))
         if arrow:
             side = 0.42 * head * np.array([-heading[1], heading[0]])
             corners = (tip + head * heading, tip + side, tip - side)
             points = " ".join(f"{x:.1f},{y:.1f}" for x, y in corners)
             _add(group, "polygon", points=points, fill=colour)
     return degrees
+
+
+def _dashes(look: str) -> dict[str, str]:
+    return {"stroke_dasharray": "7 5"} if look in ("weaker", "lost") else {}
 
 
 def _label_place(
@@ -157,15 +174,12 @@ def _label_place(
 def _draw_legend(
     layer: Element, network: Network, caption: list[str], half: float, underlay: bool
 ) -> None:
-    up, down = "Positive", "Negative"
-    if isinstance(network.estimate, Difference):
-        first, second = network.estimate.groups
-        up, down = f"Higher in {second}", f"Higher in {first}"
-    keys = [(up, POSITIVE, 3.5), (down, NEGATIVE, 3.5), *[("In the reference", GRID, 9)] * underlay]
+    keys = CHANGES if isinstance(network.estimate, Difference) else SIGNS
     x = 16 - half
-    for text, colour, width in keys:
-        _add(layer, "path", d=f"M{x:.0f} {half + 4:.0f}h24", stroke=colour, stroke_width=width)
-        _add(layer, "text", text, x=x + 30, y=half + 8, fill=INK)
+    for text, colour in (keys | ({"in the reference": GRID} if underlay else {})).items():
+        width, line = 9 if colour == GRID else 3.5, f"M{x:.0f} {half + 4:.0f}h24"
+        _add(layer, "path", d=line, stroke=colour, stroke_width=width, **_dashes(text))
+        _add(layer, "text", text.capitalize(), x=x + 30, y=half + 8, fill=INK)
         x += 48 + LETTER_WIDTH * 11 * len(text)
     meaning = "stronger" if network.probability() is None else "surer"
     _add(layer, "text", f"Wider is {meaning}", x=x, y=half + 8, fill=INK)

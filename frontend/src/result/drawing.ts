@@ -27,8 +27,6 @@ export function lineOf({ source, target, sure, strength, arrow }: Pair): GraphLi
 }
 
 export function legendOf(network: Network, underlaid: boolean): LegendKey[] {
-  const [first, second] = (network.options.between ?? []) as string[];
-  const changes = network.measure === "difference";
   const widths = hasProbabilities(network)
     ? [
         { label: "50% sure", colour: INK, weight: 0.5 },
@@ -36,8 +34,8 @@ export function legendOf(network: Network, underlaid: boolean): LegendKey[] {
       ]
     : [{ label: "Wider is stronger", colour: INK }];
   return [
-    { label: changes ? `Higher in ${second}` : "Positive", colour: POSITIVE },
-    { label: changes ? `Higher in ${first}` : "Negative", colour: NEGATIVE },
+    { label: "Positive", colour: POSITIVE },
+    { label: "Negative", colour: NEGATIVE },
     ...widths,
     ...(underlaid ? [{ label: "Reference", colour: UNDERLAY, shape: "underlay" } as const] : []),
   ];

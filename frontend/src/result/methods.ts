@@ -20,7 +20,12 @@ function eventOf({ measure, rules }: Network, { delta, rule }: Shown): string {
 export function selectionSentence(network: Network, shown: Shown): string {
   const { threshold, rate, expectedFalse, lines } = shown;
   const edges = `The network shows ${count(lines.length, "edge")}`;
-  if (shown.own) return `${edges}, as selected by the model.`;
+  let expected = "";
+  if (expectedFalse !== null && lines.length) {
+    const amount = expectedFalse < 0.05 ? "below 0.1" : fixed(expectedFalse, 1);
+    expected = `, and the expected number of false edges is ${amount}`;
+  }
+  if (shown.own) return `${edges}, as selected by the model${expected}.`;
   if (!hasProbabilities(network)) {
     const scale = network.path ? "penalty" : "score";
     return `${edges}, at a ${scale} of ${significant(threshold, 3)} that the user set afterwards.`;
@@ -30,9 +35,7 @@ export function selectionSentence(network: Network, shown: Shown): string {
     rate === null
       ? `drawn if they had a posterior probability above ${significant(threshold, 6)} of ${event}`
       : `selected at a false-discovery rate of ${significant(100 * rate, 6)}% for ${event}`;
-  if (expectedFalse === null || !lines.length) return `Pairs were ${rule}. ${edges}.`;
-  const amount = expectedFalse < 0.05 ? "below 0.1" : fixed(expectedFalse, 1);
-  return `Pairs were ${rule}. ${edges}, and the expected number of false edges is ${amount}.`;
+  return `Pairs were ${rule}. ${edges}${expected}.`;
 }
 
 export function referenceSentence(network: Network, shown: Shown): string {

@@ -70,6 +70,7 @@ class Graph(Schema):
     versions: dict[str, str]
     measure: Literal["partial_correlation", "difference"]
     directed: bool
+    resamples: bool = Field(description="Whether the model has the bootstrap analysis")
     expression: bool
     wide: bool = Field(description="Too many markers for a circle: strongest edges, no layouts")
     markers: list[str]
@@ -112,6 +113,7 @@ def graph(network: Network, _: NoQuestion) -> Graph:
         versions=network.versions,
         measure=estimate.measure,
         directed=estimate.directed,
+        resamples=get_model(network.model).bootstrap is not None,
         expression=isinstance(prepared, ExpressionMatrix),
         wide=wide,
         markers=list(network.markers),

@@ -3,7 +3,7 @@ import type { Feature, Network } from "../../result";
 
 const ofGenes = (network: Network) =>
   (network.expression || network.wide) && network.measure !== "difference";
-const climbed = (network: Network) => ["directed-graph", "moral-graph"].includes(network.kind);
+const searched = (network: Network) => ["directed-graph", "moral-graph"].includes(network.kind);
 
 export default {
   mainViews: [
@@ -42,7 +42,7 @@ export default {
       title: "Independence",
       order: 7,
       sliders: false,
-      appliesTo: (network) => climbed(network) || (ofGenes(network) && !network.directed),
+      appliesTo: (network) => searched(network) || (ofGenes(network) && !network.directed),
       Component: lazy(() => import("./IndependenceTab")),
     },
     {
@@ -50,7 +50,7 @@ export default {
       title: "Resampling",
       order: 8,
       sliders: false,
-      appliesTo: climbed,
+      appliesTo: (network) => network.resamples,
       Component: lazy(() => import("./BootstrapTab")),
     },
   ],
