@@ -51,11 +51,8 @@ class HorseshoeChain:
         options: HorseshoeOptions,
         random: np.random.Generator,
     ) -> None:
-        self._rate, self._rivals, self._degrees_of_freedom = (
-            pilot.rate,
-            rivals,
-            float(degrees_of_freedom),
-        )
+        self._rate, self._rivals = pilot.rate, rivals
+        self._degrees_of_freedom = float(degrees_of_freedom)
         self._groups = plan_groups(pilot.tight_groups, pilot.rate)
         self._options, self._random = options, random
         self._precision = first_precision(pilot.rate, degrees_of_freedom, random)
