@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from edgewise.analysis.genes import degrees
 from edgewise.core.arrays import Array
 from edgewise.results.network import Network
 from edgewise.stats.linear import standardised
@@ -32,8 +33,7 @@ class CheckedCells:
     @classmethod
     def of(cls, network: Network, links: Array) -> Self:
         cells, total = network.prepared.cells, len(network.markers)
-        degrees = np.bincount(links.ravel(), minlength=total)
-        markers = np.sort(np.argsort(-degrees, kind="stable")[:MOST_MARKERS])
+        markers = np.sort(np.argsort(-degrees(links, total), kind="stable")[:MOST_MARKERS])
         rows = slice(None, None, -(-len(cells.values) // MOST_CELLS))
         values, sample = cells.values[rows][:, markers].astype(np.float64), cells.sample[rows]
         floor = values.min(axis=0)

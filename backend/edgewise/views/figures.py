@@ -62,6 +62,10 @@ def heatmap(columns: Sequence[str], rows: Sequence[str], z: Array, **look: Any) 
     )
 
 
+def chance_line(recall: float, chance: float) -> dict[str, Any]:
+    return scatter("lines", [0, recall], [chance] * 2, name="Chance", line=DOTTED)
+
+
 def rule_at(x: float) -> dict[str, Any]:
     """A vertical line, for a figure's `shapes`."""
     return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": DOTTED}

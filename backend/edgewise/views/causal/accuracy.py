@@ -8,7 +8,7 @@ from edgewise.results.kinds import GraphPosterior
 from edgewise.results.network import Network
 from edgewise.results.reference import match_reference
 from edgewise.stats.metrics import precision_recall
-from edgewise.views.figures import DOTTED, POSITIVE, Figure, axis, figure, scatter
+from edgewise.views.figures import POSITIVE, Figure, axis, chance_line, figure, scatter
 
 
 class Accuracy(ArrowScores):
@@ -24,7 +24,7 @@ def accuracy(network: Network, estimate: GraphPosterior, reference: Reference) -
         scatter(
             "lines", *steps, name="Ranked by probability", line={"color": POSITIVE, "shape": "vh"}
         ),
-        scatter("lines", [0, 1], [float(true.mean())] * 2, name="Chance", line=DOTTED),
+        chance_line(1, float(true.mean())),
     ]
     if scores.arrows:
         point = [scores.right / max(1, scores.arcs)], [scores.right / scores.arrows]

@@ -1,8 +1,8 @@
+from edgewise.analysis.genes import degrees, regulators_of
 from edgewise.results.network import Network, is_wide
 from edgewise.study.prepared import ExpressionMatrix
 from edgewise.views.declarations import Analysis, NoQuestion, View
 from edgewise.views.genes import bootstrap, methods
-from edgewise.views.genes.links import degrees, regulators_of
 from edgewise.views.genes.neighbourhood import GeneQuestion, Neighbourhood, neighbourhood
 from edgewise.views.genes.overview import Overview, overview
 from edgewise.views.genes.recovery import Recovery, recovery

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from edgewise.analysis.genes import in_reference, reference_pairs, regulators_of
 from edgewise.analysis.held_out import BASELINE, held_out_rows, scored_sequence
 from edgewise.core.errors import InputError
 from edgewise.core.progress import Progress
 from edgewise.core.schema import Schema
 from edgewise.models.registry import all_models, get_model
 from edgewise.results.network import Network
-from edgewise.views.figures import MUTED, SERIES, Figure, scatter
-from edgewise.views.genes.links import Links, in_reference, links_of, reference_pairs, regulators_of
-from edgewise.views.genes.recovery import PRECISION, RECALL, chance_line, line_chart
+from edgewise.views.figures import MUTED, SERIES, Figure, chance_line, numbers, scatter
+from edgewise.views.genes.recovery import PRECISION, RECALL, line_chart
 
 LADDER = [step * 10**power for power in range(5) for step in (1, 2, 3, 5, 7)]
 STEPS = 11
@@ -25,6 +25,15 @@ class MethodsQuestion(Schema):
     most_edges: int | None = Field(
         None, ge=1, le=30_000, description="By default ten a gene, and at most 10,000"
     )
+
+
+class Links(Schema):
+    """Edges, one list a field, which is a third of the size of one object an edge."""
+
+    source: list[int] = Field(description="Index into the genes")
+    target: list[int]
+    strength: list[float]
+    known: list[bool] = Field(description="Whether the reference joins the two")
 
 
 class MethodCurve(Schema):
@@ -109,7 +118,12 @@ def run(
         "regulators_reached": [int(np.isin(regulators, stage.pairs).sum()) for stage in found],
         "regulators_with_true_link": [int(np.isin(regulators, pairs).sum()) for pairs in true],
         "log_likelihood": gains,
-        "network": links_of(network, shown.pairs, shown.strength).model_dump(),
+        "network": {
+            "source": shown.pairs[:, 0].tolist(),
+            "target": shown.pairs[:, 1].tolist(),
+            "strength": numbers(shown.strength, 3),
+            "known": in_reference(network, shown.pairs).tolist(),
+        },
     }
 
 

@@ -3,13 +3,13 @@
 import numpy as np
 from pydantic import Field
 
+from edgewise.analysis.genes import find_genes, reference_arcs
 from edgewise.analysis.tested import were_tested
 from edgewise.core.schema import Schema
 from edgewise.results.estimate import Thresholds, WithInterval
 from edgewise.results.kinds import SearchedGraph
 from edgewise.results.network import Network
 from edgewise.views.figures import numbers
-from edgewise.views.genes.links import find_genes, reference_arcs
 
 RUNNERS_UP = 10
 

@@ -3,12 +3,12 @@
 import numpy as np
 from pydantic import Field
 
+from edgewise.analysis.genes import degrees, reference_pairs, regulators_of
 from edgewise.core.arrays import Array
 from edgewise.core.schema import Schema
 from edgewise.results.network import Network
 from edgewise.views.declarations import NoQuestion
 from edgewise.views.figures import numbers
-from edgewise.views.genes.links import degrees, reference_pairs, regulators_of
 from edgewise.views.graph.edges import MOST_WIDE_PAIRS
 
 

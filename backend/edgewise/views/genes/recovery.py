@@ -9,7 +9,16 @@ from edgewise.core.errors import InputError
 from edgewise.core.schema import Schema
 from edgewise.results.network import Network
 from edgewise.views.declarations import NoQuestion
-from edgewise.views.figures import INK, MUTED, SERIES, Figure, axis, figure, numbers
+from edgewise.views.figures import (
+    INK,
+    SERIES,
+    Figure,
+    axis,
+    chance_line,
+    figure,
+    numbers,
+    scatter,
+)
 
 EVERY_RANK_UP_TO = 300
 RECALL, PRECISION = "Share of the reference found (recall)", "Share in the reference (precision)"
@@ -35,21 +44,11 @@ def recovery(network: Network, _: NoQuestion) -> Recovery:
     finds = np.diff(recall, prepend=-1, append=2) > 0
     kept = finds[:-1] | finds[1:]
     kept[:EVERY_RANK_UP_TO] = True
+    curve = numbers(recall[kept], 5), numbers(precision[kept], 5)
+    point = [found / score.known], [found / max(1, selected)]
     lines = [
-        {
-            "name": "This fit's ranking",
-            "mode": "lines",
-            "x": numbers(recall[kept], 5),
-            "y": numbers(precision[kept], 5),
-            "line": {"color": SERIES[0], "width": 2},
-        },
-        {
-            "name": "The edges shown",
-            "mode": "markers",
-            "x": [found / score.known],
-            "y": [found / max(1, selected)],
-            "marker": {"color": INK, "size": 9},
-        },
+        scatter("lines", *curve, name="This fit's ranking", line={"color": SERIES[0], "width": 2}),
+        scatter("markers", *point, name="The edges shown", marker={"color": INK, "size": 9}),
         chance_line(float(recall.max(initial=0)), score.chance),
     ]
     return Recovery(
@@ -62,22 +61,12 @@ def recovery(network: Network, _: NoQuestion) -> Recovery:
     )
 
 
-def chance_line(recall: float, chance: float) -> dict[str, Any]:
-    return {
-        "mode": "lines",
-        "name": "Chance",
-        "x": [0, recall],
-        "y": [chance] * 2,
-        "line": {"color": MUTED, "width": 1, "dash": "dot"},
-    }
-
-
 def line_chart(
     title: str, lines: list[dict[str, Any]], x: str, y: str, height: int = 440
 ) -> Figure:
     return figure(
         title,
-        [{"type": "scatter", **line} for line in lines],
+        lines,
         xaxis=axis(x, rangemode="tozero"),
         yaxis=axis(y, rangemode="tozero"),
         legend={"orientation": "h", "y": -0.2, "yanchor": "top", "font": {"size": 11}},

@@ -2,13 +2,13 @@
 
 from pydantic import Field
 
+from edgewise.analysis.genes import find_genes
 from edgewise.analysis.given import sample_partial_correlation
 from edgewise.analysis.tested import separation_was_tested
 from edgewise.core.errors import InputError
 from edgewise.core.schema import Schema
 from edgewise.results.network import Network
 from edgewise.stats.separation import ancestors, open_path
-from edgewise.views.genes.links import find_genes
 
 
 class SeparationQuestion(Schema):

@@ -3,13 +3,13 @@
 import numpy as np
 from pydantic import Field
 
+from edgewise.analysis.genes import degrees, in_reference, reference_arcs, regulators_of
 from edgewise.core.arrays import Array
 from edgewise.core.schema import Schema
 from edgewise.results.network import Network
 from edgewise.stats.communities import enriched_source, louvain
 from edgewise.views.declarations import NoQuestion
 from edgewise.views.figures import Figure, axis, figure, scatter
-from edgewise.views.genes.links import degrees, in_reference, reference_arcs, regulators_of
 
 LISTED_HUBS = 50
 

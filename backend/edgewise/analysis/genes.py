@@ -1,32 +1,11 @@
-"""What the gene views share: a network's genes, regulators and links as plain JSON."""
+"""A network's genes, regulators and reference links, as indices."""
 
 import numpy as np
-from pydantic import Field
 
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
-from edgewise.core.schema import Schema
 from edgewise.results.network import Network
 from edgewise.results.reference import find_names
-from edgewise.views.figures import numbers
-
-
-class Links(Schema):
-    """Edges, one list a field, which is a third of the size of one object an edge."""
-
-    source: list[int] = Field(description="Index into the genes")
-    target: list[int]
-    strength: list[float]
-    known: list[bool] = Field(description="Whether the reference joins the two")
-
-
-def links_of(network: Network, pairs: Array, strength: Array) -> Links:
-    return Links(
-        source=pairs[:, 0].tolist(),
-        target=pairs[:, 1].tolist(),
-        strength=numbers(strength, 3),
-        known=in_reference(network, pairs).tolist(),
-    )
 
 
 def reference_arcs(network: Network) -> Array:
