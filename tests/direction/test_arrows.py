@@ -9,6 +9,7 @@ from benchmarks.comparison import phospho_markers
 from benchmarks.direction import arrow_counts, precision_and_recall
 from edgewise.core.errors import InputError
 from edgewise.core.progress import silent
+from edgewise.examples import sachs
 from edgewise.models.causal.stability import (
     MOST_RESAMPLES,
     RESAMPLES,
@@ -137,6 +138,14 @@ def test_a_fragile_arrow_stays_a_line(sachs_table):
     assert len(fragile)
     assert fragile["linked"].all()
     assert not fragile["selected"].any()
+
+
+def test_nine_conditions_are_summed_over_completely(tmp_path):
+    # A local search over their targets gives 0.94 or 1.00, by the data's sixth digit.
+    network = causal(sachs.EXAMPLE.write(tmp_path))
+    probability = network.edges().set_index(["source", "target"])["probability"]
+    assert probability["akt", "pka"] == pytest.approx(0.958, abs=0.005)
+    assert arrows(network) == {("pkc", "p38"), ("pkc", "jnk"), ("erk", "pka")}
 
 
 def test_a_hidden_cell_type_makes_lines_and_leaves_other_arrows_alone():

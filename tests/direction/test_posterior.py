@@ -137,8 +137,8 @@ def test_mcmc_agrees_with_the_exact_posterior_on_ten_markers(cells, seed):
 
 def test_searching_the_splits_of_many_conditions_loses_little(monkeypatch):
     conditions, priors = experiments(8, 8, 60, 3), plain_priors(8, 9)
-    searched = averaged(conditions, priors)
-    monkeypatch.setattr(scores, "EVERY_SPLIT_UP_TO", 9)
     complete = averaged(conditions, priors)
+    monkeypatch.setattr(scores, "EVERY_SPLIT_UP_TO", 6)
+    searched = averaged(conditions, priors)
     assert searched.arcs == pytest.approx(complete.arcs, abs=0.02)
     assert searched.perturbed == pytest.approx(complete.perturbed, abs=0.03)

@@ -19,7 +19,7 @@ PRIOR_SCATTER = 0.5
 PRIOR_MEAN_WEIGHT = 0.25
 IMPOSSIBLE = -1e9
 """A log score. Finite, so that differences of impossible scores are never NaN."""
-EVERY_SPLIT_UP_TO = 6
+EVERY_SPLIT_UP_TO = 9
 """With more environments in a block, only the splits that a search finds plausible are summed."""
 PLAUSIBLE = np.log(1e-3)
 KEPT_SPLITS = 48
