@@ -89,7 +89,9 @@ def accuracy(pathways: int, sachs: Path) -> None:
         EXAMPLE.reference,
         *([read_reference(seventeen)] if seventeen.exists() else []),
     ]:
-        counts = score(network, reference).model_dump(exclude={"curve", "reference"})
+        counts = score(network, network.estimate, reference).model_dump(
+            exclude={"curve", "reference"}
+        )
         report(
             f"Sachs against {reference.name}", ", ".join(f"{k} {v:.3g}" for k, v in counts.items())
         )
