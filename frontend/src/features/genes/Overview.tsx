@@ -109,7 +109,7 @@ function Drawn({ overview }: { overview: Answer }) {
             ]}
           />
         </div>
-        <ErrorNotice error={error} />
+        <ErrorNotice error={communal ? error : null} />
         <NetworkCanvas
           scene={scene}
           caption={captionOf(network, shown)}

@@ -15,9 +15,9 @@ type Props = {
 };
 
 /** What some models have to set beside the probability. The panel explains it. */
-function secondOpinion({ edge: { extras }, probability, sure }: Pair): string {
-  // Such rows are in the order of this figure.
-  if (probability !== null && probability !== sure) return `this way ${percent(probability)}`;
+function secondOpinion({ edge: { extras, rank }, probability, arrow }: Pair): string {
+  // These rows are ordered by their arrow's probability, which a mere line must not seem to claim.
+  if (rank !== null && arrow) return `this way ${percent(probability ?? 0)}`;
   const { shrinkage_weight: weight, probability_reversed: reversed } = extras;
   if (typeof weight === "number") return `weight ${decimal(weight)}`;
   return typeof reversed === "number" ? `reversed ${percent(reversed)}` : "";
