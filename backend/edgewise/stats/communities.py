@@ -25,5 +25,8 @@ def enriched_source(members: Array, arcs: Array, nodes: int) -> tuple[int, int]:
     inside = np.bincount(arcs[np.isin(arcs[:, 1], members), 0], minlength=nodes)
     share = np.bincount(arcs[:, 0], minlength=nodes) / nodes
     p_values = np.where(inside > 0, bdtrc(inside - 1, len(members), share), 1)
-    best, tests = int(p_values.argmin()), max(1, np.count_nonzero(share)) * nodes / len(members)
+    best, tests = (
+        int(p_values.argmin()),
+        max(1, int(np.count_nonzero(share))) * nodes / len(members),
+    )
     return best, int(inside[best]) if p_values[best] * tests < 0.05 else 0
