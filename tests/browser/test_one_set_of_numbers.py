@@ -15,7 +15,7 @@ from tests.browser.result_page import GRAPH, button, open_fit
 from tests.page_vectors import FITS
 
 OTHER_THRESHOLDS = {
-    "posterior": "delta=0.05&threshold=0.2",
+    "posterior": "delta=0.05&threshold=0.01",
     "difference": "delta=0.2&fdr=0.01",
     "wide inclusion": "threshold=0.99&colour=reference",
     "penalty path": "threshold=0.3",
