@@ -42,7 +42,7 @@ def inspect_study(study: Study, recipe: Recipe) -> Inspection:
 
 def _inspect_cells(plan: Plan, checks: list[Check]) -> Inspection:
     panel, scales, compensation, kept = plan.panel, plan.scales, plan.compensation, plan.kept()
-    gates = plan.study.reading.gates
+    gates, sheet = plan.study.reading.gates, plan.grouping.sheet
     conditions = dict.fromkeys(filter(None, (group.label("condition") for group in kept)))
     summary = f"{counted(sum(kept.values()), 'cell')} and {counted(len(panel.markers), 'marker')}"
     if len(kept) > 1:
@@ -60,8 +60,14 @@ def _inspect_cells(plan: Plan, checks: list[Check]) -> Inspection:
         kept=sum(kept.values()),
         panel=_panel(plan),
         sheet=_sheet(plan, kept),
+        sheet_roles={header: sheet.role_of(header) for header in sheet.headers} if sheet else {},
         samples=[
-            SampleRow(name=g.name, kept=count, **{role: g.label(role) for role in LABEL_ROLES[1:]})
+            SampleRow(
+                name=g.name,
+                kept=count,
+                design=g.design,
+                **{role: g.label(role) for role in LABEL_ROLES[1:]},
+            )
             for g, count in kept.items()
         ],
         conditions=list(conditions),
@@ -103,12 +109,14 @@ def _sheet(plan: Plan, kept: dict[Group, int]) -> list[SheetRow]:
     groups: dict[Table, list[Group]] = {table: [] for table in plan.study.tables}
     for group in plan.grouping.groups:
         groups[group.table].append(group)
+    headers = plan.grouping.sheet.headers if plan.grouping.sheet else []
     return [
         SheetRow(
             file=table.name,
             rows=table.rows,
             kept=counts[table],
             left_out=plan.left_out.get(table),
+            columns={header: shared_label(own, fold(header)) or "" for header in headers},
             **{role: shared_label(own, role) for role in ("sample", "condition", "donor", "batch")},
         )
         for table, own in groups.items()

@@ -40,6 +40,7 @@ class SheetRow(Schema):
     condition: str | None
     donor: str | None
     batch: str | None
+    columns: dict[str, str] = Field({}, description="Its values in the sample sheet's columns")
     rows: int
     kept: int
     left_out: str | None = Field(description="Why the file is not used")
@@ -53,6 +54,7 @@ class SampleRow(Schema):
     donor: str | None
     batch: str | None
     population: str | None
+    design: dict[str, str] = Field({}, description="Its values in the design columns")
     kept: int
 
 
@@ -91,6 +93,7 @@ class Inspection(Schema):
     kept: int = Field(0, description="Cells, or arrays, that enter the fit")
     panel: list[PanelColumn] = Field([], description="Empty for an expression matrix")
     sheet: list[SheetRow] = Field([], description="A row a file")
+    sheet_roles: dict[str, Role] = Field({}, description="Of the sample sheet's columns")
     samples: list[SampleRow] = Field([])
     conditions: list[str] = Field([], description="Among the kept cells")
     filters: list[Filter] = Field([])

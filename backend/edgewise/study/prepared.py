@@ -1,6 +1,6 @@
 """What a study gives the models: a summary of cells, or an expression matrix."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
@@ -36,6 +36,10 @@ class Sample:
     population: str | None = None
     origin: str | None = None
     """The tube that the cells came from: the same for every population cut from it."""
+    design: dict[str, str] = field(default_factory=dict)
+    """Its value in each design column, and in the condition's, by the column's name."""
+    specimen: str | None = None
+    """What was divided among the design's values, such as a well read at four doses."""
     set_aside: int = 0
     """Outliers, which count in `count` and `mean` but not in `scatter`."""
     corrections: tuple[Correction, ...] = ()

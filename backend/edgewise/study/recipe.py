@@ -22,6 +22,7 @@ Role = Literal[
     "condition",
     "donor",
     "batch",
+    "design",
     "population",
 ]
 Cofactor = Annotated[float, Field(ge=1e-6, le=1e9)]
@@ -40,7 +41,9 @@ Texts = Annotated[list[str], BeforeValidator(_as_texts)]
 
 class ColumnChoice(Schema):
     role: Role | None = Field(
-        None, description="A marker is a node; an indicator is a 0/1 part of the condition"
+        None,
+        description="A marker is a node; an indicator is a 0/1 part of the condition; a design "
+        "column, such as dose or sex, is compared by or held fixed",
     )
     name: str | None = Field(None, min_length=1, description="The name to show")
     cofactor: Cofactor | None = Field(None, description="This column's arcsinh cofactor")
@@ -113,7 +116,9 @@ class Recipe(Schema):
     average_replicates: bool = Field(
         False, description="Average the replicates in an expression matrix"
     )
-    columns: dict[str, ColumnChoice] = Field({}, description="Changes to the panel, by column")
+    columns: dict[str, ColumnChoice] = Field(
+        {}, description="Changes to the files’ or the sample sheet’s columns"
+    )
     sheet: dict[str, FileLabels] = Field({}, description="Changes to the sample sheet, by file")
     ranges: dict[str, Range] = Field({}, description="Range gates, by column")
 

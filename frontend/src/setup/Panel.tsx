@@ -17,6 +17,7 @@ const ROLES: Record<Column["role"], string> = {
   condition: "Condition",
   donor: "Donor",
   batch: "Batch",
+  design: "Design",
   population: "Population",
   indicator: "Treatment (0/1)",
 };

@@ -10,6 +10,7 @@ from edgewise.reading.table import Table, number_repeats
 from edgewise.study.detect.headers import REPORTER, Header, fold, parse_headers
 from edgewise.study.detect.value_roles import role_from_values
 from edgewise.study.detect.vocabulary import (
+    DESIGN_NAMES,
     EMPTY_REASON,
     SCATTER_REASON,
     TWICE_REASON,
@@ -193,11 +194,11 @@ def _with_value_role(study: Study, column: StudyColumn) -> StudyColumn:
 
 
 def _one_column_a_role(columns: list[StudyColumn]) -> list[StudyColumn]:
-    """Further conditions, donors and batches only split samples; further clusterings are idle."""
+    """Further conditions are design columns, further donors and batches only split samples."""
 
     def rank(column: StudyColumn) -> float:
         named = label_role(column.name)
-        return named[1] if named else np.inf
+        return named[1] if named else 1e9 if DESIGN_NAMES.fullmatch(fold(column.name)) else np.inf
 
     taken: set[tuple[Role, Table]] = set()
     settled = {}
@@ -209,6 +210,6 @@ def _one_column_a_role(columns: list[StudyColumn]) -> list[StudyColumn]:
             elif column.role == "population":
                 column = column.ignored("another clustering")
             else:
-                column = replace(column, role="sample")
+                column = replace(column, role="design" if column.role == "condition" else "sample")
         settled[column.key] = column
     return [settled[column.key] for column in columns]

@@ -42,7 +42,7 @@ def role_from_values(
         return "ignore", by_name
     if numeric and (found := _role_of_numbers(study, name, positions, by_name)):
         return found
-    role, reason = _role_of_labels(study, name, positions)
+    role, reason = _role_of_labels(study, name, positions, by_name)
     if role == "ignore":
         reason = by_name or reason or ("labels" if numeric else "text")
     return role, reason
@@ -89,7 +89,9 @@ def _unless(labels: bool, reason: str) -> tuple[Role, str] | None:
     return None if labels else ("ignore", reason)
 
 
-def _role_of_labels(study: Study, name: str, positions: dict[Table, int]) -> tuple[Role, str]:
+def _role_of_labels(
+    study: Study, name: str, positions: dict[Table, int], by_name: str
+) -> tuple[Role, str]:
     named, designed = label_role(name), DESIGN_NAMES.fullmatch(fold(name))
     labels = {
         table: table.labels(at, glance_rows(study, table)).codes for table, at in positions.items()
@@ -105,7 +107,9 @@ def _role_of_labels(study: Study, name: str, positions: dict[Table, int]) -> tup
     few = max(levels) <= MOST_UNNAMED_LEVELS and sum(levels) <= rows / FEWEST_REPEATS
     # It stands for the condition only where no file name or sample sheet could give one.
     alone = len(study.tables) == 1 and not study.reading.samples
-    role: Role = "condition" if alone and not re.match("rep|file|id$", fold(name)) else "sample"
+    role: Role = "condition" if alone else "design"
+    if by_name in (IDENTIFIER_REASON, BARCODE_REASON) or re.match("rep|file|id$", fold(name)):
+        role = "sample"
     if designed:
         return role, "by its name"
     if few and any(_shifts_markers(study, table, codes) for table, codes in labels.items()):

@@ -23,6 +23,7 @@ LABEL_NAMES: dict[Role, tuple[str, ...]] = {
 DESIGN_NAMES = re.compile(
     r"rep(licate)?|timepoint|day|week|hours?|minutes?|visit|dose|conc(entration)?|sex|gender|tissue"
     r"|class|disease|diagnosis|status|cohort|arm"
+    r"|(dose|conc(entration)?|timepoint)(\(.*\)|\[.*\]|[pnuµμm]?[mg](/?(ml|kg))?|h|min)"
 )
 CLUSTERING = re.compile(r"cluster(?!in(?!g))|phenograph|flowsom|leiden|louvain|kmeans|^som(node)?$")
 

@@ -20,7 +20,9 @@ from edgewise.study.study import Study
 def survey(study: Study, recipe: Recipe) -> Findings[Plan]:
     """What the files and columns are. It goes on past errors, for the page to show them all."""
     yield from report_reading(study)
-    panel = yield from choose_roles(study_columns(study), study.reading.panel, recipe)
+    panel = yield from choose_roles(
+        study_columns(study), study.reading.panel, recipe, study.reading.samples
+    )
     left_out = yield from choose_files(study, recipe, panel)
     tables = [table for table in study.tables if table not in left_out]
     panel = yield from shared_columns(panel, tables, recipe)

@@ -46,7 +46,7 @@ def drop_tiny_samples(plan: Plan) -> Findings[Plan]:
     total = sum(group.count for group in plan.groups)
     tiny = [g for g in plan.groups if g.count < plan.fewest_cells and not plan.recipe.pool]
     lost = sum(group.count for group in tiny)
-    remedies = ignoring_each(plan.recipe, plan.panel.having(*LABEL_ROLES, "indicator"))
+    remedies = ignoring_each(plan.recipe, plan.panel.having(*LABEL_ROLES, "design", "indicator"))
     usable = total if lost > total / 2 else total - lost
     if usable < max(FEWEST_CELLS, plan.fewest_cells + 2):
         text = (

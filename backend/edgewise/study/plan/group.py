@@ -1,10 +1,11 @@
 """Cells that are centred together, and what to call them."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from edgewise.core.arrays import Array
 from edgewise.reading.table import Rows, Table, number_repeats
-from edgewise.study.detect.sample_sheet import Labels
+from edgewise.study.detect.sample_sheet import DESIGN, Labels
 from edgewise.study.recipe import Role
 
 LABEL_ROLES: tuple[Role, ...] = ("sample", "condition", "donor", "batch", "population")
@@ -30,16 +31,37 @@ class Group:
     def label(self, role: str) -> str | None:
         return self.labels.get(role) or None
 
+    @property
+    def design(self) -> dict[str, str]:
+        own = self.labels.items()
+        return {key.removeprefix(DESIGN): value for key, value in own if key.startswith(DESIGN)}
+
 
 def shared_label(groups: list[Group], role: str) -> str | None:
     labels = {group.label(role) for group in groups}
     return labels.pop() if len(labels) == 1 else None
 
 
+def sample_labels(groups: list[Group]) -> dict[str, Any]:
+    """The labels of the `Sample` that these groups make."""
+    labels: dict[str, Any] = {role: shared_label(groups, role) for role in LABEL_ROLES[1:]}
+    if len(groups) > 1:
+        return labels
+    (group,) = groups
+    divided = any(value != group.label("condition") for value in group.design.values())
+    specimen = " ".join(filter(None, map(group.label, ("sample", "condition", "batch"))))
+    return labels | {
+        "origin": group.origin,
+        "design": group.design,
+        "specimen": specimen if divided else None,
+    }
+
+
 def with_names(groups: list[Group]) -> list[Group]:
     """Name each group by the fewest labels that tell it from the others."""
     tubes = {_tube(group): group for group in groups}
-    keys = ["sample", "condition", "donor", "batch", "variant", "file"]
+    design = dict.fromkeys(DESIGN + name for group in tubes.values() for name in group.design)
+    keys = ["sample", "condition", "donor", "batch", *design, "variant", "file"]
     if len({group.labels["sample"] for group in groups}) == 1 < len(tubes):
         keys.remove("sample")
     names: dict[tuple[str, ...], tuple[str, ...]] = dict.fromkeys(tubes, ())
@@ -63,9 +85,10 @@ def with_names(groups: list[Group]) -> list[Group]:
 def _spelled(group: Group, key: str) -> str:
     """A bare number needs to say what it numbers."""
     value = group.labels.get(key, "")
-    return f"{key} {value}" if value.replace("-", "").isdigit() and key != "sample" else value
+    bare = value.replace("-", "").replace(".", "").isdigit() and key != "sample"
+    return f"{key.removeprefix(DESIGN)} {value}" if bare else value
 
 
 def _tube(group: Group) -> tuple[str, ...]:
     keys = ("file", "sample", "condition", "donor", "batch", "variant")
-    return tuple(group.labels.get(key, "") for key in keys)
+    return (*(group.labels.get(key, "") for key in keys), *group.design.values())

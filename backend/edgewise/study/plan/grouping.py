@@ -15,7 +15,7 @@ from edgewise.study.detect.columns import StudyColumn, study_columns
 from edgewise.study.detect.file_names import guess_labels, skips, stem
 from edgewise.study.detect.headers import fold
 from edgewise.study.detect.labels import one_spelling
-from edgewise.study.detect.sample_sheet import Labels, SheetIndex
+from edgewise.study.detect.sample_sheet import DESIGN, Labels, SheetIndex
 from edgewise.study.detect.stretches import stretch_starts
 from edgewise.study.overview import Filter, Level
 from edgewise.study.plan.group import LABEL_ROLES, Group, with_names
@@ -41,11 +41,11 @@ class Grouping:
         keys["rows"] = "rows", "sample"
         for column in self.columns:
             shares_role = sum(other.role == column.role for other in self.columns) > 1
-            if column.role == "indicator" or shares_role:
+            if column.role in ("indicator", "design") or shares_role:
                 keys[column.key] = f"column:{column.key}", column.role
         if self.sheet:
             others = [h for h in self.sheet.headers if h not in self.sheet.roles.values()]
-            keys |= {header: (fold(header), "ignore") for header in others}
+            keys |= {header: (fold(header), self.sheet.role_of(header)) for header in others}
         filters = []
         for name, (key, role) in keys.items():
             counts: Counter[str] = Counter()
@@ -65,8 +65,8 @@ def group_cells(
     study: Study, recipe: Recipe, panel: Panel, tables: list[Table]
 ) -> Findings[Grouping]:
     """Labels come from file names, then the sample sheet, then columns, then the recipe."""
-    labelling = panel.having(*LABEL_ROLES, "indicator")
-    sheet = SheetIndex(study.reading.samples) if study.reading.samples else None
+    labelling = panel.having(*LABEL_ROLES, "design", "indicator")
+    sheet = SheetIndex(study.reading.samples, recipe) if study.reading.samples else None
     edits = {
         name.casefold(): row.model_dump(exclude_none=True) for name, row in recipe.sheet.items()
     }
@@ -97,6 +97,8 @@ def group_cells(
                 # A guess need not be spelled as the sheet would spell it.
                 listed = dict.fromkeys(set(sheet.roles) - {"sample"}, "")
             labels = _labels(guess, listed or {}, cells, whole=rows is None) | edited
+            if "condition" in edited and sheet and "condition" in sheet.roles:
+                labels[DESIGN + sheet.roles["condition"]] = edited["condition"]
             labels |= {"file": table.name, "sample": labels["sample"] or guess["sample"]}
             groups.append(Group(table, rows, labels))
     groups = yield from _respelled(groups)
@@ -111,6 +113,9 @@ def _labels(
     guess: Labels, listed: Labels, cells: list[tuple[StudyColumn, str]], whole: bool
 ) -> Labels:
     own: Labels = {f"column:{column.key}": value for column, value in cells}
+    for column, value in cells:
+        if column.role in ("condition", "design"):
+            own[DESIGN + column.name] = value
     for role in LABEL_ROLES:
         if values := [value or UNLABELLED for column, value in cells if column.role == role]:
             own[role] = " ".join(values)

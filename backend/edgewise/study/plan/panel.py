@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from edgewise.core.phrases import listing
-from edgewise.reading.side_files import PanelSheet
+from edgewise.reading.side_files import PanelSheet, SampleSheet
 from edgewise.reading.table import Table
 from edgewise.study.checks import Check, Findings, check
 from edgewise.study.detect.columns import StudyColumn, find_column
@@ -30,6 +30,8 @@ class Panel:
     size_keys: list[str]
     order: tuple[str, ...] = ()
     """The keys of `Recipe.markers`."""
+    sheet_headers: tuple[str, ...] = ()
+    """The sample sheet's columns, which a recipe may give roles too."""
 
     def __iter__(self) -> Iterator[StudyColumn]:
         return iter(self.columns.values())
@@ -65,11 +67,13 @@ class Panel:
     def find(self, name: str) -> StudyColumn | None:
         return find_column(list(self), name)
 
-    def require(self, name: str, without: Recipe) -> Findings[StudyColumn | None]:
+    def require(
+        self, name: str, without: Recipe, in_sheet: bool = False
+    ) -> Findings[StudyColumn | None]:
         """The column, or an error whose remedy is the recipe `without` it."""
         column = self.find(name)
-        if column is None:
-            yield self.unknown(name, without)
+        if column is None and not (in_sheet and fold(name) in map(fold, self.sheet_headers)):
+            yield self.unknown(name, without, self.sheet_headers if in_sheet else ())
         return column
 
     def unknown(self, name: str, without: Recipe, others: Iterable[str] = ()) -> Check:
@@ -86,10 +90,14 @@ class Panel:
 
 
 def choose_roles(
-    columns: list[StudyColumn], sheet: PanelSheet | None, recipe: Recipe
+    columns: list[StudyColumn],
+    sheet: PanelSheet | None,
+    recipe: Recipe,
+    samples: SampleSheet | None = None,
 ) -> Findings[Panel]:
     sized = [column for column in columns if column.reason in SIZE_REASONS]
     panel = Panel({column.key: column for column in columns}, [column.key for column in sized])
+    panel = replace(panel, sheet_headers=tuple(samples.columns if samples else ()))
     if recipe.adjust_size:
         panel = panel.changed(sized, role="adjust")
     if sheet:
@@ -161,7 +169,7 @@ def _with_recipe(panel: Panel, recipe: Recipe) -> Findings[Panel]:
     edits = []
     for name, choice in recipe.columns.items():
         others = {key: value for key, value in recipe.columns.items() if key != name}
-        if column := (yield from panel.require(name, recipe.changed(columns=others))):
+        if column := (yield from panel.require(name, recipe.changed(columns=others), True)):
             edits.append((column, choice))
     for column, choice in edits:
         cofactor = choice.cofactor or column.cofactor
@@ -186,7 +194,9 @@ def _named_in(panel: Panel, recipe: Recipe, field: str) -> Findings[list[StudyCo
     for name in names:
         others = [other for other in names if other != name]
         without = {field: others or Recipe.model_fields[field].default}
-        found.append((yield from panel.require(name, recipe.changed(**without))))
+        found.append(
+            (yield from panel.require(name, recipe.changed(**without), field != "markers"))
+        )
     return [column for column in found if column]
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial, reduce
 from math import ceil
 from threading import Lock
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from edgewise.core.progress import Progress
 from edgewise.core.threads import Piece, map_on_threads, thread_count
 from edgewise.stats.scatter import Accumulator
 from edgewise.study.plan.compensation import LinearReader
-from edgewise.study.plan.group import LABEL_ROLES, Group, shared_label
+from edgewise.study.plan.group import Group, sample_labels
 from edgewise.study.plan.plan import Plan
 from edgewise.study.prepared import Sample
 from edgewise.study.study import chunks, random_rows
@@ -109,12 +108,10 @@ def _summarise(
     for cells in _one_ahead(read, pieces) if spare_core else map(read, pieces):
         accumulator.add(cells)
     moments, shown = accumulator.moments(), _through(steps, shown)
-    labels: dict[str, Any] = {role: shared_label(groups, role) for role in LABEL_ROLES[1:]}
     sample = Sample(
         groups[0].name if len(groups) == 1 else "All cells",
         **vars(moments),
-        origin=groups[0].origin if len(groups) == 1 else None,
-        **labels,
+        **sample_labels(groups),
     )
     return Summary(sample, shown, accumulator.centre(shown))
 
