@@ -206,6 +206,9 @@ def export(
     rule: str | None = None,
     threshold: float | None = None,
     false_discovery_rate: float | None = None,
+    population: str | None = None,
+    by_population: bool | None = None,
+    between: bool | None = None,
     layout: Literal["circle", "force"] | None = None,
     positions: Mapping[str, tuple[float, float]] | None = None,
     view: str | None = None,
@@ -226,6 +229,12 @@ def export(
         Select pairs above this probability or, without probabilities, this penalty or score.
     false_discovery_rate
         Select at this rate, in place of a threshold.
+    population
+        Write this population's own network.
+    by_population
+        Give a table a row for each pair and population.
+    between
+        Also draw the pairs that are linked only between populations.
     layout
         How a figure is laid out. By default a circle.
     positions

@@ -1,7 +1,7 @@
 """Markers with the others held fixed, straight from the cells and with no prior."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -9,7 +9,13 @@ import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
-from edgewise.models.donors.replicates import Pool, own_strengths
+from edgewise.models.donors.replicates import (
+    FEWEST_DEGREES_OF_FREEDOM,
+    Pool,
+    grouped,
+    origin_of,
+    own_strengths,
+)
 from edgewise.results.network import Network, is_wide
 from edgewise.stats.pairs import RIDGE, all_pairs, partial_correlations, precision_of
 from edgewise.study.prepared import Cells, Prepared, Sample
@@ -65,10 +71,11 @@ class Given:
         standard = self.cells.centred[:, self.columns] / scale
         if self.averaged:
             # Or else the samples with the widest spread would set the slope.
-            spreads = np.ones((len(self.samples), len(self.columns)))
-            for index, pool in self._own_pools.items():
-                spreads[index] = np.sqrt(np.diag(pool.covariance)) / scale
-            standard /= spreads[self.cells.sample]
+            freedom = np.array([[sample.degrees_of_freedom] for sample in self.samples])
+            squares = np.array([np.diag(sample.scatter)[self.columns] for sample in self.samples])
+            spreads = np.sqrt(squares.clip(min=0) / freedom.clip(min=1)) / scale
+            usable = (freedom >= FEWEST_DEGREES_OF_FREEDOM) & (spreads > 1e-6)
+            standard /= np.where(usable, spreads, 1)[self.cells.sample]
         return (self.precision @ standard.T).astype(np.float32)
 
     def pair_index(self, markers: list[int]) -> int:
@@ -82,23 +89,15 @@ class Given:
 
     @cached_property
     def pools(self) -> list[tuple[str, Pool]]:
-        """The samples with enough cells for correlations of their own, by name."""
-        return [(self.samples[index].name, pool) for index, pool in self._own_pools.items()]
-
-    @cached_property
-    def _own_pools(self) -> dict[int, Pool]:
+        """The tubes with enough cells for correlations of their own, by name."""
         block = np.ix_(self.columns, self.columns)
-        pools = {
-            index: Pool(
-                sample.scatter[block] / sample.degrees_of_freedom,
-                sample.degrees_of_freedom,
-                sample.mean[self.columns],
-                sample.count,
-            )
-            for index, sample in enumerate(self.samples)
-            if sample.scatter.size and sample.degrees_of_freedom > 0
-        }
-        return {index: pool for index, pool in pools.items() if pool.usable}
+        filled = (one for one in self.samples if one.scatter.size and one.degrees_of_freedom > 0)
+        pools = [(name, Pool.of(own)) for name, own in grouped(filled, origin_of).items()]
+        pools = [
+            (name, replace(pool, covariance=pool.covariance[block], mean=pool.mean[self.columns]))
+            for name, pool in pools
+        ]
+        return [(name, pool) for name, pool in pools if pool.usable]
 
     @cached_property
     def in_each_sample(self) -> tuple[Array, Array]:

@@ -16,7 +16,6 @@ from edgewise.exports.display import Display
 from edgewise.exports.formats import FORMATS, MAIN_FIT, format_of
 from edgewise.exports.methods import reference_sentence, selection_sentence
 from edgewise.exports.report import write_report
-from edgewise.exports.spreadsheets import write_csv
 from edgewise.models.registry import MODEL_NAMES, all_models, get_model
 from edgewise.results.network import Network
 from edgewise.views.catalog import analyses
@@ -68,6 +67,14 @@ def _add_shared_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--threshold", metavar="X", help=Display.model_fields["threshold"].description
     )
+    group.add_argument(
+        "--by-population",
+        action="store_true",
+        help=Display.model_fields["by_population"].description,
+    )
+    group.add_argument(
+        "--show-population", metavar="NAME", help=Display.model_fields["population"].description
+    )
     group.add_argument("--drawing", metavar="circle|force", help="The layout of exported figures")
 
 
@@ -99,7 +106,11 @@ def _parse(
 
 def _fit(values: dict[str, Any]) -> tuple[Network, Display, list[Path]]:
     files, outputs = values.pop("files"), values.pop("out")
-    look = {"layout": values.pop("drawing") or "circle"} | take(values, ["threshold"])
+    look = {
+        "layout": values.pop("drawing") or "circle",
+        "population": values.pop("show_population"),
+    }
+    look |= take(values, ["threshold", "by_population"])
     display = checked(Display, look, "An export")
     inputs = [
         *files,
@@ -120,14 +131,14 @@ def _fit(values: dict[str, Any]) -> tuple[Network, Display, list[Path]]:
     for note in network.notes:
         say(f"{'Warning' if note.level == 'warning' else 'Note'}: {note.text}")
     for describe in (selection_sentence, reference_sentence):
-        if sentence := describe(network, display):
+        if sentence := describe(network.within(display.population), display):
             say(sentence)
     return network, display, outputs
 
 
 def _print_edges(network: Network, display: Display, outputs: list[Path]) -> None:
     _write(network, display, outputs, {})
-    sys.stdout.buffer.write(write_csv(network, display))
+    sys.stdout.buffer.write(FORMATS["csv"].write(network, display))
 
 
 def _write(

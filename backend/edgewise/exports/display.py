@@ -8,6 +8,9 @@ from edgewise.results.estimate import Thresholds
 
 
 class Display(Thresholds):
+    population: str | None = Field(None, description="Show this population's own network")
+    by_population: bool = Field(False, description="Give tables a row for each pair and population")
+    between: bool = Field(False, description="Also draw the pairs linked only between populations")
     layout: Literal["circle", "force"] = "circle"
     positions: dict[str, tuple[float, float]] = Field(
         {}, description="Where markers are drawn, from -1 to 1 with y downwards"

@@ -22,7 +22,13 @@ class Format:
     extension: str
     """Without the dot."""
     media_type: str
-    write: Callable[[Network, Display], bytes]
+    writer: Callable[[Network, Display], bytes]
+    whole: bool = False
+    """Whether it holds every population, whichever is on screen."""
+
+    def write(self, network: Network, display: Display) -> bytes:
+        shown = network.within(display.population)
+        return self.writer(network if self.whole else shown, display)
 
 
 def _write_own_report(network: Network, display: Display) -> bytes:
@@ -40,8 +46,8 @@ FORMATS = {
         Format("cx2", "application/json", write_cx2),
         Format("nc", "application/x-netcdf", write_draws),
         Format("txt", "text/plain", write_methods),
-        Format("json", "application/json", write_recipe),
-        Format("html", "text/html", _write_own_report),
+        Format("json", "application/json", write_recipe, whole=True),
+        Format("html", "text/html", _write_own_report, whole=True),
     )
 }
 

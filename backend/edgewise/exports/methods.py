@@ -9,7 +9,7 @@ from edgewise.core.phrases import counted
 from edgewise.exports.display import Display
 from edgewise.models.registry import get_model
 from edgewise.results.kinds import Difference, PenaltyPath, WithPosterior
-from edgewise.results.network import Network
+from edgewise.results.network import Network, OwnNetwork
 from edgewise.study.methods import describe_preparation
 
 LIBRARY_NAMES = {"edgewise": "Edgewise", "numpy": "NumPy", "numba": "Numba", "pymc": "PyMC"}
@@ -36,6 +36,9 @@ def fixed_text(network: Network) -> tuple[str, str]:
             pooled=not network.estimate.across_conditions,
             uses_means=network.estimate.uses_means,
         ),
+        f"The network is that of one population alone: {network.name}."
+        if isinstance(network, OwnNetwork)
+        else "",
         network.estimate.method,
         convergence_sentence(network),
     ]

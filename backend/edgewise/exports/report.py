@@ -18,6 +18,7 @@ from edgewise.views.catalog import views
 PLACEHOLDER = b"EDGEWISE_REPORT_DATA"
 # These hold the files' own names, even where the user relabelled a file or left it out.
 NAMES_FILES = {"sheet", "skip"}
+MOST_IN_FULL = 8
 
 
 def write_report(
@@ -30,7 +31,8 @@ def write_report(
     template = files("edgewise") / "page" / "report.html"
     if not template.is_file():
         raise EdgewiseError("The page has not been built. Run `make page` in the checkout.")
-    before, after = fixed_text(next(iter(networks.values())))
+    main = next(iter(networks.values()))
+    names = [own.name for own in main.populations]
     content = {
         "title": title,
         "view": display.view,
@@ -45,12 +47,20 @@ def write_report(
             for key, network in networks.items()
         ],
         "views": {key: _answers(network) for key, network in networks.items()},
+        "own_views": {name: _answers(main.within(name)) for name in _in_full(names, display)},
         "analyses": analyses or {},
-        "methods": {"before": before, "after": after},
+        "methods": {name: fixed_text(main.within(name)) for name in ["", *names]},
     }
     # Base64 has no character that HTML or a script could take for markup.
     packed = base64.b64encode(gzip.compress(to_json(content), compresslevel=3, mtime=0))
     return template.read_bytes().replace(PLACEHOLDER, packed, 1)
+
+
+def _in_full(names: list[str], display: Display) -> list[str]:
+    """Every population's network is in a report; the plots behind it, only for these."""
+    return [
+        name for at, name in enumerate(names) if at < MOST_IN_FULL or name == display.population
+    ]
 
 
 def _answers(network: Network) -> dict[str, list[dict[str, Any]]]:

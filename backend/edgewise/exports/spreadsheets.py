@@ -12,7 +12,7 @@ FORMULA_START = r"^(?=[=+\-@\t\r])"
 
 
 def write_csv(network: Network, display: Display) -> bytes:
-    table = network.table(display).ranked(marks=True)
+    table = network.ranked(display, by_population=display.by_population, marks=True)
     for name in table.select_dtypes(object):
         # Spreadsheets run a cell that starts like a formula, unless an apostrophe leads it.
         table[name] = table[name].replace(FORMULA_START, "'", regex=True)
@@ -22,7 +22,8 @@ def write_csv(network: Network, display: Display) -> bytes:
 
 
 def write_xlsx(network: Network, display: Display) -> bytes:
-    table, file = network.table(display).ranked(marks=True), io.BytesIO()
+    table = network.ranked(display, by_population=display.by_population, marks=True)
+    file = io.BytesIO()
     options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
     with pd.ExcelWriter(file, engine="xlsxwriter", engine_kwargs={"options": options}) as writer:
         sheet = writer.book.add_worksheet("Edges")

@@ -13,7 +13,7 @@ from edgewise.exports.shown import positions
 from edgewise.exports.xml_text import xml_text
 from edgewise.models.registry import get_model
 from edgewise.results.kinds import Difference
-from edgewise.results.network import Network, is_wide
+from edgewise.results.network import Network, OwnNetwork, is_wide
 from edgewise.views.figures import GRID, INK, MUTED, NEGATIVE, POSITIVE, SERIES
 from edgewise.views.graph.labels import shortened
 
@@ -53,6 +53,12 @@ def write_svg(network: Network, display: Display) -> bytes:
     caption = selection_sentence(network, display)
     if isinstance(network.estimate, Difference):
         caption = "From {} to {}. {}".format(*network.estimate.groups, caption)
+    if isinstance(network, OwnNetwork):
+        caption = f"Within {network.name}. {caption}"
+    elif network.populations:
+        caption = f"Within populations. {caption}"
+    between = network.table(display).lines_between if display.between else []
+    caption += " Dashed grey lines are links only between populations." if len(between) else ""
     caption += "" if network.convergence.settled else " This fit has not converged."
     caption += f" {get_model(network.model).caveat}"
     lines = textwrap.wrap(caption, int(2 * half / 6.6))
@@ -73,6 +79,9 @@ def write_svg(network: Network, display: Display) -> bytes:
         layer = _add(svg, "g", id="reference", fill="none", stroke=GRID, stroke_width=9)
         for ends in places[network.match.pairs]:
             _add(layer, "path", d=_curve(ends, circular)[0], stroke_linecap="round")
+    for ends in places[between]:
+        path = _curve(ends, circular)[0]
+        _add(svg, "path", d=path, fill="none", stroke=MUTED, stroke_width=2, stroke_dasharray="5 4")
     degrees = _draw_edges(svg, network, display, places, circular, node)
     labelled = _legible_hubs(labels, places, degrees, font) if wide else range(len(places))
     layer = _add(svg, "g", id="markers", fill=INK, font_size=font)

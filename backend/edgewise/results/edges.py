@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from edgewise.core.arrays import Array
-from edgewise.results.estimate import Estimate, Judgement
+from edgewise.results.estimate import Estimate, Judgement, Thresholds
+from edgewise.results.populations import PopulationFit
 from edgewise.results.reference import Match
 from edgewise.stats.metrics import precision_recall
 
@@ -35,6 +36,10 @@ class EdgeTable(Judgement):
     markers: tuple[str, ...]
     estimate: Estimate
     reference: Match | None
+    populations: tuple[PopulationFit, ...]
+    between: Array
+    """(markers, markers) as `Network.between`."""
+    at: Thresholds
 
     @property
     def pairs(self) -> Array:
@@ -77,6 +82,37 @@ class EdgeTable(Judgement):
             return np.zeros_like(self.shown)
         return self.arrow & self.in_reference & ~self.reference.holds(self.pairs, directed=True)
 
+    @cached_property
+    def signs_by_population(self) -> Array:
+        """(populations, pairs) the sign where that population's own network joins the two, or 0."""
+        signs = np.zeros((len(self.populations), len(self.pairs)), np.int8)
+        for row, population in zip(signs, self.populations, strict=True):
+            own = population.estimate.judge(self.at)
+            for sign, rows in ((1, own.strength >= 0), (-1, own.strength < 0)):
+                drawn = population.estimate.pairs[own.shown & rows]
+                row[np.isin(self._codes(self.pairs), self._codes(drawn))] = sign
+        return signs
+
+    def population_columns(self) -> dict[str, Array]:
+        if not self.populations:
+            return {}
+        names = np.array([population.name for population in self.populations])
+        signs = self.signs_by_population
+        opposite = signs * np.sign(self.strength) < 0
+        between = self.between[*self.pairs.T]
+        return {
+            column: np.array(["; ".join(names[own]) for own in where.T], object)
+            for column, where in (("holds_in", signs != 0), ("opposite_in", opposite))
+        } | {"between_only": np.where(self.shown | (between == 0), np.nan, between)}
+
+    @property
+    def lines_between(self) -> Array:
+        """(lines, 2) the markers that are linked between populations, and not shown within."""
+        if not self.populations:
+            return self.pairs[:0]
+        pairs = np.argwhere(np.triu(self.between))
+        return pairs[~np.isin(self._codes(pairs), self._codes(self.pairs[self.shown]))]
+
     def frame(self, *, marks: bool = False) -> pd.DataFrame:
         """The public columns in the estimate's order; with `marks`, the reference's too."""
         names = np.array(self.markers, dtype=object)
@@ -90,6 +126,7 @@ class EdgeTable(Judgement):
             "upper": np.nan,
             "selected": self.selected,
         } | self.estimate.columns(self)
+        columns |= self.population_columns()
         if marks and self.reference:
             columns["in_reference"] = self.in_reference
             if self.estimate.directed:
@@ -121,5 +158,7 @@ class EdgeTable(Judgement):
 
     def _once_a_pair(self, rows: Array) -> Array:
         """The first of these rows for each two markers."""
-        codes = np.sort(self.pairs[rows], axis=1) @ np.array([len(self.markers), 1], np.int64)
-        return rows[np.unique(codes, return_index=True)[1]]
+        return rows[np.unique(self._codes(self.pairs[rows]), return_index=True)[1]]
+
+    def _codes(self, pairs: Array) -> Array:
+        return np.sort(pairs, axis=1) @ np.array([len(self.markers), 1], np.int64)

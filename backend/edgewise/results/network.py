@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from edgewise.core.arrays import Array
@@ -15,11 +16,14 @@ from edgewise.reading.reference import Reference
 from edgewise.results.edges import EdgeTable
 from edgewise.results.estimate import Thresholds
 from edgewise.results.kinds import AnyEstimate
+from edgewise.results.populations import PopulationFit, links_between, of_population
 from edgewise.results.reference import Match, match_reference
 from edgewise.stats.mcmc.diagnostics import Convergence
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO
 from edgewise.stats.posterior import DEFAULT_DELTA
 from edgewise.study.prepared import Prepared, Sample
+
+ONE_POPULATION = "All cells"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +34,8 @@ class Network:
     estimate: AnyEstimate
     versions: dict[str, str]
     reference: Reference | None = None
+    populations: tuple[PopulationFit, ...] = ()
+    """Those with a network of their own, largest first."""
 
     @property
     def markers(self) -> tuple[str, ...]:
@@ -61,6 +67,38 @@ class Network:
         """The reference, in terms of these markers."""
         return match_reference(self.reference, self.markers) if self.reference else None
 
+    def within(self, population: str | None) -> "Network":
+        """That population's own network. None gives this one."""
+        if not population:
+            return self
+        if population not in self._own:
+            known = {each.name: each.estimate for each in self.populations}
+            if population not in known:
+                choice = f" Choose one of: {', '.join(known)}." if known else ""
+                raise InputError(f'There is no network for a population "{population}".{choice}')
+            self._own[population] = OwnNetwork(
+                self.model,
+                self.options,
+                of_population(self.prepared, population),
+                known[population],
+                self.versions,
+                self.reference,
+                whole=self,
+                name=population,
+            )
+        return self._own[population]
+
+    @cached_property
+    def _own(self) -> dict[str, "Network"]:
+        return {}
+
+    @cached_property
+    def between(self) -> Array:
+        """(markers, markers) the strength of each link that only the mixing of populations makes."""
+        if not self.populations:
+            return np.broadcast_to(0.0, (len(self.markers),) * 2)
+        return links_between(self.prepared)
+
     def table(self, at: Thresholds | None = None) -> EdgeTable:
         """The edge table, at the fit's own thresholds except for those given."""
         at = at or Thresholds()
@@ -68,12 +106,40 @@ class Network:
             at = at.model_copy(update={"delta": self.delta})
         judged = vars(self.estimate.judge(at))
         return EdgeTable(
-            **judged, markers=self.markers, estimate=self.estimate, reference=self.match
+            **judged,
+            markers=self.markers,
+            estimate=self.estimate,
+            reference=self.match,
+            populations=self.populations,
+            between=self.between,
+            at=at,
         )
 
-    def edges(self, delta: float | None = None, rule: str | None = None) -> pd.DataFrame:
-        """The edge table, best first, at the fit's own δ and rule unless others are given."""
-        return self.table(_at(delta, rule)).ranked()
+    def edges(
+        self, delta: float | None = None, rule: str | None = None, *, by_population: bool = False
+    ) -> pd.DataFrame:
+        """The edge table, best first, at the fit's own δ and rule unless others are given.
+
+        With `by_population`, it has a row for each pair in each population's own network.
+        """
+        return self.ranked(_at(delta, rule), by_population=by_population)
+
+    def ranked(
+        self, at: Thresholds, *, by_population: bool = False, marks: bool = False
+    ) -> pd.DataFrame:
+        if not by_population:
+            return self.table(at).ranked(marks=marks)
+        frames = [self.within(each.name).ranked(at, marks=marks) for each in self.populations]
+        names = [each.name for each in self.populations]
+        if not frames:
+            labels = {sample.population or ONE_POPULATION for sample in self.samples}
+            frames = [self.ranked(at, marks=marks)]
+            names = [labels.pop() if len(labels) == 1 else ONE_POPULATION]
+        for name, frame in zip(names, frames, strict=True):
+            frame["population"] = name
+            frame.insert(2, "population", frame.pop("population"))
+        rows = pd.concat(frames)
+        return rows.sort_values("score", ascending=False, kind="stable", ignore_index=True)
 
     def pair_table(self, delta: float | None = None, rule: str | None = None) -> pd.DataFrame:
         """The same in the estimate's order."""
@@ -99,6 +165,14 @@ class Network:
             f"<Network {self.model}: {len(self.markers)} markers, "
             f"{len(self.selected_pairs())} edges selected>"
         )
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class OwnNetwork(Network):
+    """One population's, as `Network.within` gives it."""
+
+    whole: Network
+    name: str
 
 
 def is_wide(network: Network) -> bool:

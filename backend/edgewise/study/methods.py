@@ -58,4 +58,5 @@ def _design(samples: Sequence[Sample]) -> str:
         for role, noun in LEVELS.items()
     }
     levels = [f"{count} {noun}" for noun, count in counts.items() if count > 1]
-    return f" in {len(samples):,} samples" + (f" ({listing(levels)})" if levels else "")
+    tubes = len({sample.origin or sample.name for sample in samples})
+    return f" in {counted(tubes, 'sample')}" + (f" ({listing(levels)})" if levels else "")

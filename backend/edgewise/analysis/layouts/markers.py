@@ -4,7 +4,7 @@ import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.results.kinds import Difference
-from edgewise.results.network import Network
+from edgewise.results.network import Network, OwnNetwork
 
 EDGES_A_MARKER = 3
 SIFTING_ROUNDS = 8
@@ -13,6 +13,8 @@ SPREADING_ROUNDS = 60
 
 def guiding_pairs(network: Network) -> Array:
     """(pairs, 2) the selected edges, or the strongest of them where they would only tangle."""
+    # Every population is drawn on the one layout.
+    network = network.whole if isinstance(network, OwnNetwork) else network
     estimate, table = network.estimate, network.table()
     shown = table.shown
     if isinstance(estimate, Difference):

@@ -157,12 +157,14 @@ class EdgeTable(Schema):
     versions: dict[str, str]
 
     @classmethod
-    def of(cls, network: Network, delta: float | None, rule: str | None) -> "EdgeTable":
+    def of(
+        cls, network: Network, delta: float | None, rule: str | None, by_population: bool
+    ) -> "EdgeTable":
         # Missing and infinite numbers are written as null.
         return cls.model_construct(
             model=network.model,
             markers=list(network.markers),
-            edges=network.edges(delta, rule).to_dict("records"),
+            edges=network.edges(delta, rule, by_population=by_population).to_dict("records"),
             notes=[note.text for note in network.notes],
             convergence=asdict(network.convergence),
             seed=network.seed,

@@ -122,12 +122,15 @@ def _packed(answer: Schema) -> bytes:
     return gzip.compress(answer.model_dump_json().encode(), 3)
 
 
-def view(network: StoredNetwork, name: str, question: Schema) -> bytes:
-    return _packed(views()[name].compute(opened.network(network), question))
+def view(network: StoredNetwork, name: str, question: Json, population: str | None) -> bytes:
+    declared, shown = views()[name], opened.network(network).within(population)
+    return _packed(declared.compute(shown, declared.question(**question)))
 
 
-def edge_table(network: StoredNetwork, delta: float | None, rule: str | None) -> bytes:
-    return _packed(EdgeTable.of(opened.network(network), delta, rule))
+def edge_table(
+    network: StoredNetwork, delta: float | None, rule: str | None, by_population: bool
+) -> bytes:
+    return _packed(EdgeTable.of(opened.network(network), delta, rule, by_population))
 
 
 def export(

@@ -5,6 +5,7 @@ import numpy as np
 from edgewise.analysis.given import Given
 from edgewise.core.phrases import listing
 from edgewise.core.schema import Schema
+from edgewise.models.donors.replicates import origin_of
 from edgewise.results.network import Network
 from edgewise.study.detect.masses import find_isotope, mass_spill
 from edgewise.study.prepared import CellSummary, ExpressionMatrix
@@ -87,7 +88,7 @@ def _zeros(prepared: CellSummary, pair: list[int]) -> tuple[bool | None, str]:
 
 
 def _one_sample(given: Given, pair: list[int], delta: float) -> tuple[bool | None, str]:
-    if len(given.samples) == 1:
+    if len(set(map(origin_of, given.samples))) == 1:
         return None, "There is one sample, so nothing shows whether this holds in another."
     if len(given.pools) < 2:
         return None, "The samples are too small to be judged one by one."

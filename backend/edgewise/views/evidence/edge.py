@@ -9,10 +9,11 @@ from pydantic import Field
 from edgewise.analysis.given import Given, explain_away, given_others, pair_indices
 from edgewise.analysis.tested import were_tested
 from edgewise.core.schema import Schema
-from edgewise.results.kinds import Difference, WithPosterior
-from edgewise.results.network import Network, is_wide
+from edgewise.results.kinds import Difference, LinkPosterior, WithPosterior
+from edgewise.results.network import Network, OwnNetwork, is_wide
 from edgewise.stats.densities import extent
 from edgewise.views.evidence.alternatives import Alternative, alternatives
+from edgewise.views.evidence.between import groups_figure
 from edgewise.views.evidence.densities import density_curve, density_plot
 from edgewise.views.figures import (
     INK,
@@ -57,13 +58,17 @@ class EdgeEvidence(Schema):
     residual: Figure
     samples: Figure | None
     alternatives: list[Alternative]
+    population: str | None = Field(description="Whose cells these are, if the strength is its own")
+    groups: Figure | None = Field(description="For a link that the mixing of populations makes")
 
 
 def edge_evidence(network: Network, asked: Pair) -> EdgeEvidence:
     names = [asked.source, asked.target]
     labels = [shortened(name) for name in names]
     pair = pair_indices(network, *names)
-    given = given_others(network, pair)
+    population = _strength_in(network, pair)
+    own = network.within(population)
+    given = given_others(own, pair)
     a, b = places = [given.columns.index(marker) for marker in pair]
     others = [network.markers[marker] for marker in given.columns if marker not in pair]
     zero_probability, posterior = _posterior(network, pair)
@@ -83,8 +88,17 @@ def edge_evidence(network: Network, asked: Pair) -> EdgeEvidence:
             "Residuals", given.residuals(places), [f"{name}, residual" for name in labels]
         ),
         samples=_by_sample(given, pair),
-        alternatives=alternatives(network, given, pair),
+        alternatives=alternatives(own, given, pair),
+        population=population,
+        groups=groups_figure(network, pair),
     )
+
+
+def _strength_in(network: Network, pair: list[int]) -> str | None:
+    estimate = network.estimate
+    if not isinstance(estimate, LinkPosterior) or estimate.strength_in is None:
+        return None
+    return str(estimate.strength_in[(estimate.pairs == sorted(pair)).all(axis=1)][0]) or None
 
 
 def _posterior(network: Network, pair: list[int]) -> tuple[float | None, Figure | None]:
@@ -143,8 +157,10 @@ def _by_sample(given: Given, pair: list[int]) -> Figure | None:
 
 
 def offline_pairs(network: Network) -> list[Pair]:
-    """Every pair of 60 markers; of more, the strongest."""
+    """Every pair of 60 markers; of more, the strongest; of one population, those shown."""
     count = OFFLINE_WIDE_PAIRS if is_wide(network) else OFFLINE_PAIRS
+    if isinstance(network, OwnNetwork):
+        count = min(count, len(network.table().lines))
     strongest = network.estimate.pairs[network.table().order[: 2 * count]]
     pairs = dict.fromkeys(map(tuple, np.sort(strongest, axis=1).tolist()))
     return [Pair(source=network.markers[a], target=network.markers[b]) for a, b in pairs][:count]

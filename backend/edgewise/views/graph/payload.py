@@ -1,7 +1,7 @@
 """Everything that follows the page's sliders, in one answer, so that moving them asks nothing."""
 
 from dataclasses import asdict
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -18,7 +18,7 @@ from edgewise.core.schema import Schema
 from edgewise.models.registry import get_model
 from edgewise.results.edges import EdgeTable
 from edgewise.results.kinds import PenaltyPath, WithPosterior
-from edgewise.results.network import Network, is_wide
+from edgewise.results.network import Network, OwnNetwork, is_wide
 from edgewise.results.reference import Match
 from edgewise.study.prepared import ExpressionMatrix
 from edgewise.views.declarations import NoQuestion
@@ -62,6 +62,12 @@ class GraphConvergence(Schema):
     largest_error: float | None
 
 
+class GraphBetween(Schema):
+    source: int
+    target: int
+    strength: float = Field(description="The partial correlation in the mixed cells")
+
+
 class Graph(Schema):
     model: str
     kind: str = Field(description="The kind of estimate")
@@ -78,6 +84,9 @@ class Graph(Schema):
     samples: int
     conditions: list[str]
     populations: list[str]
+    population: str | None = Field(description="The one whose own network this is")
+    own_networks: list[str] = Field(description="The populations that have one, largest first")
+    between: list[GraphBetween] = Field(description="Links that the mixing of populations makes")
     donors: int
     notes: list[Note]
     convergence: GraphConvergence
@@ -96,15 +105,43 @@ class Graph(Schema):
     reference: GraphReference | None
 
 
+class OwnGraphs(Schema):
+    graphs: list[Graph] = Field(description="Each population's, on the layout of the whole")
+
+
+class _Layout(NamedTuple):
+    order: list[int]
+    circle: list[tuple[float, float]]
+    force: list[tuple[float, float]]
+
+
+def _layout(network: Network) -> _Layout:
+    if is_wide(network):
+        return _Layout([], [], [])
+    guides = guiding_pairs(network)
+    order = circle_order(len(network.markers), guides)
+    return _Layout(order, numbers(circle_positions(order)), numbers(force_positions(order, guides)))
+
+
 def graph(network: Network, _: NoQuestion) -> Graph:
+    return _graph(network, _layout(network))
+
+
+def own_graphs(network: Network, _: NoQuestion) -> OwnGraphs:
+    layout = _layout(network)
+    return OwnGraphs(
+        graphs=[_graph(network.within(own.name), layout) for own in network.populations]
+    )
+
+
+def _graph(network: Network, layout: _Layout) -> Graph:
     estimate, prepared, wide = network.estimate, network.prepared, is_wide(network)
     sampled = estimate if isinstance(estimate, WithPosterior) else None
     path = estimate if isinstance(estimate, PenaltyPath) and estimate.walked else None
     table = network.table()
     rows = listed_rows(network, table)
     unlisted = np.delete(slider_levels(table), rows)
-    guides = guiding_pairs(network)
-    order = [] if wide else circle_order(len(network.markers), guides)
+    between = np.argwhere(np.triu(network.between)).tolist() if network.populations else []
     return Graph(
         model=network.model,
         kind=estimate.kind,
@@ -118,9 +155,15 @@ def graph(network: Network, _: NoQuestion) -> Graph:
         wide=wide,
         markers=list(network.markers),
         cells=sum(sample.count for sample in network.samples),
-        samples=len(network.samples),
+        samples=len({sample.origin or sample.name for sample in network.samples}),
         conditions=list(dict.fromkeys(s.condition for s in prepared.samples if s.condition)),
         populations=list(dict.fromkeys(s.population for s in prepared.samples if s.population)),
+        population=network.name if isinstance(network, OwnNetwork) else None,
+        own_networks=[own.name for own in network.populations],
+        between=[
+            GraphBetween(source=a, target=b, strength=round(network.between[a, b], 4))
+            for a, b in between
+        ],
         donors=len({sample.donor for sample in network.samples if sample.donor}),
         notes=list(network.notes),
         convergence=GraphConvergence(
@@ -136,9 +179,7 @@ def graph(network: Network, _: NoQuestion) -> Graph:
         path=path and GraphPath(penalties=path.penalties.tolist(), chosen=path.chosen),
         edges=graph_edges(network, table, rows),
         best_unlisted=float(unlisted.max()) if len(unlisted) else None,
-        order=order,
-        circle=[] if wide else numbers(circle_positions(order)),
-        force=[] if wide else numbers(force_positions(order, guides)),
+        **layout._asdict(),
         reference=_reference(network, table, rows),
     )
 

@@ -105,5 +105,7 @@ async def get_edges(
     session: SessionDep,
     delta: Annotated[float | None, Query(ge=0, lt=1)] = None,
     rule: str | None = None,
+    by_population: bool = False,
 ) -> Response:
-    return await service.results.answer(request, session, fit, tasks.edge_table, delta, rule)
+    asked = delta, rule, by_population
+    return await service.results.answer(request, session, fit, tasks.edge_table, *asked)

@@ -1,0 +1,216 @@
+"""A network for each population, and one for all of them that averages no link out of sight."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from threading import Lock
+
+import numpy as np
+
+from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError
+from edgewise.core.messages import Note
+from edgewise.core.phrases import listing
+from edgewise.core.progress import Progress
+from edgewise.core.threads import map_on_threads
+from edgewise.models.donors.replicates import fewest_to_regress
+from edgewise.models.sampling.summary import INTERVAL
+from edgewise.results.estimate import Thresholds
+from edgewise.results.kinds import AnyEstimate, LinkPosterior
+from edgewise.results.populations import PopulationFit, of_population
+from edgewise.stats.posterior import Posterior
+from edgewise.stats.selection import best_of, discounted
+from edgewise.study.prepared import Prepared
+
+Fit = Callable[[Prepared, Progress], AnyEstimate]
+
+LEAST_PROBABILITY = 0.05
+"""Below it, a population's posterior says no more about a pair than the pooled one."""
+KEPT_NUMBERS = 300_000
+"""The joint draws of all populations together, unless that leaves a chain under `FEWEST_DRAWS`."""
+FEWEST_DRAWS = 25
+STRONG = 0.25
+
+
+def fit_within_populations(
+    prepared: Prepared, fit: Fit, delta: float, progress: Progress, *, threads: bool
+) -> tuple[AnyEstimate, tuple[PopulationFit, ...]]:
+    """The populations are in falling order of size. There are none where the cells are of one."""
+    sizes: Counter[str] = Counter()
+    for sample in prepared.samples:
+        if sample.population:
+            sizes[sample.population] += sample.count
+    if len(sizes) < 2:
+        return fit(prepared, progress), ()
+    names = [name for name, _ in sizes.most_common()]
+    report = _shared_progress(progress, len(names) + 1)
+    pooled = fit(prepared, report(0))
+
+    def fit_own(part: int) -> AnyEstimate | str:
+        own = of_population(prepared, names[part - 1])
+        if own.degrees_of_freedom < fewest_to_regress(len(own.markers)):
+            return "There are too few cells."
+        try:
+            return fit(own, report(part))
+        except InputError as error:
+            return str(error)
+
+    parts = range(1, len(names) + 1)
+    outcomes = dict(zip(names, (map_on_threads if threads else map)(fit_own, parts), strict=True))
+    found = [PopulationFit(name, own) for name, own in outcomes.items() if not isinstance(own, str)]
+    notes = [
+        Note(text=f"No network is given for {listing(_with(outcomes, reason))} alone. {reason}")
+        for reason in dict.fromkeys(own for own in outcomes.values() if isinstance(own, str))
+    ]
+    if found and isinstance(pooled, LinkPosterior):
+        pooled = _with_own_links(pooled, found, delta)
+    elif found:
+        notes += _note_lone_links(pooled, found, prepared.markers, delta)
+    kept = tuple(_thinned(population, len(found)) for population in found)
+    return replace(pooled, notes=(*pooled.notes, *notes)), kept
+
+
+def _with(outcomes: dict[str, AnyEstimate | str], reason: str) -> list[str]:
+    return [name for name, own in outcomes.items() if isinstance(own, str) and own == reason]
+
+
+def _shared_progress(progress: Progress, parts: int) -> Callable[[int], Progress]:
+    done, lock = np.zeros(parts), Lock()
+
+    def of_part(part: int) -> Progress:
+        def report(stage: str, fraction: float | None = None) -> None:
+            with lock:
+                done[part] = max(done[part], fraction or 0)
+                progress("Fitting each population" if part else stage, float(done.mean()))
+
+        return report
+
+    return of_part
+
+
+def _with_own_links(
+    pooled: LinkPosterior, populations: Sequence[PopulationFit], delta: float
+) -> LinkPosterior:
+    """Each pair takes a population's posterior where that shows more than the pooled one.
+
+    Either is a lower bound on the probability of a link in at least one population.
+    """
+    # A link from one donor's cells must not stand among links that hold across donors.
+    candidates = {
+        each.name: each.estimate
+        for each in populations
+        if isinstance(each.estimate, LinkPosterior) and (each.estimate.donors or not pooled.donors)
+    }
+    if not candidates:
+        return pooled
+    count = len(populations)
+    shown = [best_of(own.posterior, count) for own in candidates.values()]
+    sure = np.array([posterior.probability(delta) for posterior in shown])
+    size = np.array([posterior.expected_size() for posterior in shown])
+    surer = sure > np.maximum(pooled.posterior.probability(delta), LEAST_PROBABILITY)
+    stronger = (sure > 0.5) & (size > np.maximum(np.abs(pooled.lower), np.abs(pooled.upper)))
+    # Among populations that are about as sure, the one with the strongest link speaks.
+    merit = np.where(surer | stronger, sure + size / 10, -1)
+    best = np.where(merit.max(axis=0) > 0, merit.argmax(axis=0), -1)
+    combined = pooled
+    for index, own in enumerate(candidates.values()):
+        if (best == index).any():
+            combined = _with_rows(combined, own, shown[index], best == index, count, delta)
+    method = (
+        f"The same model was fitted to each of {count} populations alone. Where one of them "
+        "showed a link more surely or more strongly than all together, the pair took that "
+        f"population's posterior, with the odds of exceeding any size divided by {count} to allow "
+        "for the choice. An edge thus stands for a link within at least one population."
+    )
+    return replace(
+        combined,
+        strength_in=np.array([*candidates, ""])[best],
+        method=f"{pooled.method} {method}",
+    )
+
+
+def _with_rows(
+    whole: LinkPosterior,
+    own: LinkPosterior,
+    shown: Posterior,
+    rows: Array,
+    count: int,
+    delta: float,
+) -> LinkPosterior:
+    def merged(old: Array, new: Array) -> Array:
+        return np.where(rows.reshape(-1, *[1] * (old.ndim - 1)), new, old)
+
+    before = whole.posterior
+    length = before.draws.shape[1]
+    draws = shown.draws[:, np.arange(length) * shown.draws.shape[1] // length]
+    lower, upper = np.quantile(shown.draws, INTERVAL, axis=(0, 1), method="nearest") + np.float64(0)
+    changes = {
+        "strength": shown.draws.mean(axis=(0, 1), dtype=np.float64),
+        "lower": lower,
+        "upper": upper,
+        "r_hat": own.r_hat,
+        "effective_draws": own.effective_draws,
+        "error": own.error,
+        "shrinkage_weight": own.shrinkage_weight,
+    }
+    whole = replace(
+        whole,
+        posterior=Posterior(
+            np.where(rows, draws, before.draws),
+            merged(before.inclusion, shown.inclusion),
+            {rule: merged(sizes, shown.sizes[rule]) for rule, sizes in before.sizes.items()},
+        ),
+        **{
+            name: merged(getattr(whole, name), new)
+            for name, new in changes.items()
+            if new is not None
+        },
+    )
+    if whole.donors and own.donors:
+        whole = replace(
+            whole, donors=replace(whole.donors, seen=merged(whole.donors.seen, own.donors.seen))
+        )
+    if (old := whole.reversed_order) and (new := own.reversed_order):
+        probability = merged(old.probability, discounted(new.probability, count))
+        whole = replace(
+            whole,
+            reversed_order=replace(
+                old,
+                probability=probability,
+                strength=merged(old.strength, new.strength),
+                difference=probability - whole.posterior.probability(delta),
+            ),
+        )
+    if not own.convergence.settled:
+        whole = replace(whole, convergence=own.convergence)
+    return whole
+
+
+def _note_lone_links(
+    pooled: AnyEstimate, populations: Sequence[PopulationFit], markers: Sequence[str], delta: float
+) -> list[Note]:
+    """For a kind with no posterior to share out, where a union would multiply the false edges."""
+    at = Thresholds(delta=delta)
+    drawn = set(map(frozenset, pooled.pairs[pooled.judge(at).shown].tolist()))
+    lone = [
+        f"{markers[min(pair)]}–{markers[max(pair)]} in {each.name}"
+        for each in populations
+        for pair in each.estimate.pairs[
+            each.estimate.judge(at).shown & (np.abs(each.estimate.strength) > STRONG)
+        ].tolist()
+        if frozenset(pair) not in drawn
+    ]
+    text = f"Some strong links show only in a population's own network: {listing(lone)}."
+    return [Note(level="warning", text=text)] if lone else []
+
+
+def _thinned(population: PopulationFit, count: int) -> PopulationFit:
+    """Probabilities come from the quantiles, so fewer draws cost only smoothness in a plot."""
+    estimate = population.estimate
+    if not isinstance(estimate, LinkPosterior):
+        return population
+    draws = estimate.posterior.draws
+    chains, length, pairs = draws.shape
+    kept = min(length, max(FEWEST_DRAWS, KEPT_NUMBERS // (count * chains * pairs)))
+    posterior = replace(estimate.posterior, draws=draws[:, np.arange(kept) * length // kept])
+    return replace(population, estimate=replace(estimate, posterior=posterior))
