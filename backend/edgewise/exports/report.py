@@ -12,7 +12,7 @@ from edgewise.core.errors import EdgewiseError
 from edgewise.exports.display import Display
 from edgewise.exports.methods import fixed_text
 from edgewise.models.registry import get_model
-from edgewise.results.network import Network
+from edgewise.results.network import Network, OwnNetwork
 from edgewise.views.catalog import views
 
 PLACEHOLDER = b"EDGEWISE_REPORT_DATA"
@@ -70,4 +70,5 @@ def _answers(network: Network) -> dict[str, list[dict[str, Any]]]:
             for question in view.offline(network)
         ]
         for name, view in views().items()
+        if not (name == "graph" and isinstance(network, OwnNetwork))
     }

@@ -24,8 +24,8 @@ from edgewise.study.prepared import Prepared
 
 Fit = Callable[[Prepared, Progress], AnyEstimate]
 
-LEAST_PROBABILITY = 0.05
-"""Below it, a population's posterior says no more about a pair than the pooled one."""
+SURER, STRONGER = 0.05, 1.5
+"""By how much more probability, or how many times the size, a population must beat the pool."""
 KEPT_NUMBERS = 300_000
 """The joint draws of all populations together, unless that leaves a chain under `FEWEST_DRAWS`."""
 FEWEST_DRAWS = 25
@@ -107,8 +107,8 @@ def _with_own_links(
     shown = [best_of(own.posterior, count) for own in candidates.values()]
     sure = np.array([posterior.probability(delta) for posterior in shown])
     size = np.array([posterior.expected_size() for posterior in shown])
-    surer = sure > np.maximum(pooled.posterior.probability(delta), LEAST_PROBABILITY)
-    stronger = (sure > 0.5) & (size > np.maximum(np.abs(pooled.lower), np.abs(pooled.upper)))
+    surer = sure > pooled.posterior.probability(delta) + SURER
+    stronger = (sure > 0.9) & (size > STRONGER * pooled.posterior.expected_size())
     # Among populations that are about as sure, the one with the strongest link speaks.
     merit = np.where(surer | stronger, sure + size / 10, -1)
     best = np.where(merit.max(axis=0) > 0, merit.argmax(axis=0), -1)
@@ -118,7 +118,8 @@ def _with_own_links(
             combined = _with_rows(combined, own, shown[index], best == index, count, delta)
     method = (
         f"The same model was fitted to each of {count} populations alone. Where one of them "
-        "showed a link more surely or more strongly than all together, the pair took that "
+        "made a link more probable than all together did, or half as strong again, the pair "
+        "took that "
         f"population's posterior, with the odds of exceeding any size divided by {count} to allow "
         "for the choice. An edge thus stands for a link within at least one population."
     )

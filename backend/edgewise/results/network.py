@@ -94,7 +94,7 @@ class Network:
 
     @cached_property
     def between(self) -> Array:
-        """(markers, markers) the strength of each link that only the mixing of populations makes."""
+        """(markers, markers) the strength of each link that only mixing the populations makes."""
         if not self.populations:
             return np.broadcast_to(0.0, (len(self.markers),) * 2)
         return links_between(self.prepared)

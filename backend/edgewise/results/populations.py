@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from edgewise.core.arrays import Array
 from edgewise.results.kinds import AnyEstimate
 from edgewise.stats.pairs import all_pairs, partial_correlations, precision_of
 from edgewise.stats.posterior import DEFAULT_DELTA

@@ -14,8 +14,9 @@ export type Source = {
   /** Waits up to `wait` seconds for it to end. */
   analysis(fitId: string, name: string, wait: number): Promise<AnalysisJob | null>;
   export(fitId: string, format: string, display: Display): Promise<Blob>;
-  /** Without a server: the methods text around the sentences that follow the sliders. */
-  methods?: { before: string; after: string };
+  /** Without a server: the methods text around the sentences that follow the sliders,
+   * by population, or under "" for the whole. */
+  methods?: Record<string, [before: string, after: string]>;
 };
 
 export const SourceContext = createContext<Source | null>(null);

@@ -34,7 +34,7 @@ export function useExport() {
   return async (format: string) => {
     if (format !== "txt" || !source.methods)
       return source.export(fitId, format, { ...display, view: viewQuery() });
-    const { before, after } = source.methods;
+    const [before, after] = source.methods[network.population ?? ""];
     const moving = [selectionSentence(network, shown), referenceSentence(network, shown)];
     return new Blob([[before, ...moving, after].filter(Boolean).join(" ")]);
   };
