@@ -55,6 +55,8 @@ def _shape(kind: Any) -> dict[str, Any] | None:
         return {"nargs": len(parts), "metavar": tuple("ABCD"[: len(parts)])}
     if origin is list and get_origin(parts[0]) is tuple:
         return {"action": "extend", "type": _pair_list, "metavar": "A=B,C=D"}
+    if origin is list and isinstance(parts[0], type) and issubclass(parts[0], BaseModel):
+        return None
     if origin in (list, tuple):
         return {"action": "extend", "type": _comma_list, "metavar": "A,B,C"}
     if origin is dict:

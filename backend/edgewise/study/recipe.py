@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from edgewise.core.schema import Schema
+from edgewise.study.polygons import Polygon, Unwanted
 
 Scale = Literal["none", "log", "asinh", "logicle", "rank"]
 Transform = Literal["auto", "none", "log", "asinh", "logicle", "rank"]
@@ -85,6 +86,14 @@ class Recipe(Schema):
         None, description="Keep this population of the FlowJo workspace or Gating-ML file"
     )
     skip: Texts = Field([], description="Files or samples to leave out")
+    clean: bool | None = Field(
+        None,
+        description="Set aside events that are not live single cells, count shared cells once, "
+        "and split concatenated FCS files (on unless robust is off)",
+    )
+    keep_events: Annotated[list[Unwanted], BeforeValidator(_as_texts)] = Field(
+        [], description="What not to set aside: unsteady, saturated, beads, debris, doublets, dead"
+    )
     compensate: bool | None = Field(
         None, description="Apply the spillover matrix (on unless the values are compensated)"
     )
@@ -121,6 +130,7 @@ class Recipe(Schema):
     )
     sheet: dict[str, FileLabels] = Field({}, description="Changes to the sample sheet, by file")
     ranges: dict[str, Range] = Field({}, description="Range gates, by column")
+    polygons: list[Polygon] = Field([], max_length=500, description="Gates on two columns")
 
     @field_validator("transform", "layout", mode="before")
     @classmethod
@@ -135,7 +145,11 @@ class Recipe(Schema):
 
     def settled(self) -> "Recipe":
         """With the corrections spelled out, so that a saved copy does not rest on defaults."""
-        return self.changed(robust=self.corrects(), split_stacked=self.corrects(self.split_stacked))
+        return self.changed(
+            robust=self.corrects(),
+            split_stacked=self.corrects(self.split_stacked),
+            clean=self.corrects(self.clean),
+        )
 
     def changed(self, **changes: Any) -> "Recipe":
         return self.model_copy(update=changes)
@@ -151,6 +165,7 @@ class Recipe(Schema):
 def from_format_1(saved: Mapping[str, Any]) -> dict[str, Any]:
     """The same analysis in today's terms. Corrections left unset were on only under `auto`."""
     recipe, automatic = dict(saved), saved.get("transform", "auto") == "auto"
+    recipe.setdefault("clean", False)
     if recipe.get("robust") is None and not automatic:
         recipe["robust"] = False
     if recipe.get("split_stacked") is None and automatic == (recipe.get("robust") is False):

@@ -5,6 +5,8 @@ import pandas as pd
 
 from edgewise.core.arrays import Array
 from edgewise.reading.table import Table
+from edgewise.stats.gating import shifted_stretches
+from edgewise.study.detect.unwanted import MOST_UNSTEADY
 from edgewise.study.study import Study, glance, glance_rows, remembered
 
 SHORTEST = 30
@@ -40,6 +42,33 @@ def stretch_starts(
     if starts and _is_sorted_by_score(ranks, starts):
         return []
     return glance_rows(study, table)[sorted(starts)].tolist()
+
+
+@remembered
+def clock_restarts(study: Study, table: Table, time: int) -> list[int]:
+    """The rows at which an acquisition starts, in files that were concatenated."""
+    glanced = glance(study, table)[:, time]
+    if not (np.diff(glanced) < 0).any():
+        return []
+    times = table.numbers([time])[:, 0]
+    falls = np.flatnonzero(times[1:] < times[:-1] / 2) + 1
+    ordered = SHORTEST * (times[1:] < times[:-1]).sum() < table.rows
+    if not ordered or np.diff(falls, prepend=0, append=table.rows).min() < SHORTEST:
+        return []
+    # A counter that is full starts again within one acquisition.
+    ceiling = table.columns[time].ceiling or np.inf
+    wraps = np.log2(ceiling + 1) % 1 < 1e-2 and (times[falls - 1] > 0.99 * ceiling).all()
+    return [] if wraps else falls.tolist()
+
+
+def is_unsteady(study: Study, table: Table, positions: tuple[int, ...]) -> bool:
+    """Whether the levels jump only for short stretches, as when a nozzle is blocked."""
+    values = glance(study, table)[:, positions]
+    steady = np.ones(len(values), bool)
+    for first, last in shifted_stretches(values):
+        steady[first:last] = False
+    ranks = pd.DataFrame(values[steady]).rank(pct=True).fillna(0.5).to_numpy()
+    return bool(steady.mean() >= 1 - MOST_UNSTEADY) and not _largest_step(ranks)
 
 
 def _restarts(values: pd.Series) -> Array | None:

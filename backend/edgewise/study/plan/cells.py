@@ -5,10 +5,12 @@ from dataclasses import replace
 from edgewise.study.checks import Check, Findings, run_stages
 from edgewise.study.detect.columns import study_columns
 from edgewise.study.plan import design, screening, selection
+from edgewise.study.plan.cleaning import clean_events
 from edgewise.study.plan.compensation import choose_compensation
 from edgewise.study.plan.copies import drop_copied_samples
 from edgewise.study.plan.files import choose_files, report_reading
 from edgewise.study.plan.grouping import group_cells
+from edgewise.study.plan.overlap import count_cells_once
 from edgewise.study.plan.panel import choose_roles, shared_columns
 from edgewise.study.plan.plan import Plan
 from edgewise.study.plan.scales import Scales
@@ -41,10 +43,12 @@ STAGES = (
     # Which cells.
     selection.choose_samples,
     selection.filter_by_labels,
+    count_cells_once,
+    drop_copied_samples,
+    clean_events,
     selection.filter_by_ranges,
     selection.filter_by_gate,
     selection.require_cells,
-    drop_copied_samples,
     design.drop_tiny_samples,
     # Which columns, judged on a random subset of those cells.
     _draw_subset,

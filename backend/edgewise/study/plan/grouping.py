@@ -16,7 +16,8 @@ from edgewise.study.detect.file_names import guess_labels, skips, stem
 from edgewise.study.detect.headers import fold
 from edgewise.study.detect.labels import one_spelling
 from edgewise.study.detect.sample_sheet import DESIGN, Labels, SheetIndex
-from edgewise.study.detect.stretches import stretch_starts
+from edgewise.study.detect.stretches import clock_restarts, is_unsteady, stretch_starts
+from edgewise.study.detect.vocabulary import TIME_REASON
 from edgewise.study.overview import Filter, Level
 from edgewise.study.plan.group import LABEL_ROLES, Group, with_names
 from edgewise.study.plan.panel import SIZE_REASONS, Panel
@@ -102,8 +103,9 @@ def group_cells(
             labels |= {"file": table.name, "sample": labels["sample"] or guess["sample"]}
             groups.append(Group(table, rows, labels))
     groups = yield from _respelled(groups)
-    if len(groups) == 1:
-        groups = yield from _unstacked(study, recipe, panel, groups[0])
+    whole, groups = groups, []
+    for group in whole:
+        groups += yield from _unstacked(study, recipe, panel, group, alone=len(whole) == 1)
     if sheet and unlisted:
         yield _unlisted(sheet, unlisted, len(groups), recipe)
     return Grouping(with_names(groups), labelling, sheet)
@@ -203,19 +205,31 @@ def _sort_keys(study: Study, table: Table) -> tuple[int, ...]:
     )
 
 
-def _unstacked(study: Study, recipe: Recipe, panel: Panel, group: Group) -> Findings[list[Group]]:
-    table = group.table
+def _joins(study: Study, recipe: Recipe, panel: Panel, table: Table, alone: bool) -> list[int]:
+    """The rows at which another sample starts. Levels are searched only in a study's one file."""
     exported = not any(column.ceiling for column in table.columns)
+    cleaned = recipe.corrects(recipe.clean)
+    times = [c for c in study_columns(study) if c.reason == TIME_REASON and table in c.positions]
+    time = times[-1].positions[table] if cleaned and times and times[-1].numeric else None
+    if time is not None and (restarts := clock_restarts(study, table, time)):
+        return restarts
+    if not (alone and (exported or cleaned)):
+        return []
     positions = tuple(column.positions[table] for column in panel.markers)
-    starts = (
-        stretch_starts(study, table, positions, _sort_keys(study, table))
-        if exported and not recipe.pool
-        else []
-    )
-    if not starts:
+    starts = stretch_starts(study, table, positions, _sort_keys(study, table))
+    sized = time is not None and bool(panel.size_keys)
+    return [] if starts and sized and is_unsteady(study, table, positions) else starts
+
+
+def _unstacked(
+    study: Study, recipe: Recipe, panel: Panel, group: Group, alone: bool
+) -> Findings[list[Group]]:
+    table = group.table
+    whole = group.rows is None and not recipe.pool
+    if not (starts := _joins(study, recipe, panel, table, alone) if whole else []):
         return [group]
     text = (
-        f"The markers' levels in {table.name} jump at row{'s' * (len(starts) > 1)} "
+        f"The clock or the markers' levels in {table.name} jump at row{'s' * (len(starts) > 1)} "
         f"{listing(str(start + 1) for start in starts)}, as where samples were stacked. Pooling "
         "them makes false links; a sample or condition column would say what they are."
     )

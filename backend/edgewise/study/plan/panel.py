@@ -65,7 +65,8 @@ class Panel:
         return self.changed(columns, role="ignore", reason=reason)
 
     def find(self, name: str) -> StudyColumn | None:
-        return find_column(list(self), name)
+        """A key comes before a name that the user gave to another column."""
+        return self.columns.get(name) or find_column(list(self), name)
 
     def require(
         self, name: str, without: Recipe, in_sheet: bool = False

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from edgewise.core.phrases import listing
 from edgewise.reading.table import Table
 from edgewise.study.plan.compensation import Compensation
+from edgewise.study.plan.gated import Gated
 from edgewise.study.plan.group import Group
 from edgewise.study.plan.grouping import Grouping
 from edgewise.study.plan.panel import Panel
@@ -27,6 +28,10 @@ class Plan:
     scales: Scales
     groups: list[Group] = field(default_factory=list)
     """The kept cells."""
+    repeated: int = 0
+    """Cells that were left out as they are in another file too."""
+    gated: list[Gated] = field(default_factory=list)
+    """Every sample on its way through the cleaning and the drawn gates; empty with no gate."""
     subset: Subset = NO_SUBSET
     """It indexes `groups`, so stages that change them come before it is drawn."""
     incomplete: dict[Group, float] = field(default_factory=dict)

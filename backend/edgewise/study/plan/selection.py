@@ -87,7 +87,7 @@ def filter_by_gate(plan: Plan) -> Findings[Plan]:
 
 def require_cells(plan: Plan) -> Findings[Plan]:
     if not plan.groups:
-        cleared = plan.recipe.changed(where={}, ranges={}, gate=None, skip=[])
+        cleared = plan.recipe.changed(where={}, ranges={}, polygons=[], gate=None, skip=[])
         text = "No cell passes all of the filters and gates together. Remove or widen one."
         yield check("no-cells", "error", text, remedies={"Remove the filters": cleared})
     return plan
@@ -178,7 +178,9 @@ def _gate(study: Study, recipe: Recipe) -> Findings[str | None]:
     gates, name = study.reading.gates, recipe.gate
     if name is None:
         if gates:
-            text = f"{gates.name} defines populations, but none is chosen, so every event is used."
+            text = (
+                f"{gates.name} defines populations, but none is chosen, so its gates are not used."
+            )
             yield check("gate-unused", "warning", text)
         return None
     known = gates.populations() if gates else []

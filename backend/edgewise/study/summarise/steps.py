@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from edgewise.core.messages import Note
 from edgewise.core.phrases import counted, listing
 from edgewise.study.detect.vocabulary import TWICE_REASON, WIDTH_REASON
+from edgewise.study.plan.cleaning import describe_cleaning
 from edgewise.study.plan.panel import NOT_CHOSEN
 from edgewise.study.plan.plan import Plan
 from edgewise.study.plan.selection import filter_clauses
@@ -69,6 +70,9 @@ def _cells(plan: Plan, samples: tuple[Sample, ...]) -> Iterator[str]:
         name for name in recipe.skip if any(g.name == name for g in plan.grouping.groups)
     ]:
         yield f"It left out {counted(len(skipped), 'sample')} by choice."
+    if plan.repeated:
+        yield f"{counted(plan.repeated, 'cell')} that were in two files were counted once."
+    yield from describe_cleaning(plan)
     clauses = filter_clauses(recipe)
     if recipe.gate:
         clauses.append(f"they lay in the gate “{recipe.gate}”")

@@ -1,0 +1,308 @@
+"""Finds the events of one sample that are not live single cells.
+
+A gate is drawn only where such events stand apart from the cells, so a sample that was gated
+before it was saved gets none. Each finder also says how it tells them from a real cell type.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from edgewise.core.arrays import Array
+from edgewise.stats.gating import lower_peak, shifted_stretches, valleys
+from edgewise.study.detect.columns import StudyColumn
+from edgewise.study.detect.headers import fold
+from edgewise.study.detect.vocabulary import DNA_REASON, SCATTER_REASON, TIME_REASON
+from edgewise.study.polygons import Axis, Polygon, Unwanted, axis_over
+
+FEWEST_EVENTS = 200
+# Shares of a sample. Fewer strays than this are the tail of the cells themselves.
+FEWEST_STRAYS = 0.005
+MOST_UNSTEADY = 0.35
+MASS_COFACTOR = 5.0
+_STAINS_DNA = re.compile(r"dapi|7aad|^pi[ah]?$|propidium|topro|sytox|draq")
+
+
+@dataclass(frozen=True)
+class Channels:
+    """The keys of the columns that tell cells from other events; None where there is none."""
+
+    markers: tuple[str, ...]
+    time: str | None
+    forward: str | None
+    side: str | None
+    height: str | None
+    width: str | None
+    dna: str | None
+    length: str | None
+    beads: str | None
+    viability: str | None
+    surely_viability: bool
+    """DAPI may stain every cell of a fixed sample, and unnamed platinum may be a barcode."""
+
+    @property
+    def size(self) -> str | None:
+        return self.forward or self.dna
+
+
+def find_channels(columns: list[StudyColumn], markers: list[str], mass: bool) -> Channels:
+    """`columns` have the roles that Edgewise gave them."""
+    spare = [column for column in columns if column.numeric and column.key not in markers]
+
+    def first(reason: str, name: str = "") -> StudyColumn | None:
+        found = [c for c in spare if c.reason == reason and re.search(name, fold(c.key))]
+        return min(found, key=lambda column: not column.header.labelled, default=None)
+
+    def key(column: StudyColumn | None) -> str | None:
+        return column.key if column else None
+
+    scatter = [column for column in columns if column.reason == SCATTER_REASON]
+    forward = next((c for c in scatter if re.match("fs|forward", c.header.dye)), None)
+    area = forward and forward.header.measure in ("a", "area")
+    pulse = {
+        c.header.measure[:1]: c.key
+        for c in columns
+        if forward and area and c.numeric and c.header.dye == forward.header.dye
+    }
+    viability = first("viability")
+    return Channels(
+        markers=tuple(markers),
+        time=key(first(TIME_REASON, "^(?!.*[lm]sw)")),
+        forward=key(forward),
+        side=next((c.key for c in scatter if re.match("ss|side", c.header.dye)), None),
+        height=pulse.get("h"),
+        width=pulse.get("w"),
+        dna=key(first(DNA_REASON)) if mass else None,
+        length=key(first("event length")) if mass else None,
+        beads=key(first("beads", "^(?!.*dist)")),
+        viability=key(viability),
+        surely_viability=bool(
+            viability
+            and not _STAINS_DNA.search(fold(viability.key))
+            and (viability.header.labelled or not mass)
+        ),
+    )
+
+
+@dataclass(frozen=True)
+class Events:
+    """A random subset of a sample, in the order of the file, as compensated linear values."""
+
+    channels: Channels
+    values: dict[str, Array]
+
+    def __getitem__(self, key: str) -> Array:
+        return self.values[key]
+
+    def __len__(self) -> int:
+        return len(next(iter(self.values.values())))
+
+    def where(self, kept: Array) -> "Events":
+        return replace(self, values={key: own[kept] for key, own in self.values.items()})
+
+    def size_axis(self) -> Axis:
+        key = self.channels.size
+        assert key is not None
+        return axis_over(key, self[key], None if self.channels.forward else MASS_COFACTOR)
+
+    def stain_axis(self, key: str) -> Axis:
+        """Linear within the noise about zero, and a logarithm beyond."""
+        values = self[key]
+        if self.channels.dna:
+            return axis_over(key, values, MASS_COFACTOR)
+        negative = values[values < 0]
+        noisy = len(negative) > len(values) / 100
+        cofactor = -3 * np.median(negative) if noisy else np.quantile(np.abs(values), 0.1)
+        return axis_over(key, values, float(f"{np.clip(cofactor, 1e-3, 1e9):.2g}"))
+
+
+def find_gates(events: Events, unsaturated: Array) -> Iterator[Polygon]:
+    """Each is learned on the events that the earlier ones keep."""
+    if not events.channels.size:
+        return
+    events = events.where(unsaturated & np.isfinite(list(events.values.values())).all(axis=0))
+    for find in FINDERS:
+        if len(events) >= FEWEST_EVENTS and (gate := find(events)):
+            kept = gate.keeps(events[gate.x.column], events[gate.y.column])
+            if kept.mean() <= 1 - FEWEST_STRAYS:
+                yield gate
+                events = events.where(kept)
+
+
+def _unsteady(events: Events) -> Polygon | None:
+    """By the signals alone: a change of rate that leaves them as they were does no harm."""
+    channels, size = events.channels, events.size_axis()
+    if not channels.time or (np.diff(time := events[channels.time]) < 0).mean() > 0.01:
+        return None
+    if (np.diff(time) < -np.ptp(time) / 10).any():
+        return None
+    signals = np.array([events[key] for key in (size.column, *channels.markers)]).T
+    stretches = shifted_stretches(signals)
+    if not 0 < sum(last - first for first, last in stretches) <= MOST_UNSTEADY * len(time):
+        return None
+    axis = axis_over(channels.time, time)
+    (start, end), (low, high) = _span(axis), _span(size)
+    # One outline for all the stretches: the teeth of a comb whose back has no area.
+    vertices = []
+    for first, last in stretches:
+        left, right = time[first] if first else start, time[last] if last < len(time) else end
+        vertices += [(left, low), (left, high), (right, high), (right, low)]
+    gate = Polygon(name="unsteady", x=axis, y=size, vertices=vertices, keep="outside")
+    return gate if gate.keeps(time, events[size.column]).mean() >= 1 - MOST_UNSTEADY else None
+
+
+def _beads(events: Events) -> Polygon | None:
+    if not (key := events.channels.beads):
+        return None
+    axis = events.stain_axis(key)
+    scaled = axis.scaled(events[key])
+    for cut in valleys(scaled, 0.25):
+        above = scaled > cut
+        if above.mean() < 0.5 and np.median(scaled[above]) - np.median(scaled[~above]) > 2.5:
+            return _box("beads", events.size_axis(), axis, bottom=float(axis.linear(cut)))
+    return None
+
+
+def _debris(events: Events) -> Polygon | None:
+    """A peak at under half the size of the next, with no marker of its own and little scatter.
+
+    Small lymphocytes are brighter than large cells in some marker, or make a narrow peak.
+    """
+    channels, across = events.channels, events.size_axis()
+    size = events[across.column].clip(min=0)
+    roots = np.sqrt(size)
+    cuts = np.square(valleys(roots, 0.025 * np.quantile(roots, 0.9)))
+    other = channels.side or channels.length or channels.markers[0]
+    up = events.stain_axis(other) if other in channels.markers else axis_over(other, events[other])
+    gate = None
+    for below, cut, above in zip([-1, *cuts], cuts, [*cuts[1:], np.inf], strict=False):
+        cells, larger = size > cut, size[(size > cut) & (size <= above)]
+        top = 2 * np.median(events[other][cells]) if channels.side else np.inf
+        small = (size > below) & ~cells & (events[other] < top)
+        if cells.mean() < 0.15 or not small.any():
+            break
+        lowest, low, middle, high = np.quantile(size[small], [0.01, 0.25, 0.5, 0.75])
+        narrow = high - low < 0.27 * middle and middle - lowest > 1.3 * (high - low)
+        if middle > 0.45 * np.median(larger) or narrow or _has_own_marker(events, small, cells):
+            break
+        gate = _box("debris", across, up, right=cut, top=top)
+    return gate
+
+
+def _has_own_marker(events: Events, some: Array, others: Array) -> bool:
+    for key in events.channels.markers:
+        low, high = np.quantile(events[key][others], [0.05, 0.75])
+        noise = MASS_COFACTOR if events.channels.dna else -2 * low
+        if np.quantile(events[key][some], 0.75) > 2 * max(high, noise):
+            return True
+    return False
+
+
+def _long_pulses(events: Events) -> Polygon | None:
+    """More area than single cells of the same height have, be they small or large."""
+    channels = events.channels
+    if not (channels.forward and (other := channels.height or channels.width)):
+        return None
+    positive = (events[channels.forward] > 0) & (events[other] > 0)
+    if positive.mean() < 0.9:
+        return None
+    area, second = np.log(events[channels.forward][positive]), np.log(events[other][positive])
+    heights, widths = (second, area - second) if channels.height else (area - second, second)
+    knots, limits = _widest_singlets(heights, widths)
+    across, up = events.size_axis(), axis_over(other, events[other])
+    (left, right), (bottom, top) = _span(across), _span(up)
+    side = np.exp([knots + limits, knots if channels.height else limits]).T.tolist()
+    if channels.height:
+        start, end = (bottom * np.exp(limits[0]), bottom), (top * np.exp(limits[-1]), top)
+        vertices = [start, *side, end, (left, top), (min(left, start[0]), bottom)]
+    else:
+        vertices = [(left, side[0][1]), *side, (right, side[-1][1])]
+        vertices += [(right, bottom), (left, bottom)]
+    return Polygon(name="doublets", x=across, y=up, vertices=vertices)
+
+
+def _widest_singlets(heights: Array, widths: Array) -> tuple[Array, Array]:
+    """Some heights, and the greatest width of a single cell at each. All are logarithms."""
+    bounds = np.unique(np.quantile(heights, [0, 0.05, 0.25, 0.5, 0.75, 0.9, 0.97, 1]))
+    bands = [(heights >= low) & (heights <= high) for low, high in pairwise(bounds)]
+    bands = [band for band in bands if band.sum() >= 40] or [np.ones(len(heights), bool)]
+    knots = np.array([np.median(heights[band]) for band in bands])
+    centres, spreads = np.array([lower_peak(widths[band]) for band in bands]).T
+    # Doublets can outnumber the tallest singlets, whose width grows at most as a diameter does.
+    centres = np.minimum.accumulate(centres - knots / 2) + knots / 2
+    spreads = np.minimum(spreads, 1.5 * np.median(spreads))
+    return knots, centres + np.maximum(3.3 * spreads, np.log(1.2))
+
+
+def _double_dna(events: Events) -> Polygon | None:
+    """More DNA and a longer event. A cell that is about to divide has only the first."""
+    dna, length = events.channels.dna, events.channels.length
+    if not (dna and length) or np.median(events[dna]) <= 0:
+        return None
+    centre, spread = lower_peak(np.log(events[dna][events[dna] > 0]))
+    most = np.exp(centre + np.clip(1.5 * spread, np.log(1.2), np.log(1.5)))
+    usual, spread = lower_peak(events[length][events[dna] <= most])
+    longest = usual + max(2.5 * spread, 0.15 * usual)
+    if np.mean((events[dna] > most) & (events[length] > longest)) < 2 * FEWEST_STRAYS:
+        return None
+    up = axis_over(length, events[length])
+    return _box("doublets", events.size_axis(), up, left=most, bottom=longest)
+
+
+def _dead(events: Events) -> Polygon | None:
+    """A peak that is several times as bright as the cells below it.
+
+    Live monocytes and granulocytes take up more dye than lymphocytes, but they are larger.
+    """
+    channels = events.channels
+    if not (key := channels.viability):
+        return None
+    axis = events.stain_axis(key)
+    scaled = axis.scaled(events[key])
+    for cut, above in pairwise([*valleys(scaled, 0.2), np.inf]):
+        live, peak = scaled <= cut, (scaled > cut) & (scaled <= above)
+        if live.mean() < (0.1 if channels.surely_viability else 0.5) or not peak.any():
+            continue
+        brighter = np.exp(np.median(scaled[peak]) - max(0, np.median(scaled[live])))
+        larger = [
+            np.median(events[size][peak]) / max(np.median(events[size][live]), 1e-9)
+            for size in (channels.size, channels.side)
+            if size
+        ]
+        if brighter > (15 * max(larger) if larger[0] > 1.15 else 4):
+            return _box("dead", events.size_axis(), axis, bottom=float(axis.linear(cut)))
+    return None
+
+
+def _span(axis: Axis) -> tuple[float, float]:
+    assert axis.span is not None
+    return axis.span
+
+
+def _box(
+    name: Unwanted,
+    x: Axis,
+    y: Axis,
+    left: float = -np.inf,
+    right: float = np.inf,
+    bottom: float = -np.inf,
+    top: float = np.inf,
+) -> Polygon:
+    """Sets aside a rectangle, which reaches the edges of the plot where no side is given."""
+    left, right = np.clip([left, right], *_span(x)).tolist()
+    bottom, top = np.clip([bottom, top], *_span(y)).tolist()
+    corners = [(left, bottom), (left, top), (right, top), (right, bottom)]
+    return Polygon(name=name, x=x, y=y, vertices=corners, keep="outside")
+
+
+FINDERS: tuple[Callable[[Events], Polygon | None], ...] = (
+    _unsteady,
+    _beads,
+    _debris,
+    _long_pulses,
+    _double_dna,
+    _dead,
+)
