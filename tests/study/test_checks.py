@@ -72,11 +72,11 @@ def test_a_gappy_marker_can_be_kept_at_the_price_of_its_cells():
 def test_floors_and_saturation_are_reported():
     frame = np.exp(5 + cells(1000))
     frame["c"] = (frame["c"] - frame["c"].quantile(0.7)).clip(lower=0)
-    frame["d"] = frame["d"].clip(upper=frame["d"].quantile(0.9))
+    frame["d"] = frame["d"].clip(upper=frame["d"].quantile(0.8))
     found = inspected(frame)
     assert "c (70%)" in check(found, "mostly-zero").text
     remedy = check(found, "saturated").remedies[0].recipe
-    assert prepared(frame, **dict(remedy)).count == pytest.approx(900, abs=1)
+    assert prepared(frame, **dict(remedy)).count == pytest.approx(800, abs=1)
     assert prepared(frame).floor_shares == pytest.approx([0, 0, 0.7, 0])
     assert not inspected(cells(1000)).checks
 

@@ -7,12 +7,14 @@ from edgewise.core.arrays import Array
 from edgewise.reading.table import Table
 from edgewise.stats.gating import shifted_stretches
 from edgewise.study.detect.unwanted import MOST_UNSTEADY
-from edgewise.study.study import Study, glance, glance_rows, remembered
+from edgewise.study.study import GLANCE_ROWS, Study, glance, glance_rows, random_rows, remembered
 
 SHORTEST = 30
 MOST_STRETCHES = 100
 # A step must be beyond chance, in standard errors, and matter, in standard deviations.
 SURE, LARGE = 7, 0.3
+# In two markers. Five runs of one tube of PBMC on a mass cytometer stayed below it.
+BEYOND_DRIFT = 0.5
 
 
 @remembered
@@ -45,20 +47,24 @@ def stretch_starts(
 
 
 @remembered
-def clock_restarts(study: Study, table: Table, time: int) -> list[int]:
-    """The rows at which an acquisition starts, in files that were concatenated."""
-    glanced = glance(study, table)[:, time]
-    if not (np.diff(glanced) < 0).any():
+def clock_restarts(study: Study, table: Table, time: int, positions: tuple[int, ...]) -> list[int]:
+    """The rows at which an acquisition starts, if they are of different samples.
+
+    The clock also starts again when one tube is run twice, or when its counter is full.
+    """
+    steps = np.diff(glance(study, table)[:, time])
+    if not 0 < SHORTEST * (steps < 0).sum() < len(steps):
         return []
     times = table.numbers([time])[:, 0]
     falls = np.flatnonzero(times[1:] < times[:-1] / 2) + 1
-    ordered = SHORTEST * (times[1:] < times[:-1]).sum() < table.rows
-    if not ordered or np.diff(falls, prepend=0, append=table.rows).min() < SHORTEST:
+    if np.diff(falls, prepend=0, append=table.rows).min() < SHORTEST:
         return []
-    # A counter that is full starts again within one acquisition.
-    ceiling = table.columns[time].ceiling or np.inf
-    wraps = np.log2(ceiling + 1) % 1 < 1e-2 and (times[falls - 1] > 0.99 * ceiling).all()
-    return [] if wraps else falls.tolist()
+    rows = random_rows(table.rows, GLANCE_ROWS // 4)
+    ranks = pd.DataFrame(table.numbers(positions, rows)).rank(pct=True)
+    runs = ((ranks - 0.5) * 12**0.5).groupby(np.searchsorted(falls, rows, "right"))
+    errors = 1 / np.sqrt(runs.size().to_numpy())[:, None]
+    differ = np.abs(runs.mean().to_numpy()) > np.maximum(BEYOND_DRIFT, SURE * errors)
+    return falls.tolist() if differ.any(axis=0).sum() > 1 else []
 
 
 def is_unsteady(study: Study, table: Table, positions: tuple[int, ...]) -> bool:

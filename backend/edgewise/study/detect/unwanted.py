@@ -106,7 +106,12 @@ class Events:
     def size_axis(self) -> Axis:
         key = self.channels.size
         assert key is not None
-        return axis_over(key, self[key], None if self.channels.forward else MASS_COFACTOR)
+        return self.scatter_axis(key) if self.channels.forward else self.stain_axis(key)
+
+    def scatter_axis(self, key: str) -> Axis:
+        """Linear, unless that would squeeze most events into a corner."""
+        middle, top = np.quantile(np.abs(self[key]), [0.5, 0.999])
+        return axis_over(key, self[key], _cofactor(middle / 5) if top > 15 * middle else None)
 
     def stain_axis(self, key: str) -> Axis:
         """Linear within the noise about zero, and a logarithm beyond."""
@@ -116,7 +121,11 @@ class Events:
         negative = values[values < 0]
         noisy = len(negative) > len(values) / 100
         cofactor = -3 * np.median(negative) if noisy else np.quantile(np.abs(values), 0.1)
-        return axis_over(key, values, float(f"{np.clip(cofactor, 1e-3, 1e9):.2g}"))
+        return axis_over(key, values, _cofactor(cofactor))
+
+
+def _cofactor(value: float) -> float:
+    return float(f"{np.clip(value, 1e-3, 1e9):.2g}")
 
 
 def find_gates(events: Events, unsaturated: Array) -> Iterator[Polygon]:
@@ -124,11 +133,13 @@ def find_gates(events: Events, unsaturated: Array) -> Iterator[Polygon]:
     if not events.channels.size:
         return
     events = events.where(unsaturated & np.isfinite(list(events.values.values())).all(axis=0))
+    found = set()
     for find in FINDERS:
-        if len(events) >= FEWEST_EVENTS and (gate := find(events)):
+        if find not in found and len(events) >= FEWEST_EVENTS and (gate := find(events)):
             kept = gate.keeps(events[gate.x.column], events[gate.y.column])
             if kept.mean() <= 1 - FEWEST_STRAYS:
                 yield gate
+                found.add(find)
                 events = events.where(kept)
 
 
@@ -172,15 +183,18 @@ def _debris(events: Events) -> Polygon | None:
     Small lymphocytes are brighter than large cells in some marker, or make a narrow peak.
     """
     channels, across = events.channels, events.size_axis()
+    # Bacteria and vesicles are too small for forward scatter, which is then noise about zero.
+    if np.mean(events[across.column] < 0) > 0.25:
+        return None
     size = events[across.column].clip(min=0)
     roots = np.sqrt(size)
     cuts = np.square(valleys(roots, 0.025 * np.quantile(roots, 0.9)))
     other = channels.side or channels.length or channels.markers[0]
-    up = events.stain_axis(other) if other in channels.markers else axis_over(other, events[other])
+    up = events.stain_axis(other) if other in channels.markers else events.scatter_axis(other)
     gate = None
     for below, cut, above in zip([-1, *cuts], cuts, [*cuts[1:], np.inf], strict=False):
         cells, larger = size > cut, size[(size > cut) & (size <= above)]
-        top = 2 * np.median(events[other][cells]) if channels.side else np.inf
+        top = _below_granulocytes(events[other], cells) if channels.side else np.inf
         small = (size > below) & ~cells & (events[other] < top)
         if cells.mean() < 0.15 or not small.any():
             break
@@ -190,6 +204,14 @@ def _debris(events: Events) -> Polygon | None:
             break
         gate = _box("debris", across, up, right=cut, top=top)
     return gate
+
+
+def _below_granulocytes(side: Array, cells: Array) -> float:
+    """Fixed granulocytes can have as little forward scatter as debris, but a peak of side scatter."""
+    roots, usual = np.sqrt(side.clip(min=0)), np.median(side[cells])
+    cuts = np.square(valleys(roots[~cells], 0.08 * np.median(roots[cells])))
+    small = np.median(side[~cells])
+    return float(cuts[cuts > usual].min(initial=np.inf) if small < 1.5 * usual else usual)
 
 
 def _has_own_marker(events: Events, some: Array, others: Array) -> bool:
@@ -212,7 +234,7 @@ def _long_pulses(events: Events) -> Polygon | None:
     area, second = np.log(events[channels.forward][positive]), np.log(events[other][positive])
     heights, widths = (second, area - second) if channels.height else (area - second, second)
     knots, limits = _widest_singlets(heights, widths)
-    across, up = events.size_axis(), axis_over(other, events[other])
+    across, up = events.size_axis(), events.scatter_axis(other)
     (left, right), (bottom, top) = _span(across), _span(up)
     side = np.exp([knots + limits, knots if channels.height else limits]).T.tolist()
     if channels.height:
@@ -230,11 +252,23 @@ def _widest_singlets(heights: Array, widths: Array) -> tuple[Array, Array]:
     bands = [(heights >= low) & (heights <= high) for low, high in pairwise(bounds)]
     bands = [band for band in bands if band.sum() >= 40] or [np.ones(len(heights), bool)]
     knots = np.array([np.median(heights[band]) for band in bands])
-    centres, spreads = np.array([lower_peak(widths[band]) for band in bands]).T
+    centres, spreads = np.array([_last_singlet_peak(widths[band]) for band in bands]).T
     # Doublets can outnumber the tallest singlets, whose width grows at most as a diameter does.
-    centres = np.minimum.accumulate(centres - knots / 2) + knots / 2
+    tall = slice(len(knots) // 2, None)
+    centres[tall] = np.minimum.accumulate((centres - knots / 2)[tall]) + knots[tall] / 2
     spreads = np.minimum(spreads, 1.5 * np.median(spreads))
     return knots, centres + np.maximum(3.3 * spreads, np.log(1.2))
+
+
+def _last_singlet_peak(widths: Array) -> tuple[float, float]:
+    """A granulocyte is up to a third wider than a lymphocyte of its height; a doublet, more."""
+    peaks = [lower_peak(widths)]
+    if cuts := valleys(widths, 0.02):
+        parts = (
+            widths[(widths > a) & (widths <= b)] for a, b in pairwise([-np.inf, *cuts, np.inf])
+        )
+        peaks = [lower_peak(part) for part in parts if len(part) > len(widths) / 20] or peaks
+    return [peak for peak in peaks if peak[0] < peaks[0][0] + np.log(1.35)][-1]
 
 
 def _double_dna(events: Events) -> Polygon | None:
@@ -246,7 +280,9 @@ def _double_dna(events: Events) -> Polygon | None:
     most = np.exp(centre + np.clip(1.5 * spread, np.log(1.2), np.log(1.5)))
     usual, spread = lower_peak(events[length][events[dna] <= most])
     longest = usual + max(2.5 * spread, 0.15 * usual)
-    if np.mean((events[dna] > most) & (events[length] > longest)) < 2 * FEWEST_STRAYS:
+    bulk = np.log(events[dna].clip(min=1) * events[length].clip(min=1))
+    apart = any(cut > np.median(bulk) for cut in valleys(bulk, 0.08))
+    if not apart and np.mean((events[dna] > most) & (events[length] > longest)) < 0.04:
         return None
     up = axis_over(length, events[length])
     return _box("doublets", events.size_axis(), up, left=most, bottom=longest)
@@ -305,4 +341,6 @@ FINDERS: tuple[Callable[[Events], Polygon | None], ...] = (
     _long_pulses,
     _double_dna,
     _dead,
+    # Dead cells bind every antibody, and so can pass for a marker of the debris around them.
+    _debris,
 )

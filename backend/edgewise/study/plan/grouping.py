@@ -211,11 +211,11 @@ def _joins(study: Study, recipe: Recipe, panel: Panel, table: Table, alone: bool
     cleaned = recipe.corrects(recipe.clean)
     times = [c for c in study_columns(study) if c.reason == TIME_REASON and table in c.positions]
     time = times[-1].positions[table] if cleaned and times and times[-1].numeric else None
-    if time is not None and (restarts := clock_restarts(study, table, time)):
+    positions = tuple(column.positions[table] for column in panel.markers)
+    if time is not None and (restarts := clock_restarts(study, table, time, positions)):
         return restarts
     if not (alone and (exported or cleaned)):
         return []
-    positions = tuple(column.positions[table] for column in panel.markers)
     starts = stretch_starts(study, table, positions, _sort_keys(study, table))
     sized = time is not None and bool(panel.size_keys)
     return [] if starts and sized and is_unsteady(study, table, positions) else starts
@@ -229,7 +229,7 @@ def _unstacked(
     if not (starts := _joins(study, recipe, panel, table, alone) if whole else []):
         return [group]
     text = (
-        f"The clock or the markers' levels in {table.name} jump at row{'s' * (len(starts) > 1)} "
+        f"The markers' levels in {table.name} jump at row{'s' * (len(starts) > 1)} "
         f"{listing(str(start + 1) for start in starts)}, as where samples were stacked. Pooling "
         "them makes false links; a sample or condition column would say what they are."
     )
