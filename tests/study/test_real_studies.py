@@ -44,7 +44,8 @@ def test_every_instrument_gives_markers_or_a_true_reason(shared):
                 prepared(path)
             continue
         result = prepared(path)
-        assert result.count == summary.rows, path.name
+        assert 0.6 * summary.rows < result.count <= summary.rows, path.name
+        assert inspected(path, clean=False).kept == summary.rows, path.name
         assert len(result.markers) == MARKERS.get(path.name, len(result.markers)), path.name
         assert np.linalg.eigvalsh(result.correlation())[0] > 0, path.name
 

@@ -207,7 +207,7 @@ def _debris(events: Events) -> Polygon | None:
 
 
 def _below_granulocytes(side: Array, cells: Array) -> float:
-    """Fixed granulocytes can have as little forward scatter as debris, but a peak of side scatter."""
+    """Fixed granulocytes can lie beside debris in forward scatter, but not in side scatter."""
     roots, usual = np.sqrt(side.clip(min=0)), np.median(side[cells])
     cuts = np.square(valleys(roots[~cells], 0.08 * np.median(roots[cells])))
     small = np.median(side[~cells])
