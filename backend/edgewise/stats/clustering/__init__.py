@@ -1,0 +1,1 @@
+"""Groups of cells with real gaps between them: no number of clusters is asked for."""

@@ -1,0 +1,124 @@
+"""Joins pieces until a real gap lies between every two, after ISO-SPLIT (Magland and Barnett 2015).
+
+A gap is a valley in the density along the line that best tells two clusters apart. It counts only
+inside samples that hold cells on both sides, so a shift between samples is never one. Values are in
+units of the finest detail that counts: the density is blurred by at least one.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from edgewise.core.arrays import Array
+from edgewise.core.compiling import kernel
+
+# A valley lies below this share of the lower peak, by this many standard errors of counting.
+SHALLOWEST_VALLEY = 0.8
+STANDARD_ERRORS = 3.5
+# Further blur, as a share of the clusters' spread, which hides ripples and a floor's spike.
+BLUR = 0.3
+BINS = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Cluster:
+    rows: Array
+    sums: Array
+    products: Array
+
+    @classmethod
+    def of(cls, values: Array, rows: Array) -> "Cluster":
+        own = values[rows].astype(np.float64)
+        return cls(rows, own.sum(axis=0), own.T @ own)
+
+    def __add__(self, other: "Cluster") -> "Cluster":
+        rows = np.concatenate([self.rows, other.rows])
+        return Cluster(rows, self.sums + other.sums, self.products + other.products)
+
+    @cached_property
+    def mean(self) -> Array:
+        return self.sums / len(self.rows)
+
+    @cached_property
+    def covariance(self) -> Array:
+        return self.products / len(self.rows) - np.outer(self.mean, self.mean)
+
+
+def join_pieces(values: Array, sample: Array, pieces: Array) -> list[Cluster]:
+    """Nearest pairs first, so that one type's shifted copies meet before two types do."""
+    clusters = [Cluster.of(values, rows) for rows in rows_by_label(pieces)]
+    means = np.array([cluster.mean for cluster in clusters])
+    waiting = np.linalg.norm(means[:, None] - means, axis=2) + np.diag(np.full(len(means), np.inf))
+    alive = np.ones(len(clusters), bool)
+    while np.isfinite(waiting.min()):
+        first, second = divmod(int(waiting.argmin()), len(waiting))
+        waiting[first, second] = waiting[second, first] = np.inf
+        if valley(values, sample, clusters[first], clusters[second]) < SHALLOWEST_VALLEY:
+            continue
+        clusters[first] += clusters[second]
+        means[first], alive[second] = clusters[first].mean, False
+        distances = np.where(alive, np.linalg.norm(means - means[first], axis=1), np.inf)
+        waiting[first] = waiting[:, first] = distances
+        waiting[second] = waiting[:, second] = waiting[first, first] = np.inf
+    return [cluster for cluster, kept in zip(clusters, alive, strict=True) if kept]
+
+
+def rows_by_label(labels: Array) -> list[Array]:
+    order = np.argsort(labels.astype(np.int16), kind="stable")
+    return np.split(order, np.cumsum(np.bincount(labels))[:-1])
+
+
+def valley(values: Array, sample: Array, first: Cluster, second: Cluster) -> float:
+    """The density between two clusters as a share of the lower peak; 1 if chance explains it."""
+    step = second.mean - first.mean
+    within = (first.covariance + second.covariance) / 2
+    # Shrinkage keeps a few cells in many dimensions from being told apart by luck.
+    luck = len(step) / min(len(first.rows), len(second.rows)) * within.trace() / len(step)
+    line = np.linalg.solve(within + (1 + luck) * np.eye(len(step)), step)
+    if not line.any():
+        return 1
+    line /= np.linalg.norm(line)
+    low, length, spread = first.mean @ line, step @ line, np.sqrt(abs(line @ within @ line))
+    blur = max(1, BLUR * np.hypot(spread, length / 2))
+    margin = spread + 2 * blur
+    width = (length + 2 * margin) / BINS
+    counts = np.zeros((sample[-1] + 1, BINS))
+    for rows in (first.rows, second.rows):
+        _count(values, rows, sample, (line / width).astype(np.float32), (low - margin) / width, counts)
+    return _deepest(counts, blur / width, int(margin / width))
+
+
+@kernel
+def _count(
+    values: Array, rows: Array, sample: Array, line: Array, start: float, counts: Array
+) -> None:
+    for row in rows:
+        position = np.float32(0)
+        for marker in range(len(line)):
+            position += values[row, marker] * line[marker]
+        if 0 <= position - start < BINS:
+            counts[sample[row], int(position - start)] += 1
+
+
+@kernel
+def _deepest(counts: Array, blur: float, margin: int) -> float:
+    """Of (samples, bins) `counts`, with the clusters' means `margin` bins from the ends."""
+    weights = np.exp(-((np.arange(BINS) / blur) ** 2) / 2)
+    density, pooled = np.zeros(counts.shape), np.zeros(BINS)
+    for sample in range(len(counts)):
+        for source in range(BINS):
+            for target in range(BINS if counts[sample, source] else 0):
+                near = counts[sample, source] * weights[abs(source - target)]
+                density[sample, target] += near
+                pooled[target] += near
+    deepest = 1.0
+    for middle in range(max(margin, 1), BINS - max(margin, 1)):
+        left, right = pooled[:middle].argmax(), middle + 1 + pooled[middle + 1 :].argmax()
+        peak = 0.0
+        for sample in range(len(counts)):
+            peak += min(density[sample, left], density[sample, right])
+        # Under a normal kernel of height one, a count's variance is its mean over √2.
+        if peak - pooled[middle] > STANDARD_ERRORS * np.sqrt((peak + pooled[middle]) / np.sqrt(2)):
+            deepest = min(deepest, pooled[middle] / peak)
+    return deepest

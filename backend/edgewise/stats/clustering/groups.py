@@ -1,0 +1,119 @@
+"""Learns the groups on a subset of the cells, and a rule that assigns any other cell."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from edgewise.core.arrays import Array
+from edgewise.stats.clustering.classifier import Classifier
+from edgewise.stats.clustering.gaps import Cluster, join_pieces, rows_by_label
+from edgewise.stats.clustering.kmeans import kmeans
+
+MOST_PIECES = 40
+CELLS_A_PIECE = 40
+ALIGNING_CELLS = 8_000
+# The finest detail that counts, as a share of a bright marker's spread.
+DETAIL = 0.25
+# Clumps of antibody are rare, and brighten their markers together.
+RARE = 0.03
+CLUMP_CORRELATION = 0.35
+
+
+@dataclass(frozen=True)
+class Groups:
+    scale: Array
+    """(markers,) from values to units of the finest detail."""
+    offsets: Array
+    """(samples, markers) each sample's shift of level, in those units."""
+    classifier: Classifier | None
+    """None for a single group."""
+
+    @property
+    def count(self) -> int:
+        return len(self.classifier.centres) if self.classifier else 1
+
+    def assign(self, values: Array, sample: int) -> Array:
+        """(cells,) the group of each of one sample's (cells, markers) `values`, or `BETWEEN`."""
+        if self.classifier is None:
+            return np.zeros(len(values), np.int16)
+        return self.classifier.assign(values, self.scale, self.offsets[sample])
+
+    def aligned(self, values: Array, sample: Array) -> Array:
+        return np.ascontiguousarray(values * self.scale - self.offsets[sample], np.float32)
+
+    def labels(self, values: Array, sample: Array) -> Array:
+        """As `assign`, with a sample for each cell."""
+        if self.classifier is None:
+            return np.zeros(len(values), np.int16)
+        unchanged = np.ones_like(self.scale), np.zeros_like(self.scale)
+        return self.classifier.assign(self.aligned(values, sample), *unchanged)
+
+    def halved(self, values: Array, sample: Array, group: int) -> "Groups":
+        """With one group cut in two, gap or no gap. The new half comes last."""
+        aligned, labels = self.aligned(values, sample), self.labels(values, sample)
+        rows = [np.flatnonzero(labels == each) for each in range(self.count)]
+        if len(rows[group]) < 2 * CELLS_A_PIECE or not all(map(len, rows)):
+            return self
+        own = rows[group]
+        rows[group], *other = (own[half] for half in rows_by_label(kmeans(aligned[own], 2)))
+        clusters = [Cluster.of(aligned, each) for each in rows + other]
+        return replace(self, classifier=Classifier.of(clusters)) if other else self
+
+
+def find_groups(values: Array, sample: Array, samples: int, least_detail: float = 0) -> Groups:
+    """Of (cells, markers) `values`, whose ascending `sample` counts from 0 to below `samples`."""
+    means = _by_sample(values, sample, samples)
+    spread = (values - means[sample]).std(axis=0).clip(min=1e-9)
+    # Markers share one scale, so that a dim one's noise stays small, unless their units differ.
+    usual = np.clip(np.quantile(spread, 0.75), spread / 2, 4 * spread)
+    scale = 1 / np.maximum(DETAIL * usual, least_detail)
+    groups = Groups(scale, np.tile(values.mean(axis=0) * scale, (samples, 1)), None)
+    if sample[0] != sample[-1]:
+        every = -(-len(values) // ALIGNING_CELLS)
+        rough = _with_classifier(groups, values[::every], sample[::every])
+        groups = replace(groups, offsets=groups.offsets + _shifts(rough, values, sample))
+    return _with_classifier(groups, values, sample)
+
+
+def _with_classifier(groups: Groups, values: Array, sample: Array) -> Groups:
+    aligned = groups.aligned(values, sample)
+    pieces = kmeans(aligned, int(np.clip(len(values) // CELLS_A_PIECE, 1, MOST_PIECES)))
+    clusters = sorted(join_pieces(aligned, sample, pieces), key=lambda each: -len(each.rows))
+    clusters = [c for c in clusters if not _is_clump(c, clusters[0], len(values))]
+    return replace(groups, classifier=Classifier.of(clusters) if len(clusters) > 1 else None)
+
+
+def _is_clump(cluster: Cluster, largest: Cluster, cells: int) -> bool:
+    """Unlike a rare type of cell, it is smeared along a ray on which markers only get brighter."""
+    step = (cluster.mean - largest.mean) / np.sqrt(np.diag(largest.covariance) + 1)
+    bright = step > step.max() / 2
+    if len(cluster.rows) > RARE * cells or bright.sum() < 2 or step.min() < -step.max() / 3:
+        return False
+    covariance = cluster.covariance[np.ix_(bright, bright)]
+    shared = (covariance.sum() / covariance.trace() - 1) / (bright.sum() - 1)
+    return bool(shared > CLUMP_CORRELATION)
+
+
+def _shifts(groups: Groups, values: Array, sample: Array) -> Array:
+    """(samples, markers) from cells' distances to their own group, so that the mix plays no part."""
+    labels, samples = groups.labels(values, sample), len(groups.offsets)
+    known = labels >= 0
+    aligned, labels, sample = groups.aligned(values, sample)[known], labels[known], sample[known]
+    pairs = samples * groups.count
+    cell = sample * groups.count + labels
+    counts = np.bincount(cell, minlength=pairs).reshape(samples, -1)
+    sums = _by_sample(aligned, cell, pairs).reshape(samples, groups.count, -1) * counts[..., None]
+    # Least squares on samples and groups. A sample of few cells is drawn towards no shift.
+    sizes = counts.sum(axis=1, keepdims=True) + 10
+    shares = counts / sizes
+    centres = np.linalg.lstsq(
+        np.diag(counts.sum(axis=0)) - counts.T @ shares,
+        sums.sum(axis=0) - shares.T @ sums.sum(axis=1),
+    )[0]
+    return sums.sum(axis=1) / sizes - shares @ centres
+
+
+def _by_sample(values: Array, sample: Array, samples: int) -> Array:
+    """(samples, markers) means."""
+    sums = np.column_stack([np.bincount(sample, column, samples) for column in values.T])
+    return sums / np.bincount(sample, minlength=samples).clip(min=1)[:, None]
