@@ -83,7 +83,7 @@ def valley(values: Array, sample: Array, first: Cluster, second: Cluster) -> flo
     blur = max(1, BLUR * np.hypot(spread, length / 2))
     margin = spread + 2 * blur
     width = (length + 2 * margin) / BINS
-    counts = np.zeros((sample[-1] + 1, BINS))
+    counts = np.zeros((sample.max() + 1, BINS))
     for rows in (first.rows, second.rows):
         _count(values, rows, sample, (line / width).astype(np.float32), (low - margin) / width, counts)
     return _deepest(counts, blur / width, int(margin / width))

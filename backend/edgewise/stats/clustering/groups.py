@@ -61,14 +61,16 @@ class Groups:
 
 
 def find_groups(values: Array, sample: Array, samples: int, least_detail: float = 0) -> Groups:
-    """Of (cells, markers) `values`, whose ascending `sample` counts from 0 to below `samples`."""
+    """Of (cells, markers) `values`, whose `sample` counts from 0 to below `samples`."""
+    if not len(values):
+        return Groups(np.ones(values.shape[1]), np.zeros((samples, values.shape[1])), None)
     means = _by_sample(values, sample, samples)
     spread = (values - means[sample]).std(axis=0).clip(min=1e-9)
     # Markers share one scale, so that a dim one's noise stays small, unless their units differ.
     usual = np.clip(np.quantile(spread, 0.75), spread / 2, 4 * spread)
     scale = 1 / np.maximum(DETAIL * usual, least_detail)
     groups = Groups(scale, np.tile(values.mean(axis=0) * scale, (samples, 1)), None)
-    if sample[0] != sample[-1]:
+    if np.ptp(sample):
         every = -(-len(values) // ALIGNING_CELLS)
         rough = _with_classifier(groups, values[::every], sample[::every])
         groups = replace(groups, offsets=groups.offsets + _shifts(rough, values, sample))
