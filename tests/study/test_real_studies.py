@@ -45,7 +45,7 @@ def test_every_instrument_gives_markers_or_a_true_reason(shared):
             continue
         result = prepared(path)
         assert 0.6 * summary.rows < result.count <= summary.rows, path.name
-        assert inspected(path, clean=False).kept == summary.rows, path.name
+        assert inspected(path, clean=False, populations="none").kept == summary.rows, path.name
         assert len(result.markers) == MARKERS.get(path.name, len(result.markers)), path.name
         assert np.linalg.eigvalsh(result.correlation())[0] > 0, path.name
 
@@ -110,7 +110,7 @@ def test_the_sachs_workbooks_equal_the_table(shared, sachs_table):
 
 def test_the_bodenmiller_files_need_no_sheet(shared):
     folder = shared / "studies" / "bodenmiller_bcrxl"
-    result = prepared(sorted(folder.glob("*.fcs")))
+    result = prepared(sorted(folder.glob("*.fcs")), populations="none")
     assert set(result.markers) == set(
         pd.read_csv(folder / "panel.csv")["antigen"].str.replace("_", "-")
     )
@@ -123,7 +123,7 @@ def test_the_bodenmiller_files_need_no_sheet(shared):
 
 
 def test_the_west_nile_folder_brings_its_sheet(shared):
-    result = prepared(shared / "studies" / "wnv_mouse_cns")
+    result = prepared(shared / "studies" / "wnv_mouse_cns", populations="none")
     assert (result.count, len(result.markers)) == (169_004, 9)
     assert [sample.condition for sample in result.samples] == ["Mock"] * 6 + ["WNV"] * 6
     assert {sample.batch for sample in result.samples} == {"A", "B"}
@@ -138,7 +138,7 @@ def test_the_west_nile_folder_brings_its_sheet(shared):
     ],
 )
 def test_cell_exports(shared, name, markers, transform):
-    found = inspected(shared / "studies" / "exports" / f"{name}.csv")
+    found = inspected(shared / "studies" / "exports" / f"{name}.csv", populations="none")
     assert (found.ready, len(found.markers), found.transform) == (True, markers, transform)
 
 

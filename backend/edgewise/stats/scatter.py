@@ -1,8 +1,8 @@
 """Turns one sample's cells, chunk by chunk, into its scatter matrix."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -27,6 +27,19 @@ class Moments:
     """Outliers that count in `count` and `mean` but not in `scatter`."""
     corrections: tuple[Correction, ...] = ()
     """Those that these cells needed."""
+
+
+def combined(parts: Sequence[Any]) -> Moments:
+    """From the moments of groups of cells, each of which keeps its own centre."""
+    counts = [part.count for part in parts]
+    return Moments(
+        count=sum(counts),
+        degrees_of_freedom=sum(part.degrees_of_freedom for part in parts),
+        mean=np.average([part.mean for part in parts], axis=0, weights=counts),
+        scatter=np.add.reduce([part.scatter for part in parts]),
+        set_aside=sum(part.set_aside for part in parts),
+        corrections=tuple(dict.fromkeys(name for part in parts for name in part.corrections)),
+    )
 
 
 class Accumulator:

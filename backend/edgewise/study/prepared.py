@@ -60,6 +60,18 @@ class Cells:
     """(cells,) index into the samples."""
     covariates: Array
     """(cells, covariates) transformed."""
+    subgroup: Array | None = None
+    """(cells,) the finer group, where those of one sample were centred apart."""
+
+
+@dataclass(frozen=True)
+class Population:
+    name: str
+    markers: str
+    """As "CD3+ CD4+"."""
+    lineage: str | None
+    """The usual name of such cells, if Edgewise knows one."""
+    count: int
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -95,6 +107,8 @@ class CellSummary(_Measurements):
     kind: Literal["cells"] = "cells"
     covariates: tuple[str, ...] = ()
     """The columns that were adjusted for."""
+    populations: tuple[Population, ...] = ()
+    """Those that were found or labelled, if there were several and they were looked for."""
     floor_shares: tuple[float, ...] = ()
     """Each marker's share of values at or below zero, or at its floor."""
     spillover: Spillover | None = None

@@ -26,6 +26,7 @@ Role = Literal[
     "design",
     "population",
 ]
+MarkerClass = Literal["type", "state"]
 Cofactor = Annotated[float, Field(ge=1e-6, le=1e9)]
 
 
@@ -57,6 +58,14 @@ class FileLabels(Schema):
     condition: str | None = None
     donor: str | None = None
     batch: str | None = None
+
+
+class PopulationEdit(Schema):
+    name: str | None = Field(
+        None, min_length=1, max_length=200, description="Populations of one name are merged"
+    )
+    split: bool = Field(False, description="Into its finer groups or, if it has none, in two")
+    leave_out: bool = False
 
 
 class Range(Schema):
@@ -105,6 +114,14 @@ class Recipe(Schema):
         description="Correct cells for skew, outliers and values at the floor (on by default). "
         "Off gives the plain covariance",
     )
+    populations: Literal["auto", "none"] | None = Field(
+        None,
+        description="Find the types of cell, and judge links within them (auto unless robust is "
+        'off). "none" takes the cells as one type',
+    )
+    type_markers: Texts | None = Field(
+        None, description="The markers that tell types of cell apart; the others measure state"
+    )
     pool: bool = Field(
         False, description="Do not centre samples apart; their differences then make false links"
     )
@@ -129,6 +146,9 @@ class Recipe(Schema):
         {}, description="Changes to the files’ or the sample sheet’s columns"
     )
     sheet: dict[str, FileLabels] = Field({}, description="Changes to the sample sheet, by file")
+    population_edits: dict[str, PopulationEdit] = Field(
+        {}, description="Changes to the populations, by their names as found"
+    )
     ranges: dict[str, Range] = Field({}, description="Range gates, by column")
     polygons: list[Polygon] = Field([], max_length=500, description="Gates on two columns")
 
@@ -143,12 +163,17 @@ class Recipe(Schema):
         """A correction that is left unset is made, unless `robust` is off."""
         return self.robust is not False if choice is None else choice
 
+    @property
+    def finds_populations(self) -> bool:
+        return self.corrects() if self.populations is None else self.populations == "auto"
+
     def settled(self) -> "Recipe":
         """With the corrections spelled out, so that a saved copy does not rest on defaults."""
         return self.changed(
             robust=self.corrects(),
             split_stacked=self.corrects(self.split_stacked),
             clean=self.corrects(self.clean),
+            populations="auto" if self.finds_populations else "none",
         )
 
     def changed(self, **changes: Any) -> "Recipe":
@@ -166,6 +191,7 @@ def from_format_1(saved: Mapping[str, Any]) -> dict[str, Any]:
     """The same analysis in today's terms. Corrections left unset were on only under `auto`."""
     recipe, automatic = dict(saved), saved.get("transform", "auto") == "auto"
     recipe.setdefault("clean", False)
+    recipe.setdefault("populations", "none")
     if recipe.get("robust") is None and not automatic:
         recipe["robust"] = False
     if recipe.get("split_stacked") is None and automatic == (recipe.get("robust") is False):

@@ -36,7 +36,9 @@ class Classifier:
         within = np.average(spreads, axis=0, weights=np.sqrt(counts))
         projection = np.linalg.qr(np.linalg.solve(within, (means[1:] - means[0]).T))[0].T
         roots = np.linalg.cholesky(projection @ spreads @ projection.T)
-        penalties = 2 * np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1) - 2 * np.log(counts)
+        penalties = 2 * np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1) - 2 * np.log(
+            counts
+        )
         parts = projection, means @ projection.T, np.linalg.inv(roots), penalties
         return cls(*(np.ascontiguousarray(part, np.float32) for part in parts))
 

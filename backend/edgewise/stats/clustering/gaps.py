@@ -85,7 +85,9 @@ def valley(values: Array, sample: Array, first: Cluster, second: Cluster) -> flo
     width = (length + 2 * margin) / BINS
     counts = np.zeros((sample.max() + 1, BINS))
     for rows in (first.rows, second.rows):
-        _count(values, rows, sample, (line / width).astype(np.float32), (low - margin) / width, counts)
+        _count(
+            values, rows, sample, (line / width).astype(np.float32), (low - margin) / width, counts
+        )
     return _deepest(counts, blur / width, int(margin / width))
 
 

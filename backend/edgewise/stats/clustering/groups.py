@@ -97,7 +97,7 @@ def _is_clump(cluster: Cluster, largest: Cluster, cells: int) -> bool:
 
 
 def _shifts(groups: Groups, values: Array, sample: Array) -> Array:
-    """(samples, markers) from cells' distances to their own group, so that the mix plays no part."""
+    """(samples, markers) from cells' distances to their own group, whatever the mix."""
     labels, samples = groups.labels(values, sample), len(groups.offsets)
     known = labels >= 0
     aligned, labels, sample = groups.aligned(values, sample)[known], labels[known], sample[known]

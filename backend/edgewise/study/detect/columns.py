@@ -18,7 +18,7 @@ from edgewise.study.detect.vocabulary import (
     label_role,
     non_marker_reasons,
 )
-from edgewise.study.recipe import Role
+from edgewise.study.recipe import MarkerClass, Role
 from edgewise.study.study import Study, remembered
 
 # Of a dye's measures, earlier ones are preferred: areas, then those with the widest range.
@@ -37,6 +37,7 @@ class StudyColumn:
     role: Role = "marker"
     reason: str = ""
     cofactor: float | None = None
+    marker_class: MarkerClass | None = None
     insisted: bool = False
     """The user chose its role, so only a fault that prevents the fit overrules it."""
 

@@ -5,9 +5,8 @@ Both tables are model-labelled: a language model wrote them from textbook immuno
 
 import re
 from collections.abc import Mapping
-from typing import Literal
 
-MarkerClass = Literal["type", "state"]
+from edgewise.study.recipe import MarkerClass
 
 _STATE = re.compile(
     r"(p|pp|phospho|total|c|cleaved)?(stat\d|erk|mek|raf|akt|jnk|38|p38|44|p44|s6|70s6k|p70|90rsk"

@@ -13,6 +13,7 @@ from edgewise.study.plan.grouping import group_cells
 from edgewise.study.plan.overlap import count_cells_once
 from edgewise.study.plan.panel import choose_roles, shared_columns
 from edgewise.study.plan.plan import Plan
+from edgewise.study.plan.populations.stage import find_populations
 from edgewise.study.plan.scales import Scales
 from edgewise.study.plan.subset import draw_subset
 from edgewise.study.recipe import Recipe
@@ -57,6 +58,8 @@ STAGES = (
     screening.drop_constant,
     screening.drop_empty,
     screening.drop_redundant,
+    find_populations,
+    screening.report_dim,
     screening.report_saturated,
     design.report_size,
     design.report_centring,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, get_args
 
 from edgewise.core.phrases import listing
 from edgewise.reading.side_files import PanelSheet, SampleSheet
@@ -13,7 +13,7 @@ from edgewise.study.checks import Check, Findings, check
 from edgewise.study.detect.columns import StudyColumn, find_column
 from edgewise.study.detect.headers import fold
 from edgewise.study.detect.vocabulary import DNA_REASON, SCATTER_REASON, SIZE_REASON
-from edgewise.study.recipe import Recipe, Role
+from edgewise.study.recipe import MarkerClass, Recipe, Role
 
 SHEET_ROLES: dict[Role, tuple[str, ...]] = {
     "marker": ("marker", "node", "type", "state"),
@@ -155,6 +155,8 @@ def _with_sheet(panel: Panel, sheet: PanelSheet) -> Findings[Panel]:
             role = "ignore"
         if role:
             panel = panel.changed([column], role=role, reason="by the panel sheet")
+        if word in get_args(MarkerClass):
+            panel = panel.changed([column], marker_class=word)
         panel = panel.changed([column], name=row.marker or column.name, cofactor=row.cofactor)
     # A sheet that lists a few channels edits them; one that lists most is the whole panel.
     if 2 * len(listed & by_default) > len(by_default):

@@ -9,6 +9,7 @@ from edgewise.study.plan.gated import Gated
 from edgewise.study.plan.group import Group
 from edgewise.study.plan.grouping import Grouping
 from edgewise.study.plan.panel import Panel
+from edgewise.study.plan.populations.cell_types import CellTypes
 from edgewise.study.plan.scales import Scales
 from edgewise.study.plan.subset import NO_SUBSET, Subset
 from edgewise.study.recipe import Recipe
@@ -37,6 +38,8 @@ class Plan:
     incomplete: dict[Group, float] = field(default_factory=dict)
     """The share of cells with a missing value; empty if the subset has none."""
     floor_shares: dict[str, float] = field(default_factory=dict)
+    cell_types: CellTypes | None = None
+    """None where populations were not looked for."""
 
     @property
     def fewest_cells(self) -> int:

@@ -108,19 +108,23 @@ def drop_empty(plan: Plan) -> Findings[Plan]:
     shares = np.where(counts > 1, counts, 0) / len(values)
     by_key = {c.key: float(share) for c, share in zip(markers, shares, strict=True)}
     plan = replace(plan, floor_shares=by_key)
-
-    def described(columns: list[StudyColumn]) -> str:
-        each = (f"{c.name} ({percent(by_key[c.key])})" for c in columns)
-        return f"cells are at or below zero, or at the lowest value, for {listing(each)}."
-
     if empty := [c for c in markers if by_key[c.key] >= NEARLY_ALL and not c.insisted]:
-        text = f"Nearly all {described(empty)}"
+        text = f"Nearly all {_at_floor(plan, empty)}"
         plan = yield from _leave_out(plan, "no-signal", empty, "almost no signal", text)
-    if dim := [column for column in plan.panel.markers if by_key[column.key] > 0.5]:
+    return plan
+
+
+def report_dim(plan: Plan) -> Findings[Plan]:
+    if dim := [column for column in plan.panel.markers if plan.floor_shares[column.key] > 0.5]:
         remedy = plan.recipe.with_role("ignore", [column.key for column in dim])
-        text = f"Most {described(dim)} Links of such markers are harder to find."
+        text = f"Most {_at_floor(plan, dim)} Links of such markers are harder to find."
         yield check("mostly-zero", "warning", text, None, {"Leave them out": remedy})
     return plan
+
+
+def _at_floor(plan: Plan, columns: list[StudyColumn]) -> str:
+    each = (f"{c.name} ({percent(plan.floor_shares[c.key])})" for c in columns)
+    return f"cells are at or below zero, or at the lowest value, for {listing(each)}."
 
 
 def drop_redundant(plan: Plan) -> Findings[Plan]:

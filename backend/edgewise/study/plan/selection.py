@@ -55,9 +55,18 @@ def filter_by_labels(plan: Plan) -> Findings[Plan]:
             levels = [level for categories in found for level in categories]
             wanted = yield from matching_levels(name, values, levels, without)
             plan = keeping(plan, partial(_label_mask, column=column, wanted=wanted))
-        else:
+        elif name != found_population_filter(plan):
             yield plan.panel.unknown(name, without, grouping.filter_names())
     return plan
+
+
+def found_population_filter(plan: Plan) -> str | None:
+    """The key of `where` that picks among populations still to be found."""
+    for name in plan.recipe.where if plan.recipe.finds_populations else ():
+        known = plan.panel.find(name) or _label_key(plan.grouping, name, None)
+        if fold(name) == "population" and not known:
+            return name
+    return None
 
 
 def filter_by_ranges(plan: Plan) -> Findings[Plan]:

@@ -13,7 +13,7 @@ from edgewise.study.plan.cells import plan_cells
 from edgewise.study.plan.design import FEWEST_CELLS
 from edgewise.study.plan.expression.stages import plan_expression
 from edgewise.study.plan.plan import Plan
-from edgewise.study.prepared import Cells, CellSummary, Prepared, Sample
+from edgewise.study.prepared import Cells, CellSummary, Population, Prepared, Sample
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study
 from edgewise.study.summarise.expression import prepare_expression
@@ -34,14 +34,17 @@ def prepare(study: Study, recipe: Recipe, progress: Progress = silent) -> Prepar
 
 
 def _prepare_cells(plan: Plan, notes: tuple[Note, ...], progress: Progress) -> CellSummary:
-    summaries = summarise_samples(plan, progress)
+    summaries, unused = summarise_samples(plan, progress)
     samples = tuple(summary.sample for summary in summaries)
     _check_outcome(plan, samples)
-    unforeseen = sum(plan.kept().values()) - sum(sample.count for sample in samples)
+    unforeseen = (
+        sum(plan.kept().values()) - sum(sample.count for sample in samples) - unused.total()
+    )
     if unforeseen > 0 and not plan.incomplete:
         notes += (Note(text=lost_cells(plan, unforeseen)),)
     markers = plan.panel.markers
     values = np.concatenate([summary.values for summary in summaries], dtype=np.float32)
+    finer = any(len(set(summary.subgroup.tolist())) > 1 for summary in summaries)
     cells = Cells(
         values=values[:, : len(markers)],
         centred=np.concatenate([summary.centred for summary in summaries], dtype=np.float32),
@@ -49,6 +52,7 @@ def _prepare_cells(plan: Plan, notes: tuple[Note, ...], progress: Progress) -> C
             np.arange(len(samples), dtype=np.int32), [len(summary.values) for summary in summaries]
         ),
         covariates=values[:, len(markers) :],
+        subgroup=np.concatenate([summary.subgroup for summary in summaries]) if finer else None,
     )
     return CellSummary(
         markers=tuple(column.name for column in markers),
@@ -57,12 +61,26 @@ def _prepare_cells(plan: Plan, notes: tuple[Note, ...], progress: Progress) -> C
         recipe=plan.recipe.settled(),
         channels=tuple(column.header.channel for column in markers),
         covariates=tuple(column.name for column in plan.panel.covariates),
+        populations=_populations(plan, samples),
         floor_shares=tuple(plan.floor_shares[column.key] for column in markers),
         spillover=plan.compensation.between(markers),
-        steps=describe_steps(plan, samples),
+        steps=describe_steps(plan, samples, unused),
         citations=citations(plan, samples),
         notes=notes + default_notes(plan),
     )
+
+
+def _populations(plan: Plan, samples: tuple[Sample, ...]) -> tuple[Population, ...]:
+    found = plan.cell_types.populations if plan.cell_types else []
+    merged = []
+    for name in dict.fromkeys(each.name for each in found):
+        own = [each for each in found if each.name == name and not each.left_out]
+        if count := sum(sample.count for sample in samples if sample.population == name):
+            markers = " or ".join(each.markers for each in own)
+            merged.append(
+                Population(name, markers, own[0].lineage if len(own) == 1 else None, count)
+            )
+    return tuple(merged)
 
 
 def _check_outcome(plan: Plan, samples: tuple[Sample, ...]) -> None:

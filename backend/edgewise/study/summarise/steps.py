@@ -1,6 +1,6 @@
 """What was done to the cells, as sentences for a methods section."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from edgewise.core.messages import Note
@@ -11,6 +11,8 @@ from edgewise.study.plan.panel import NOT_CHOSEN
 from edgewise.study.plan.plan import Plan
 from edgewise.study.plan.selection import filter_clauses
 from edgewise.study.prepared import Sample
+from edgewise.study.summarise.population_steps import describe_populations
+from edgewise.study.summarise.subgroups import Unused
 
 EVERY = 10_000
 LOGICLE_CITATION = (
@@ -23,8 +25,11 @@ COPULA_CITATION = (
 )
 
 
-def describe_steps(plan: Plan, samples: tuple[Sample, ...]) -> tuple[str, ...]:
-    return (*_cells(plan, samples), *_values(plan), *_adjustments(plan))
+def describe_steps(
+    plan: Plan, samples: tuple[Sample, ...], unused: Counter[Unused]
+) -> tuple[str, ...]:
+    cells = _cells(plan, sum(sample.count for sample in samples) + unused.total())
+    return (*cells, *_values(plan), *describe_populations(plan, unused), *_adjustments(plan))
 
 
 def citations(plan: Plan, samples: tuple[Sample, ...]) -> tuple[str, ...]:
@@ -60,9 +65,8 @@ def lost_cells(plan: Plan, count: int) -> str:
     return f"{cause} excluded {counted(count, 'cell')}."
 
 
-def _cells(plan: Plan, samples: tuple[Sample, ...]) -> Iterator[str]:
+def _cells(plan: Plan, kept: int) -> Iterator[str]:
     recipe = plan.recipe
-    kept = sum(sample.count for sample in samples)
     if plan.left_out:
         # Counted, not named: links carry this text, and a file's name can be a patient's.
         yield f"It left out {counted(len(plan.left_out), 'file')}."

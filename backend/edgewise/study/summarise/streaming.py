@@ -1,8 +1,8 @@
 """Reads every kept cell once, chunk by chunk, into its sample's scatter matrix."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial, reduce
 from math import ceil
 from threading import Lock
@@ -11,31 +11,32 @@ import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.core.progress import Progress
-from edgewise.core.threads import Piece, map_on_threads, thread_count
+from edgewise.core.threads import Outcome, Piece, map_on_threads, thread_count
 from edgewise.stats.scatter import Accumulator
 from edgewise.study.plan.compensation import LinearReader
-from edgewise.study.plan.group import Group, sample_labels
+from edgewise.study.plan.group import Group
 from edgewise.study.plan.plan import Plan
-from edgewise.study.prepared import Sample
 from edgewise.study.study import chunks, random_rows
+from edgewise.study.summarise.subgroups import (
+    Summary,
+    Tube,
+    Unused,
+    by_population,
+    by_subgroup,
+    joined,
+    subgroups_of,
+)
 from edgewise.study.transforms import MOST_RANK_KNOTS, NormalScores
 
 PILOT_CELLS = 4_096
+MIXED_PILOT_CELLS = 16_384
 
 # Takes and gives (cells, markers then covariates), and may overwrite what it takes.
 ChunkStep = Callable[[Array], Array]
 
 
-@dataclass(frozen=True)
-class Summary:
-    sample: Sample
-    values: Array
-    """Its part of the random subset: markers, then covariates."""
-    centred: Array
-
-
-def summarise_samples(plan: Plan, progress: Progress) -> list[Summary]:
-    """Of the samples that have enough complete cells."""
+def summarise_samples(plan: Plan, progress: Progress) -> tuple[list[Summary], Counter[Unused]]:
+    """Of each population in each tube that has enough complete cells, and the events not used."""
     total, done, lock = sum(group.count for group in plan.groups), 0, Lock()
 
     def advance(cells: int) -> None:
@@ -49,7 +50,13 @@ def summarise_samples(plan: Plan, progress: Progress) -> list[Summary]:
     shown = list(zip(plan.groups, parts, strict=True))
     samples = [dict(shown)] if plan.recipe.pool else [{group: part} for group, part in shown]
     summarise = partial(_summarise, plan, chunk_steps(plan), advance)
-    return list(filter(None, map_on_threads(summarise, samples)))
+    outcomes = map_on_threads(summarise, samples)
+    summaries = by_population(plan, [summary for own, _ in outcomes for summary in own])
+    return summaries, sum((unused for _, unused in outcomes), Counter())
+
+
+def new_accumulator(plan: Plan, pilot: Array) -> Accumulator:
+    return Accumulator(pilot, len(plan.panel.markers), robust=plan.scales.robust)
 
 
 def chunk_steps(plan: Plan) -> list[ChunkStep]:
@@ -79,57 +86,61 @@ def _complete_cells(values: Array) -> Array:
     return values if known.all() else values[known.all(axis=1)]
 
 
-def _through(steps: list[ChunkStep], values: Array) -> Array:
+def through(steps: list[ChunkStep], values: Array) -> Array:
     return reduce(lambda chunk, step: step(chunk), steps, values)
 
 
 def _summarise(
     plan: Plan, steps: list[ChunkStep], advance: Callable[[int], None], subsets: dict[Group, Array]
-) -> Summary | None:
-    """One sample from these groups. Its own rules are learned on a pilot, before the pass."""
+) -> tuple[list[Summary], Counter[Unused]]:
+    """One tube from these groups. Its own rules are learned on a pilot, before the pass."""
     groups, ranked = list(subsets), plan.scales.scale == "rank"
     readers = {g: plan.compensation.reader(g.table, plan.panel.measured) for g in groups}
-    shown = np.concatenate(list(subsets.values()))
-    pilot = _through(steps, _pilot(readers, shown, MOST_RANK_KNOTS if ranked else PILOT_CELLS))
-    if len(pilot) < plan.fewest_cells:
-        return None
-    if ranked:
-        steps = [*steps, _in_place(NormalScores(pilot).apply)]
-        pilot = steps[-1](pilot)
-    accumulator = Accumulator(pilot, len(plan.panel.markers), robust=plan.scales.robust)
 
-    def read(piece: tuple[Group, slice]) -> Array:
+    def sort(parts: dict[Group, Array]) -> tuple[Array, Array]:
+        cells = {group: through(steps, values) for group, values in parts.items()}
+        subgroups = [subgroups_of(plan, group, values) for group, values in cells.items()]
+        return joined(list(cells.values())), np.concatenate(subgroups)
+
+    mixed = plan.cell_types and any(len(plan.cell_types.rules[g][0].subgroups) > 1 for g in groups)
+    wanted = MOST_RANK_KNOTS if ranked else MIXED_PILOT_CELLS if mixed else PILOT_CELLS
+    pilot = sort(_pilot(readers, subsets, wanted))
+    if len(pilot[0]) < plan.fewest_cells:
+        return [], Counter()
+    rank = _in_place(NormalScores(pilot[0]).apply) if ranked else np.asarray
+    tube = Tube(plan, groups, partial(new_accumulator, plan), rank(pilot[0]), pilot[1])
+
+    def read(piece: tuple[Group, slice]) -> list[tuple[int, Array]]:
         group, places = piece
         advance(places.stop - places.start)
-        return _through(steps, readers[group].read(group.at(places)))
+        cells, subgroups = sort({group: readers[group].read(group.at(places))})
+        return list(by_subgroup(rank(cells), subgroups))
 
     pieces = [(g, places) for g in groups for places in chunks(g.count, len(readers[g].sources))]
     spare_core = len(plan.groups) < thread_count()
-    for cells in _one_ahead(read, pieces) if spare_core else map(read, pieces):
-        accumulator.add(cells)
-    moments, shown = accumulator.moments(), _through(steps, shown)
-    sample = Sample(
-        groups[0].name if len(groups) == 1 else "All cells",
-        **vars(moments),
-        **sample_labels(groups),
-    )
-    return Summary(sample, shown, accumulator.centre(shown))
+    for chunk in _one_ahead(read, pieces) if spare_core else map(read, pieces):
+        for subgroup, cells in chunk:
+            tube.add(subgroup, cells)
+    shown, subgroups = sort(subsets)
+    return tube.summaries(rank(shown), subgroups), tube.unused
 
 
-def _pilot(readers: dict[Group, LinearReader], shown: Array, wanted: int) -> Array:
+def _pilot(
+    readers: dict[Group, LinearReader], subsets: dict[Group, Array], wanted: int
+) -> dict[Group, Array]:
     """From the random subset where that has enough cells, which spares a pass over the file."""
-    total = sum(group.count for group in readers)
-    if len(shown) >= min(wanted, total):
-        return shown[random_rows(len(shown), wanted)]
-    return np.concatenate(
-        [
-            reader.read(group.at(random_rows(group.count, ceil(wanted * group.count / total))))
-            for group, reader in readers.items()
-        ]
-    )
+    total, shown = sum(group.count for group in readers), sum(map(len, subsets.values()))
+    if shown >= min(wanted, total):
+        chosen = np.isin(np.arange(shown), random_rows(shown, wanted))
+        masks = np.split(chosen, np.cumsum([len(own) for own in subsets.values()])[:-1])
+        return {g: own[mask] for (g, own), mask in zip(subsets.items(), masks, strict=True)}
+    return {
+        group: reader.read(group.at(random_rows(group.count, ceil(wanted * group.count / total))))
+        for group, reader in readers.items()
+    }
 
 
-def _one_ahead(read: Callable[[Piece], Array], pieces: list[Piece]) -> Iterator[Array]:
+def _one_ahead(read: Callable[[Piece], Outcome], pieces: list[Piece]) -> Iterator[Outcome]:
     """Reads the next chunk on another thread while the caller sums the last."""
     with ThreadPoolExecutor(1) as pool:
         coming = pool.submit(read, pieces[0])

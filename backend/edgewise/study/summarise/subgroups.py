@@ -1,17 +1,37 @@
 """Sorts a tube's cells into subgroups as they stream by, and sums each one apart."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
 
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.stats.scatter import BLOCK_CELLS, Accumulator
-from edgewise.study.plan.group import Group
+from edgewise.reading.table import number_repeats
+from edgewise.stats.scatter import BLOCK_CELLS, Accumulator, Moments, combined
+from edgewise.study.plan.group import Group, sample_labels
 from edgewise.study.plan.plan import Plan
+from edgewise.study.plan.populations.cell_types import ALL_CELLS
+from edgewise.study.prepared import Sample
 
 # A subgroup with fewer cells in the random pilot waits for its first cells of the pass instead.
 FEWEST_PILOT_CELLS = 500
 MOST_WAITING_CELLS = 8_192
+# Beyond those that centring and adjusting use up.
+FEWEST_IN_SUBGROUP = 3
+
+Unused = Literal["between", "left out", "too few"]
+
+
+@dataclass(frozen=True)
+class Summary:
+    sample: Sample
+    values: Array
+    """Its part of the random subset: markers, then covariates."""
+    centred: Array
+    subgroup: Array
 
 
 def subgroups_of(plan: Plan, group: Group, values: Array) -> Array:
@@ -54,14 +74,103 @@ class Part:
             self.finish()
 
     def finish(self) -> Accumulator:
-        cells = _joined(self._waiting)
+        if self._accumulator and not self._waiting:
+            return self._accumulator
+        cells = joined(self._waiting)
         self._accumulator = self._accumulator or self._start(cells)
         self._accumulator.add(cells)
         self._waiting, self._held = [], 0
         return self._accumulator
 
 
-def _joined(pieces: Sequence[Array]) -> Array:
-    if len(pieces) < 2:
-        return pieces[0] if pieces else np.empty((0, 0))
+class Tube:
+    """The parts of one tube, or of all tubes when they are pooled."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        groups: list[Group],
+        start: Callable[[Array], Accumulator],
+        pilot: Array,
+        subgroups: Array,
+    ) -> None:
+        self._plan, self._groups = plan, groups
+        self._owners = plan.cell_types.owners if plan.cell_types else {}
+        self._parts = defaultdict[int, Part](partial(Part, start))
+        for subgroup, cells in by_subgroup(pilot, subgroups):
+            if not self._why_unused(subgroup):
+                self._parts[subgroup] = Part(start, cells)
+        self.unused = Counter[Unused]()
+
+    def add(self, subgroup: int, cells: Array) -> None:
+        if reason := self._why_unused(subgroup):
+            self.unused[reason] += len(cells)
+        else:
+            self._parts[subgroup].add(cells)
+
+    def summaries(self, shown: Array, subgroups: Array) -> list[Summary]:
+        """One for each subgroup, with its cells among those `shown`."""
+        summaries = []
+        fewest = self._plan.fewest_cells + FEWEST_IN_SUBGROUP * (len(self._parts) > 1)
+        for subgroup, part in sorted(self._parts.items()):
+            if part.count < fewest:
+                self.unused["too few"] += part.count
+                continue
+            accumulator, own = part.finish(), subgroups == subgroup
+            sample = self._sample(subgroup, accumulator.moments())
+            centred = accumulator.centre(shown[own])
+            summaries.append(Summary(sample, shown[own], centred, subgroups[own]))
+        return summaries
+
+    def _why_unused(self, subgroup: int) -> Unused | None:
+        if subgroup < 0:
+            return "between"
+        return "left out" if self._owners and self._owners[subgroup].left_out else None
+
+    def _sample(self, subgroup: int, moments: Moments) -> Sample:
+        groups, labels = self._groups, sample_labels(self._groups)
+        name = groups[0].name if len(groups) == 1 else ALL_CELLS
+        population = self._owners[subgroup].name if self._owners else ALL_CELLS
+        if population not in (ALL_CELLS, labels["population"]):
+            tube = name if labels["population"] is None else labels.get("origin")
+            name = population if len(groups) > 1 else f"{tube} {population}"
+            labels["population"] = population
+        return Sample(name, **vars(moments), **labels)
+
+
+def by_population(plan: Plan, summaries: list[Summary]) -> list[Summary]:
+    """Joins the subgroups of each population in each tube, which keep their own centres."""
+    if plan.cell_types is None:
+        return summaries
+    alike = defaultdict(list)
+    for summary in summaries:
+        sample = summary.sample
+        whole = plan.cell_types.labelled and sample.origin
+        alike[whole or sample.name, sample.population].append(summary)
+    order = {name: at for at, name in enumerate(plan.cell_types.names)}
+    tubes = {tube: at for at, tube in enumerate(dict.fromkeys(s.sample.origin for s in summaries))}
+    parts = list(alike.values())
+    if not plan.cell_types.labelled:
+        parts.sort(
+            key=lambda own: (
+                tubes[own[0].sample.origin],
+                order.get(own[0].sample.population or "", 0),
+            )
+        )
+    return [
+        Summary(
+            replace(own[0].sample, **vars(combined([each.sample for each in own])), name=name),
+            np.concatenate([each.values for each in own]),
+            np.concatenate([each.centred for each in own]),
+            np.concatenate([each.subgroup for each in own]),
+        )
+        for own, name in zip(
+            parts, number_repeats(own[0].sample.name for own in parts), strict=True
+        )
+    ]
+
+
+def joined(pieces: Sequence[Array]) -> Array:
+    if len(pieces) == 1:
+        return pieces[0]
     return np.concatenate([piece.T for piece in pieces], axis=1).T

@@ -61,7 +61,9 @@ class Finder:
     def within_labels(self, types: Columns, states: Columns) -> list[CellType]:
         """The user's labels, each with any subgroups inside it."""
         self._rules, self._rows, self._count = {}, {}, 0
-        codes, labels = pd.factorize(np.array([g.label("population") or "" for g in self.plan.groups]))
+        codes, labels = pd.factorize(
+            np.array([g.label("population") or "" for g in self.plan.groups])
+        )
         of_cell = codes[self.plan.subset.group]
         rules = [
             self._add_rule(label, np.flatnonzero(of_cell == code), types, states)
@@ -76,7 +78,9 @@ class Finder:
 
     def split(self, parent: CellType) -> list[CellType]:
         """Into its subgroups or, if it has only one, in two. Too few cells stay whole."""
-        label = next(at for at, rule in self._rules.items() if parent.subgroups[0] in rule.subgroups)
+        label = next(
+            at for at, rule in self._rules.items() if parent.subgroups[0] in rule.subgroups
+        )
         rule, rows, subgroups = self._rules[label], self._rows[label], parent.subgroups
         if len(subgroups) == 1:
             cells = self._of(rule.columns, rows), self._tube[rows]

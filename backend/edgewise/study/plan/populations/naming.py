@@ -59,7 +59,8 @@ class Profiles:
     def signatures(self) -> list[str]:
         """As "CD3+ CD4+": what each group has, and what more it takes to tell it from the rest."""
         signs = self.signs()
-        order = np.lexsort((-self.contrast, [family_of(name) is None for name in self.names]))
+        minor = np.array([family_of(name) is None for name in self.names])
+        order = np.lexsort((-self.contrast, minor))
         marks = [sorted(order[own[order] > 0][:MOST_WORDS]) for own in signs]
         named = []
         for group, own in enumerate(marks):
