@@ -23,6 +23,7 @@ LETTER_WIDTH = 0.62
 UPRIGHT_LABELS_UP_TO = 16
 LABELLED_HUBS = 30
 SIGNS = {"positive": POSITIVE, "negative": NEGATIVE}
+OPPOSED = "opposed"
 CHANGES = {
     "gained": SERIES[2],
     "stronger": SERIES[0],
@@ -57,7 +58,11 @@ def write_svg(network: Network, display: Display) -> bytes:
         caption = f"Within {network.name}. {caption}"
     elif network.populations:
         caption = f"Within populations. {caption}"
-    between = network.table(display).lines_between if display.between else []
+    table = network.table(display)
+    between = table.lines_between if display.between else []
+    caption += (
+        " Pink links differ in sign by population." if table.opposed[table.lines].any() else ""
+    )
     caption += " Dashed grey lines are links only between populations." if len(between) else ""
     caption += "" if network.convergence.settled else " This fit has not converged."
     caption += f" {get_model(network.model).caveat}"
@@ -143,7 +148,11 @@ def _draw_edges(
         look = "negative" if strength < 0 else "positive"
         if isinstance(network.estimate, Difference):
             look = network.estimate.change[row]
-        colour, width = (SIGNS | CHANGES)[look], node * (0.12 + 0.45 * weight)
+        look = OPPOSED if table.opposed[row] else look
+        colour, width = (
+            (SIGNS | CHANGES | {OPPOSED: SERIES[3]})[look],
+            node * (0.12 + 0.45 * weight),
+        )
         head = 3.2 * width + node / 2
         path, tip, heading = _curve(places[pair], circular, (node + 2 + head) * arrow)
         group = _add(layer, "g", opacity=0.25 + 0.7 * weight)

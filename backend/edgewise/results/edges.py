@@ -93,6 +93,11 @@ class EdgeTable(Judgement):
                 row[np.isin(self._codes(self.pairs), self._codes(drawn))] = sign
         return signs
 
+    @cached_property
+    def opposed(self) -> Array:
+        """Whether some population has the link with the other sign."""
+        return np.asarray((self.signs_by_population * self.strength < 0).any(axis=0))
+
     def population_columns(self) -> dict[str, Array]:
         if not self.populations:
             return {}

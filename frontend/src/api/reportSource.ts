@@ -3,13 +3,16 @@ import type { FitName, Source } from "./source";
 const NOT_STORED = "This is not in the offline file. Open the study in Edgewise.";
 
 type Fields = Record<string, unknown>;
+type Answers = Record<string, { question: Fields; answer: unknown }[]>;
 
 /** What edgewise.exports.report writes into the file. */
 export type Report = {
   title: string | null;
   view: string;
   fits: FitName[];
-  views: Record<string, Record<string, { question: Fields; answer: unknown }[]>>;
+  views: Record<string, Answers>;
+  /** By population of the first fit. */
+  own_views: Record<string, Answers>;
   analyses: Record<string, Fields>;
   methods: Source["methods"];
 };
@@ -31,7 +34,11 @@ export function reportSource(report: Report): Source {
   return {
     access: "report",
     async view(fitId, name, asked) {
-      const found = report.views[fitId]?.[name]?.find(({ question }) => answers(question, asked));
+      const { population, ...rest } = asked as { population?: string };
+      const own = population === undefined ? undefined : report.own_views[population];
+      const found = (own ?? report.views[fitId])?.[name]?.find(({ question }) =>
+        answers(question, own ? rest : asked),
+      );
       if (!found) throw new Error(NOT_STORED);
       return found.answer;
     },

@@ -28,6 +28,8 @@ export type AnalysisQuestion<Name extends keyof Analyses> = Analyses[Name] exten
 
 /** The fit that views and analyses are about, unless they name another. */
 export const FitIdContext = createContext("");
+/** The population of that fit whose own network the views are about; null for the whole. */
+export const PopulationContext = createContext<string | null>(null);
 
 /** A running job is asked after again as soon as the server's short wait ends. */
 export const JOB_WAIT_SECONDS = 0.5;
@@ -55,8 +57,10 @@ export function useView<Name extends keyof Views>(
   { fitId, enabled = true, keepPrevious }: ViewSettings = {},
 ) {
   const mainId = use(FitIdContext);
+  const population = use(PopulationContext);
+  const asked = population && !fitId ? { ...question, population } : question;
   return useQuery<ViewAnswer<Name>>({
-    ...viewOptions(useSource(), fitId ?? mainId, name, question),
+    ...viewOptions(useSource(), fitId ?? mainId, name, asked as ViewQuestion<Name>),
     enabled,
     placeholderData: keepPrevious ? (previous) => previous : undefined,
   });

@@ -7,10 +7,11 @@ import { partsFor } from "./features";
 import { withDistinctTitles } from "./fits/names";
 import { Heading } from "./Heading";
 import { Inspector } from "./Inspector";
+import { PopulationChooser } from "./PopulationChooser";
 import { Sliders } from "./Sliders";
 import { EdgeTable } from "./table/EdgeTable";
 import { OWN_TABS } from "./tabs";
-import { TAB } from "./viewKeys";
+import { POPULATION, TAB } from "./viewKeys";
 import "./result.css";
 
 type Props = Pick<Result, "fitId" | "title" | "fit"> & {
@@ -21,17 +22,24 @@ type Props = Pick<Result, "fitId" | "title" | "fit"> & {
 /** The result page, for the owner, a link's holder and the offline report alike. */
 export function Explorer({ fitId, title, fits, fit }: Props) {
   const query = useView("graph", undefined, { fitId });
-  const network = query.data;
+  const whole = query.data;
+  const own = useView("own-graphs", undefined, { fitId, enabled: !!whole?.own_networks.length });
+  const populations = own.data?.graphs;
+  const [chosen] = useViewState(POPULATION);
+  const network = whole?.own_networks.includes(chosen)
+    ? populations?.find(({ population }) => population === chosen)
+    : whole;
   const data = useMemo(() => {
-    if (!network) return undefined;
+    if (!whole || !network) return undefined;
     const named = withDistinctTitles(fits);
     const name = named.find(({ id }) => id === fitId)?.title ?? network.title;
-    return { fitId, title, name, fit, network, others: named.filter(({ id }) => id !== fitId) };
-  }, [fitId, title, fits, fit, network]);
+    const others = named.filter(({ id }) => id !== fitId);
+    return { fitId, title, name, fit, network, whole, populations, others };
+  }, [fitId, title, fits, fit, network, whole, populations]);
   return (
     <div className="explorer">
       <title>{`${title} · Edgewise`}</title>
-      <Loaded query={{ data, error: query.error }} label="Drawing the network">
+      <Loaded query={{ data, error: query.error ?? own.error }} label="Drawing the network">
         {(result) => (
           <ResultProvider result={result}>
             <Heading />
@@ -51,6 +59,7 @@ function Workspace() {
   const options = tabs.map(({ id, title }) => ({ value: id, label: title }));
   return (
     <>
+      <PopulationChooser />
       <Tabs label="Views" value={tab.id} options={options} onChange={setTab} />
       <div className="workspace" role="tabpanel" aria-label={tab.title}>
         <div className="stack stage">

@@ -18,6 +18,7 @@ function sizes(network: Network): string[] {
     count(markers.length, "marker"),
     samples > 1 ? count(samples, "sample") : "",
     conditions.length > 1 ? count(conditions.length, "condition") : (conditions[0] ?? ""),
+    network.own_networks.length ? count(network.populations.length, "population") : "",
     donors > 1 ? count(donors, "donor") : "",
   ].filter(Boolean);
 }

@@ -1,14 +1,23 @@
 import { useMemo } from "react";
 import { useViewState } from "../state/address";
-import { Boundary, Card, Checkbox } from "../ui";
-import { usePlacement, useResult, useShown } from "./context";
+import { Boundary, Card, Checkbox, MUTED, SERIES } from "../ui";
+import { usePlacement, usePopulations, useResult, useShown } from "./context";
 import { captionOf, legendOf, lineOf } from "./drawing";
 import { partsFor } from "./features";
 import { GraphCard, useMainHeight } from "./GraphCard";
 import { LayoutControls } from "./LayoutControls";
-import { UNDERLAID } from "./viewKeys";
+import { pairCode } from "./pairs";
+import { linksBetween, whereItHolds } from "./populations";
+import { BETWEEN, UNDERLAID } from "./viewKeys";
 
 export const NOTES_ID = "notes";
+const OPPOSED = { label: "Sign differs by population", colour: SERIES[3] };
+const ONLY_BETWEEN = {
+  label: "Only between populations",
+  colour: MUTED,
+  weight: 0.6,
+  dashed: true,
+};
 
 export function NetworkTab() {
   const { network } = useResult();
@@ -39,20 +48,44 @@ function MainGraph() {
   const shown = useShown();
   const [underlaid, setUnderlaid] = useViewState(UNDERLAID);
   const underlay = underlaid ? network.reference?.arcs : undefined;
+  const [showsBetween, setBetween] = useViewState(BETWEEN);
+  const { each, holding } = usePopulations();
+  const lines = useMemo(() => {
+    if (!network.own_networks.length) return shown.lines.map(lineOf);
+    const within = shown.lines.map((pair) => {
+      const [line, holds] = [lineOf(pair), holding.get(pairCode(pair.source, pair.target))];
+      const hint = each.length ? `${line.hint}, ${whereItHolds(holds, each.length)}` : line.hint;
+      return { ...line, hint, colour: holds?.opposed ? OPPOSED.colour : line.colour };
+    });
+    const between = (showsBetween ? linksBetween(network, shown) : []).map((link) => ({
+      ...link,
+      ...ONLY_BETWEEN,
+      hint: "linked only between populations",
+    }));
+    return [...within, ...between];
+  }, [network, shown, each, holding, showsBetween]);
+  const keys = [OPPOSED, ONLY_BETWEEN].filter((key) =>
+    lines.some(({ colour }) => colour === key.colour),
+  );
   return (
     <GraphCard
       label="Network"
       main
       cornered
       {...usePlacement()}
-      lines={useMemo(() => shown.lines.map(lineOf), [shown])}
+      lines={lines}
       underlay={underlay}
       height={useMainHeight()}
-      legend={legendOf(network, underlay !== undefined)}
+      legend={[...legendOf(network, underlay !== undefined), ...keys]}
       caption={captionOf(network, shown)}
       toolbar={
         <>
           <LayoutControls />
+          {network.between.length > 0 && (
+            <Checkbox checked={showsBetween} onChange={setBetween}>
+              Between populations
+            </Checkbox>
+          )}
           {network.reference && (
             <Checkbox checked={underlaid} onChange={setUnderlaid}>
               Reference

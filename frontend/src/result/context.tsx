@@ -1,9 +1,10 @@
 import { createContext, type ReactNode, use, useMemo } from "react";
-import { type Fit, FitIdContext, type FitName } from "../api";
+import { type Fit, FitIdContext, type FitName, PopulationContext } from "../api";
 import type { GraphNode, Selection } from "../graph";
 import { setView, useViewState } from "../state/address";
 import type { Point } from "../state/viewKey";
 import { applyThresholds, type Network, type Shown, type Thresholds } from "./pairs";
+import { type Holding, holdings, type OwnNetwork, ownNetworks } from "./populations";
 import { COMPANIONS, DELTA, LAYOUT, PICK, PLACES, RATE, RULE, THRESHOLD } from "./viewKeys";
 
 export type Result = {
@@ -12,7 +13,11 @@ export type Result = {
   title: string;
   /** Of this fit, told apart from the others. */
   name: string;
+  /** On screen: the whole, or the population that the reader chose. */
   network: Network;
+  whole: Network;
+  /** Each population's own, once they have loaded. */
+  populations?: Network[];
   /** The study's other finished fits that this reader may see. */
   others: FitName[];
   /** Only for the owner: the study's id, and the recipe and options of this fit. */
@@ -21,6 +26,8 @@ export type Result = {
 
 const ResultContext = createContext<Result | null>(null);
 const ShownContext = createContext<Shown | null>(null);
+type Populations = { each: OwnNetwork[]; holding: Map<number, Holding> };
+const PopulationsContext = createContext<Populations | null>(null);
 
 /** What does not change as the reader explores. */
 export function useResult(): Result {
@@ -30,6 +37,11 @@ export function useResult(): Result {
 /** What follows the sliders. */
 export function useShown(): Shown {
   return use(ShownContext) as Shown;
+}
+
+/** Each population's own network, and where each pair holds. They follow the sliders too. */
+export function usePopulations(): Populations {
+  return use(PopulationsContext) as Populations;
 }
 
 /** The sliders as the reader set them, for `applyThresholds` on another fit. */
@@ -81,12 +93,20 @@ export function usePlacement() {
 
 export function ResultProvider({ result, children }: { result: Result; children: ReactNode }) {
   const thresholds = useThresholds();
-  const { network } = result;
+  const { network, populations } = result;
   const shown = useMemo(() => applyThresholds(network, thresholds), [network, thresholds]);
+  const own = useMemo(() => {
+    const each = ownNetworks(populations ?? [], thresholds);
+    return { each, holding: holdings(shown, each) };
+  }, [populations, thresholds, shown]);
   return (
     <FitIdContext value={result.fitId}>
       <ResultContext value={result}>
-        <ShownContext value={shown}>{children}</ShownContext>
+        <PopulationContext value={network.population}>
+          <ShownContext value={shown}>
+            <PopulationsContext value={own}>{children}</PopulationsContext>
+          </ShownContext>
+        </PopulationContext>
       </ResultContext>
     </FitIdContext>
   );

@@ -62,15 +62,20 @@ export function unsettledWarning(network: Network): string {
   return network.convergence.settled ? "" : " This fit has not converged.";
 }
 
-/** The rule behind the picture, so that an exported figure explains itself. */
+/** What is drawn, and by what rule, so that an exported figure explains itself. */
 export function captionOf(network: Network, shown: Shown): string {
+  const scope = network.population ?? (network.own_networks.length ? "populations" : "");
+  return `${scope && `Within ${scope}. `}${ruleOf(network, shown)}.${unsettledWarning(network)}`;
+}
+
+export function ruleOf(network: Network, shown: Shown): string {
   const { threshold, rate } = shown;
   const event = eventOf(network, shown);
   let text = `Edges at a ${network.path ? "penalty" : "score"} of ${threeDigits(threshold)}`;
   if (rate !== null) text = `False-discovery rate ${wholePercent(rate)} for ${event}`;
   else if (hasProbabilities(network))
     text = `Probability above ${wholePercent(threshold)} of ${event}`;
-  return `${text}.${unsettledWarning(network)}`;
+  return text;
 }
 
 export function ruleName(rule: string): string {

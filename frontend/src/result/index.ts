@@ -7,3 +7,5 @@ export * from "./GraphCard";
 export * from "./LayoutControls";
 export { useMainFigure } from "./mainFigure";
 export * from "./pairs";
+export * from "./populations";
+export { POPULATION, TAB } from "./viewKeys";

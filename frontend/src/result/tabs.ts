@@ -21,7 +21,7 @@ export const OWN_TABS: Tab[] = [
     id: "fits",
     title: "Side by side",
     order: 30,
-    appliesTo: (network) => ofLinks(network) && !network.wide,
+    appliesTo: (network) => ofLinks(network) && !network.wide && !network.population,
     Component: SideBySideTab,
   },
 ];

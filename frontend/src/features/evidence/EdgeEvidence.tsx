@@ -12,21 +12,24 @@ import "./evidence.css";
 type Evidence = ViewAnswer<"edge">;
 
 export default function EdgeEvidence(props: EdgeProps) {
-  const { expression, measure, samples } = useResult().network;
+  const { expression, measure, samples, own_networks } = useResult().network;
   return (
     <Loaded query={usePair(props).evidence} label="Gathering the evidence">
       {(evidence) => (
         <div className="stack">
           <Posterior evidence={evidence} />
-          <h3>The {expression ? "samples" : "cells"} behind it</h3>
+          <h3>
+            The {expression ? "samples" : "cells"} behind it
+            {evidence.population && `, in ${evidence.population}`}
+          </h3>
           <div className="densities">
             <Chart figure={evidence.raw} />
             <Chart figure={evidence.residual} />
           </div>
           <p className="muted small">
-            {samples > 1 &&
+            {(samples > 1 || own_networks.length > 0) &&
               !expression &&
-              "Each sample is moved to the common mean, as in the fit. "}
+              `Each sample${own_networks.length ? " and population" : ""} is moved to the common mean, as in the fit. `}
             The second plot has {heldFixed(evidence.held_fixed)} regressed out. A direct link keeps
             its slope there; an indirect one goes flat. Here the correlation goes from{" "}
             {decimal(evidence.marginal)} (marginal) to {decimal(evidence.partial)} (partial).

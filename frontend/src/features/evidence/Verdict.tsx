@@ -8,7 +8,7 @@ export default function Verdict(props: EdgeProps) {
   const { delta } = useShown();
   const { pair, inReference, evidence } = usePair(props);
   const { lower = null, upper = null, extras = {} } = pair?.edge ?? {};
-  const marginal = pair?.edge.marginal ?? evidence.data?.marginal;
+  const marginal = (extras.strength_in ? null : pair?.edge.marginal) ?? evidence.data?.marginal;
   const facts: [string, string][] = [];
   if (!(pair?.edge.tested ?? evidence.data?.tested ?? true)) {
     return (
@@ -49,6 +49,8 @@ export default function Verdict(props: EdgeProps) {
     <div className="stack">
       <p>
         {verdict(`${props.source} and ${props.target}`, pair, network.deltas.length ? delta : null)}
+        {extras.strength_in &&
+          ` These figures are from ${extras.strength_in}, where it shows most, and allow for having looked in ${network.own_networks.length} populations.`}
         {!network.convergence.settled && " The fit has not converged, so this may change."}
       </p>
       <Facts facts={facts} />

@@ -1,4 +1,5 @@
 import { useAnalysis, useSource, useView, type ViewAnswer } from "../../api";
+import { useResult } from "../../result";
 import { Button, Card, count, Loaded, Notice } from "../../ui";
 import { type Check, CheckCard, cardId, VerdictIcon } from "./CheckCard";
 import { RefitCard } from "./RefitCard";
@@ -29,7 +30,9 @@ type Props = {
 function Checks({ trust, moved, stored }: Props) {
   const sensitivity = useAnalysis("sensitivity");
   const replicates = useAnalysis("replicates");
-  const answered = [...trust.checks, sensitivity.answer, replicates.answer?.check];
+  const { population } = useResult().network;
+  const refits = population ? [] : [sensitivity.answer, replicates.answer?.check];
+  const answered = [...trust.checks, ...refits];
   return (
     <div className="stack">
       {stored && (
@@ -42,30 +45,36 @@ function Checks({ trust, moved, stored }: Props) {
       {trust.checks.map((check) => (
         <CheckCard key={check.key} check={check} />
       ))}
-      {moved && !stored && (
-        <Notice>The refits below use the fit’s own thresholds, not your sliders.</Notice>
-      )}
-      <RefitCard
-        question="Would other assumptions give other links?"
-        invitation="Fits again on ranks and, where the model has one, under a sparser and a denser prior."
-        analysis={sensitivity}
-        check={sensitivity.answer}
-      >
-        {!sensitivity.answer && (
-          <div>
-            <Button onClick={() => sensitivity.start({})}>Try other assumptions</Button>
-          </div>
-        )}
-      </RefitCard>
-      {trust.replicate_models.length > 0 && (
-        <RefitCard
-          question={`How many ${trust.row_noun}s do I need?`}
-          invitation={`Fits smaller, separate sets of your ${trust.row_noun}s, and compares each with the whole.`}
-          analysis={replicates}
-          check={replicates.answer?.check}
-        >
-          <ReplicateForm trust={trust} last={replicates.question} onStart={replicates.start} />
-        </RefitCard>
+      {population ? (
+        <Notice>To try other assumptions or fewer cells, choose all populations.</Notice>
+      ) : (
+        <>
+          {moved && !stored && (
+            <Notice>The refits below use the fit’s own thresholds, not your sliders.</Notice>
+          )}
+          <RefitCard
+            question="Would other assumptions give other links?"
+            invitation="Fits again on ranks and, where the model has one, under a sparser and a denser prior."
+            analysis={sensitivity}
+            check={sensitivity.answer}
+          >
+            {!sensitivity.answer && (
+              <div>
+                <Button onClick={() => sensitivity.start({})}>Try other assumptions</Button>
+              </div>
+            )}
+          </RefitCard>
+          {trust.replicate_models.length > 0 && (
+            <RefitCard
+              question={`How many ${trust.row_noun}s do I need?`}
+              invitation={`Fits smaller, separate sets of your ${trust.row_noun}s, and compares each with the whole.`}
+              analysis={replicates}
+              check={replicates.answer?.check}
+            >
+              <ReplicateForm trust={trust} last={replicates.question} onStart={replicates.start} />
+            </RefitCard>
+          )}
+        </>
       )}
     </div>
   );

@@ -5,7 +5,14 @@ import { Button, CopyButton, Dialog, ErrorNotice, Loaded } from "../../ui";
 import { useResult } from "../context";
 import { useDisplay, useExport, useSave } from "./saving";
 
-type Offer = { title: string; use: string; formats: Record<string, string>; offline?: boolean };
+type Offer = {
+  title: string;
+  use: string;
+  formats: Record<string, string>;
+  offline?: boolean;
+  /** Of every population's own network. */
+  each?: boolean;
+};
 
 const OFFERS: Offer[] = [
   {
@@ -18,6 +25,12 @@ const OFFERS: Offer[] = [
     title: "Edge table",
     use: "Each pair’s probability, strength and interval",
     formats: { csv: "CSV", xlsx: "Excel" },
+  },
+  {
+    title: "By population",
+    use: "A row for each pair in each population’s own network",
+    formats: { csv: "CSV", xlsx: "Excel" },
+    each: true,
   },
   {
     title: "For Cytoscape",
@@ -38,11 +51,12 @@ const OFFERS: Offer[] = [
 ];
 
 export function ExportDialog({ onClose }: { onClose: () => void }) {
-  const { network } = useResult();
+  const { network, whole } = useResult();
   const { access } = useSource();
-  const save = useSave();
+  const [save, saveEach] = [useSave(), useSave({ population: null, by_population: true })];
   const offers = OFFERS.filter(
-    ({ offline, formats }) =>
+    ({ offline, formats, each }) =>
+      (!each || whole.own_networks.length > 0) &&
       (offline || access !== "report") &&
       (network.deltas.length || !formats.nc) &&
       // A recipe names the files.
@@ -51,7 +65,7 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
   return (
     <Dialog title="Export" width={680} onClose={onClose}>
       <ul className="listing">
-        {offers.map(({ title, use, formats }) => (
+        {offers.map(({ title, use, formats, each }) => (
           <li key={title}>
             <div>
               <h3>{title}</h3>
@@ -61,8 +75,11 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
               <Button
                 key={format}
                 aria-label={`${title}: ${label}`}
-                busy={save.isPending && save.variables === format}
-                onClick={() => save.mutate(format)}
+                busy={
+                  (each ? saveEach : save).isPending &&
+                  (each ? saveEach : save).variables === format
+                }
+                onClick={() => (each ? saveEach : save).mutate(format)}
               >
                 {label}
               </Button>
@@ -70,7 +87,7 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
           </li>
         ))}
       </ul>
-      <ErrorNotice error={save.error} />
+      <ErrorNotice error={save.error ?? saveEach.error} />
       <Methods onSave={() => save.mutate("txt")} />
     </Dialog>
   );

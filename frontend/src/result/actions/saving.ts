@@ -5,7 +5,7 @@ import { useViewState, viewQuery } from "../../state/address";
 import { useCompanions, useResult, useShown, useThresholds } from "../context";
 import { mainFigure } from "../mainFigure";
 import { referenceSentence, selectionSentence } from "../methods";
-import { LAYOUT, PLACES } from "../viewKeys";
+import { BETWEEN, LAYOUT, PLACES } from "../viewKeys";
 
 /** What is on screen, in the server's terms. */
 export function useDisplay(): Display {
@@ -14,7 +14,10 @@ export function useDisplay(): Display {
   const [layout] = useViewState(LAYOUT);
   const [moved] = useViewState(PLACES[layout]);
   const [companions] = useCompanions();
+  const [between] = useViewState(BETWEEN);
   return {
+    population: useResult().network.population,
+    between,
     delta: shown.rule === null ? null : shown.delta,
     rule: shown.rule,
     threshold: shown.rate === null && threshold !== null ? shown.threshold : null,
@@ -31,9 +34,9 @@ export function useExport() {
   const { fitId, network } = useResult();
   const shown = useShown();
   const display = useDisplay();
-  return async (format: string) => {
+  return async (format: string, changes: Display = {}) => {
     if (format !== "txt" || !source.methods)
-      return source.export(fitId, format, { ...display, view: viewQuery() });
+      return source.export(fitId, format, { ...display, ...changes, view: viewQuery() });
     const [before, after] = source.methods[network.population ?? ""];
     const moving = [selectionSentence(network, shown), referenceSentence(network, shown)];
     return new Blob([[before, ...moving, after].filter(Boolean).join(" ")]);
@@ -41,14 +44,14 @@ export function useExport() {
 }
 
 /** `mutate(extension)` saves it. */
-export function useSave() {
+export function useSave(changes?: Display) {
   const { title, network } = useResult();
   const fetchFile = useExport();
-  const name = `${title} ${network.model}`;
+  const name = [title, changes ? "by population" : network.population, network.model].join(" ");
   return useMutation({
     mutationFn: async (format: string) =>
       format === "svg" || format === "png"
         ? savePicture(await mainFigure(), name, format)
-        : saveFile(await fetchFile(format), name, format),
+        : saveFile(await fetchFile(format, changes), name, format),
   });
 }

@@ -1,8 +1,9 @@
 import { memo } from "react";
 import { decimal, percent, signColour } from "../../ui";
-import { select, useResult } from "../context";
+import { select, usePopulations, useResult } from "../context";
 import { threeDigits } from "../drawing";
-import type { Pair } from "../pairs";
+import { type Pair, pairCode } from "../pairs";
+import { whereItHolds } from "../populations";
 
 export const ROW_HEIGHT = 36;
 
@@ -24,7 +25,8 @@ function secondOpinion({ edge: { extras, rank }, probability, arrow }: Pair): st
 }
 
 export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }: Props) {
-  const { markers } = useResult().network;
+  const { markers, own_networks: own } = useResult().network;
+  const holds = usePopulations().holding.get(pairCode(pair.source, pair.target));
   const { sure, strength, edge } = pair;
   const names = [markers[pair.source], markers[pair.target]];
   const label = names.join(pair.arrow ? " → " : " – ");
@@ -40,6 +42,12 @@ export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }
         <button type="button" title={label} aria-pressed={selected}>
           {pair.known ? <mark title={`${label}, in the reference`}>{label}</mark> : label}
         </button>
+        {pair.shown && own.length > 0 && holds && (
+          <span className="aside muted where" title={holds.names.join(", ")}>
+            {holds.opposed ? "signs differ " : ""}
+            {whereItHolds(holds, own.length)}
+          </span>
+        )}
       </th>
       <td className="number">
         {!edge.tested ? "not tested" : sure === null ? threeDigits(pair.score) : percent(sure)}
