@@ -8,9 +8,11 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from edgewise.examples.sachs import EXAMPLE
 from tests.browser.driving import LAPTOP, chromium
 from tests.servers import running_server
 
+PUBLISHED = EXAMPLE.published.model_dump(mode="json", exclude_unset=True)
 # A first fit compiles its kernels.
 PATIENCE_MS = 120_000
 # Chromium logs every refusal by the API, which the page shows as a message.
@@ -69,9 +71,10 @@ def page(new_page):
 
 @pytest.fixture(scope="session")
 def sachs_fit(server):
-    """The example's default fit. Tests share it, so they leave its study as it is."""
+    """The example's published fit. Tests share it, so they leave its study as it is."""
     study = server.ask("POST", "/api/examples/sachs")
-    return server.fit(study["id"], **study["suggested"])
+    server.ask("PATCH", f"/api/studies/{study['id']}", json={"recipe": PUBLISHED})
+    return server.fit(study["id"])
 
 
 @pytest.fixture(scope="session")

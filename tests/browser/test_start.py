@@ -102,6 +102,9 @@ def test_an_example_is_one_click_from_its_graph(page):
     example.click()
     page.locator("[data-marker]").first.wait_for()
     expect(page.locator("[data-marker]")).to_have_count(11)
+    page.get_by_role("button", name="Show the published analysis").click()
+    expect(page.get_by_role("button", name="Use the default protections")).to_be_visible()
+    expect(page.get_by_role("row", name="erk – akt")).to_contain_text("0.85")
 
 
 def test_a_study_is_renamed_and_deleted(page, server):

@@ -9,7 +9,7 @@ def card(page, question):
 
 def test_the_owner_runs_the_checks_and_a_colleague_reads_them(server, page, new_page):
     study = server.ask("POST", "/api/examples/sachs")
-    fit = server.fit(study["id"], **study["suggested"])
+    fit = server.fit(study["id"], transform="log", log_offset=10, robust=False)
     page.goto(f"/fits/{fit['id']}")
     page.get_by_role("tab", name="Can I trust this?").click()
     expect(card(page, "Has the calculation settled?")).to_contain_text("4 independent runs agree")

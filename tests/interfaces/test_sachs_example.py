@@ -19,8 +19,8 @@ def test_the_example_holds_the_published_cells_and_consensus(
     assert set(EXAMPLE.reference.pairs) == set(read_reference(sachs_consensus).pairs)
 
 
-def test_the_example_opens_on_the_baseline_cells(tmp_path):
-    network = edgewise.fit(EXAMPLE.write(tmp_path), recipe=EXAMPLE.recipe)
+def test_the_published_analysis_is_of_the_baseline_cells(tmp_path):
+    network = edgewise.fit(EXAMPLE.write(tmp_path), recipe=EXAMPLE.published)
     strengths = network.edges().set_index(["source", "target"])["partial_correlation"]
     assert network.prepared.count == 853
     assert strengths["erk", "akt"] == pytest.approx(0.85, abs=0.02)

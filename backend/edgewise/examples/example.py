@@ -19,6 +19,8 @@ class Example:
     """Writes the study's files into a folder."""
     simulated: bool = True
     recipe: Recipe = field(default_factory=Recipe)
+    published: Recipe | None = None
+    """The analysis in the literature, where that is not the default."""
     reference: Reference | None = None
     request: dict[str, Any] = field(default_factory=dict)
     """The flat options of the fit that it opens on."""

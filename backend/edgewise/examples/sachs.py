@@ -12,6 +12,7 @@ from edgewise.examples.example import Example
 from edgewise.reading.reference import Reference
 from edgewise.study.recipe import Recipe
 
+BASELINE = {"condition": ["cd3_cd28"]}
 CONSENSUS = {
     "erk": ["akt"],
     "mek": ["erk"],
@@ -38,8 +39,8 @@ EXAMPLE = Example(
     credit="Sachs, Perez, Pe'er, Lauffenburger and Nolan 2005, Science 308:523",
     write=write,
     simulated=False,
-    # The published analysis: the plain covariance of ln(x + 10).
-    recipe=Recipe(transform="log", log_offset=10, robust=False, where={"condition": ["cd3_cd28"]}),
+    recipe=Recipe(where=BASELINE),
+    published=Recipe(transform="log", log_offset=10, robust=False, where=BASELINE),
     reference=Reference(
         name="Sachs consensus",
         pairs=[(source, target) for source, targets in CONSENSUS.items() for target in targets],

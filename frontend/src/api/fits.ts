@@ -17,6 +17,10 @@ export function useModels() {
   });
 }
 
+export function useExamples() {
+  return useQuery({ queryKey: ["examples"], queryFn: () => unwrap(api.GET("/api/examples")) });
+}
+
 export function useSession() {
   return useQuery({ queryKey: ["session"], queryFn: () => unwrap(api.GET("/api/session")) });
 }

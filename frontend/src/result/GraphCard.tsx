@@ -12,8 +12,10 @@ function onResize(listener: () => void) {
 
 /** Fills the window under the header and sliders, or overflows it where markers need the room. */
 export function useMainHeight(): number {
-  const needed = Math.max(440, 11.5 * useResult().network.markers.length);
-  return useSyncExternalStore(onResize, () => Math.min(820, Math.max(needed, innerHeight - 390)));
+  const { markers, own_networks: own } = useResult().whole;
+  const needed = Math.max(440, 11.5 * markers.length);
+  const above = own.length ? 450 : 390;
+  return useSyncExternalStore(onResize, () => Math.min(820, Math.max(needed, innerHeight - above)));
 }
 
 type Props = GraphProps & {

@@ -5,6 +5,7 @@ import { Badge, count, Notice } from "../ui";
 import { Actions } from "./actions/Actions";
 import { useResult } from "./context";
 import { NOTES_ID } from "./NetworkTab";
+import { PublishedAnalysis } from "./PublishedAnalysis";
 import type { Network } from "./pairs";
 import { TAB } from "./viewKeys";
 
@@ -41,7 +42,7 @@ export function SettledBadge({ network }: { network: Network }) {
 }
 
 export function Heading() {
-  const { title, network } = useResult();
+  const { title, network, fit } = useResult();
   const warnings = network.notes.filter(({ level }) => level === "warning");
   const notes = network.notes.length - warnings.length;
   return (
@@ -61,6 +62,7 @@ export function Heading() {
         </div>
         <Actions />
       </div>
+      {fit?.example && <PublishedAnalysis fit={fit} />}
       {!network.convergence.settled && (
         <Notice level="warning">
           <strong>This fit has not converged.</strong> Another run could give other edges, so treat

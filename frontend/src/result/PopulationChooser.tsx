@@ -13,7 +13,7 @@ export function PopulationChooser() {
   if (!names.length) return null;
   const [chosen, rest] = [network.population ?? "", names.slice(MOST_BUTTONS)];
   return (
-    <div className="row population-chooser">
+    <div className="row">
       <span className="muted small">The network within</span>
       <Segmented
         label="Population"

@@ -1,14 +1,11 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { ArrowRight, LoaderCircle } from "lucide-react";
-import { api, createFit, unwrap } from "../api";
+import { api, createFit, unwrap, useExamples } from "../api";
 import { navigate } from "../state/address";
 import { ErrorNotice, Loaded } from "../ui";
 
 export function Examples() {
-  const examples = useQuery({
-    queryKey: ["examples"],
-    queryFn: () => unwrap(api.GET("/api/examples")),
-  });
+  const examples = useExamples();
   const open = useMutation({
     async mutationFn(name: string) {
       const study = await unwrap(api.POST("/api/examples/{name}", { params: { path: { name } } }));

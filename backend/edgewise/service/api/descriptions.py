@@ -78,6 +78,7 @@ def describe_fit(fit: JobRow, *, by_link: bool = False) -> FitInfo:
         **fields,
         study_id=fit.study_id,
         study_name=fit.study.name,
+        example=fit.study.example,
         model=fit.name,
         title=get_model(fit.name).title if fit.name else "Default model",
         recipe=recipe,

@@ -76,6 +76,8 @@ class ExampleInfo(Schema):
     title: str
     sentence: str
     credit: str
+    recipe: Recipe
+    published: Recipe | None = Field(description="The analysis in the literature, if it differs")
 
 
 class StudyFile(Schema):
@@ -136,6 +138,7 @@ class JobInfo(Schema):
 class FitInfo(JobInfo):
     study_id: str
     study_name: str
+    example: str | None
     model: str | None = Field(description="Null while Edgewise has yet to choose")
     title: str = Field(description="The model's title")
     recipe: Recipe

@@ -52,6 +52,4 @@ def groups_figure(network: Network, pair: list[int]) -> Figure | None:
         axis(shortened(network.markers[at]), showgrid=False, showline=True, zeroline=False)
         for at in pair
     )
-    return figure(
-        "The groups that make it: each population's mean", [dots], xaxis=x, yaxis=y, height=300
-    )
+    return figure("The groups that make it", [dots], xaxis=x, yaxis=y, height=300)

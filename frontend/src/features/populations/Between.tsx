@@ -19,7 +19,8 @@ function Groups({ source, target, strength }: EdgeProps & { strength: number }) 
       <h3>Linked only between populations</h3>
       <p>
         With the cells mixed, these two would seem linked, with a strength of {decimal(strength)}.
-        That comes from the populations’ different levels, and not from the cells within one.
+        That comes from the populations’ different levels, and not from the cells within one. Each
+        dot is a population’s mean, and its bars are one standard deviation.
       </p>
       <Loaded query={useView("edge", { source, target })}>
         {({ groups }) => groups && <Chart figure={groups} />}

@@ -32,7 +32,7 @@ export default function InEachPopulation({ source, target }: EdgeProps) {
           : "No population shows it on its own."}
       </p>
       <Scroll label="Strength in each population" maxHeight={330}>
-        <table className="in-each">
+        <table className="table in-each">
           <thead>
             <tr>
               <th scope="col">Population</th>

@@ -35,7 +35,7 @@ export default function PopulationsTab() {
   return (
     <Card
       title="Each population’s own network"
-      description={`${rule}. Blue is positive and orange negative. Few cells show few links, so a link that is missing in one is not shown to differ.`}
+      description={`${rule}. Blue is positive and orange negative. A small population may miss a link for want of cells: click the link to see its interval in each.`}
       actions={<PictureButtons title="Each population" picture={picture} />}
     >
       <div ref={grid} className="small-multiples">

@@ -1,0 +1,114 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import norm
+
+import edgewise
+from edgewise.cli import main
+from edgewise.core.errors import InputError
+from edgewise.examples import blood
+from edgewise.stats.posterior import Posterior
+from edgewise.stats.selection import best_of
+
+NAMES = np.array(list(blood.TYPES))
+PLANTED = {frozenset(pair): np.array(by_type) for pair, by_type in blood.LINKS.items()}
+
+
+@pytest.fixture(scope="module")
+def cells():
+    return blood.simulate().rename(columns={"type": "population"}).drop(columns=list(blood.SURFACE))
+
+
+@pytest.fixture(scope="module")
+def network(cells):
+    return edgewise.fit(cells)
+
+
+def by_pair(table):
+    return {frozenset((row.source, row.target)): row for row in table.itertuples()}
+
+
+def test_the_whole_has_every_planted_link_and_says_where_it_holds(network):
+    edges = by_pair(network.edges().query("selected"))
+    assert edges.keys() == PLANTED.keys()
+    for pair, row in edges.items():
+        assert row.probability > 0.99
+        assert set(row.holds_in.split("; ")) == set(NAMES[PLANTED[pair] != 0])
+    lone, flipped = edges[frozenset(("pBtk", "pPLCg2"))], edges[frozenset(("pStat1", "pStat3"))]
+    assert (lone.strength_in, lone.opposite_in) == ("B", "")
+    assert lone.partial_correlation == pytest.approx(0.45, abs=0.05)
+    assert {flipped.strength_in, flipped.opposite_in} == {"B", "Monocyte"}
+    assert edges[frozenset(("pAkt", "pS6"))].strength_in == ""
+
+
+def test_each_population_has_its_own_strengths(network):
+    table = network.edges(by_population=True)
+    assert len(table) == 5 * 66
+    for at, name in enumerate(NAMES):
+        for pair, row in by_pair(table[table["population"] == name]).items():
+            planted = PLANTED[pair][at] if pair in PLANTED else 0
+            assert row.partial_correlation == pytest.approx(planted, abs=0.08)
+    with pytest.raises(InputError, match="Choose one of: CD4 T"):
+        network.within("Platelets")
+
+
+def test_a_link_between_populations_is_what_the_mixed_cells_give(cells, network):
+    mixed = np.arcsinh(cells[list(blood.SIGNALS)] / 5)
+    precision = np.linalg.inv((mixed - mixed.groupby(cells["donor"]).transform("mean")).cov())
+    a, b = map(blood.SIGNALS.index, ("pp38", "pStat1"))
+    row = by_pair(network.edges())[frozenset(("pp38", "pStat1"))]
+    expected = -precision[a, b] / np.sqrt(precision[a, a] * precision[b, b])
+    assert row.probability < 0.1
+    assert row.between_only == pytest.approx(expected, abs=0.04)
+    groups = edgewise.view(network, "edge", source="pp38", target="pStat1").groups.data[0]
+    assert groups["text"][np.argmax(groups["x"])] == "Monocyte"
+
+
+def test_many_small_populations_without_links_make_no_edge():
+    rng = np.random.default_rng(0)
+    cells = pd.DataFrame(rng.normal(size=(30 * 80 + 12, 8)), columns=list("abcdefgh"))
+    cells["population"] = [f"type {at // 80}" for at in range(len(cells))]
+    network = edgewise.fit(cells)
+    assert len(network.populations) == 30
+    assert network.edges()["probability"].max() < 0.5
+    assert any("No network is given for type 30" in note.text for note in network.notes)
+
+
+@given(st.floats(0.1, 0.5), st.floats(0.01, 0.05), st.integers(1, 10), st.floats(0.05, 0.5))
+def test_picking_the_best_divides_the_odds(mean, spread, candidates, delta):
+    draws = norm.ppf((np.arange(4000) + 0.5) / 4000, mean, spread).reshape(4, -1, 1)
+    whole = Posterior(draws, np.ones(1), Posterior.from_draws(draws).sizes)
+    above = (np.abs(draws) > delta).mean()
+    expected = above / (above + candidates * (1 - above))
+    picked = best_of(whole, candidates)
+    assert (np.abs(picked.draws) > delta).mean() == pytest.approx(expected, abs=0.005)
+    assert picked.probability(delta)[0] == pytest.approx(expected, abs=0.06)
+
+
+def test_populations_are_stored_and_exported(network, tmp_path):
+    network.save(tmp_path / "saved")
+    again = edgewise.load(tmp_path / "saved")
+    pd.testing.assert_frame_equal(
+        again.edges(by_population=True), network.edges(by_population=True)
+    )
+    edgewise.export(again, tmp_path / "b.csv", population="B")
+    assert by_pair(pd.read_csv(tmp_path / "b.csv").query("selected")).keys() == {
+        pair for pair, by_type in PLANTED.items() if by_type[3]
+    }
+    edgewise.export(again, tmp_path / "b.txt", population="B")
+    assert "one population alone: B." in (tmp_path / "b.txt").read_text()
+    edgewise.export(again, tmp_path / "all.svg", between=True)
+    dashed = (tmp_path / "all.svg").read_text().count("stroke-dasharray")
+    assert dashed == network.edges()["between_only"].count() > 0
+
+
+def test_the_command_line_lists_each_population(cells, tmp_path, capfd):
+    cells.to_csv(tmp_path / "cells.csv", index=False)
+    main(["fit", str(tmp_path / "cells.csv"), "--model", "glasso", "--by-population"])
+    table = pd.read_csv(io.StringIO(capfd.readouterr().out))
+    strong = table.query("source == 'pBtk' and target == 'pPLCg2' and partial_correlation > 0.2")
+    assert list(strong["population"]) == ["B"]
