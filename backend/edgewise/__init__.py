@@ -7,7 +7,18 @@ from edgewise.core.errors import EdgewiseError, InputError, LimitError
 from edgewise.version import __version__
 
 if TYPE_CHECKING:
-    from edgewise.library import Network, Recipe, analyse, compare, export, fit, inspect, load, view
+    from edgewise.library import (
+        Network,
+        Recipe,
+        analyse,
+        compare,
+        export,
+        fit,
+        inspect,
+        load,
+        populations,
+        view,
+    )
 
 __all__ = [
     "EdgewiseError",
@@ -22,6 +33,7 @@ __all__ = [
     "fit",
     "inspect",
     "load",
+    "populations",
     "view",
 ]
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from inspect import getdoc, signature
 from os import PathLike
 from pathlib import Path
@@ -21,12 +22,24 @@ from edgewise.results.network import Network
 from edgewise.results.storage import read_network
 from edgewise.study.inspection import inspect_study
 from edgewise.study.overview import Inspection
+from edgewise.study.populations import label_cells
 from edgewise.study.recipe import Layout, Recipe, Transform, saved_request
 from edgewise.study.study import Study, open_study
 from edgewise.views.catalog import analyses, views
 from edgewise.workflow import checked, parse_request, run_fit
 
-__all__ = ["Network", "Recipe", "analyse", "compare", "export", "fit", "inspect", "load", "view"]
+__all__ = [
+    "Network",
+    "Recipe",
+    "analyse",
+    "compare",
+    "export",
+    "fit",
+    "inspect",
+    "load",
+    "populations",
+    "view",
+]
 
 Data = Source | Iterable[Source]
 File = str | PathLike[str]
@@ -188,6 +201,46 @@ def inspect(data: Data, **options: Any) -> Inspection:
     side_files, flat = _sort_options(options)
     recipe = parse_request(flat).recipe
     return inspect_study(_open(data, side_files, silent), recipe)
+
+
+@dataclass(frozen=True, repr=False)
+class FoundPopulations:
+    table: pd.DataFrame
+    """A row a population: its markers, suggested lineage, finer groups, cells and share."""
+    medians: pd.DataFrame
+    """Populations by markers, transformed."""
+    shares: pd.DataFrame
+    """Samples by populations."""
+    labels: pd.Series
+    """A name for each input row, file after file; missing where an event was not kept."""
+
+    def __repr__(self) -> str:
+        return self.table.to_string(index=False)
+
+
+@_takes_input_as_fit
+def populations(data: Data, **options: Any) -> FoundPopulations:
+    """The types of cell that `fit` would find: their `table`, `medians`, `shares` and `labels`.
+
+    Parameters
+    ----------
+    data
+        As in `fit`.
+    """
+    side_files, flat = _sort_options(options)
+    recipe = parse_request(flat).recipe
+    found, labels = label_cells(_open(data, side_files, silent), recipe)
+    names = pd.Index([row.name for row in found.rows], name="population")
+    shown = ["markers", "lineage", "groups", "cells", "share", "left_out"]
+    table = pd.DataFrame([row.model_dump() for row in found.rows], names)[shown]
+    unknown = [float("nan")] * len(found.markers)
+    index = data.index if isinstance(data, pd.DataFrame) and len(data) == len(labels) else None
+    return FoundPopulations(
+        table.reset_index(),
+        pd.DataFrame([row.medians or unknown for row in found.rows], names, found.markers),
+        pd.DataFrame([row.shares for row in found.rows], names, found.samples).T,
+        pd.Series(labels, index, name="population"),
+    )
 
 
 def load(path: File) -> Network:

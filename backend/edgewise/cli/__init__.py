@@ -16,6 +16,7 @@ COMMANDS = {
     "compare": ("networks", "Find what changed between two conditions"),
     "analyse": ("networks", "Fit, then run an analysis that needs further fits"),
     "inspect": ("inspection", "Show what Edgewise understands of the files"),
+    "populations": ("inspection", "Find the types of cell, and print a row for each as CSV"),
     "example": ("example", "Write an example's files into a folder"),
     "worker": ("server", "Run fits for a lab server"),
     "backup": ("server", "Save a server's studies, results and links in one file"),

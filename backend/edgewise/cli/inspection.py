@@ -1,14 +1,18 @@
-"""`inspect`."""
+"""`inspect` and `populations`."""
 
 import argparse
 import json
+import sys
 
 import pandas as pd
 
 from edgewise import library
 from edgewise.cli.flags import add_input_flags
 from edgewise.cli.terminal import printable, say
+from edgewise.core.phrases import counted
+from edgewise.exports.spreadsheets import as_csv
 from edgewise.study.overview import Inspection
+from edgewise.study.plan.populations.cell_types import UNASSIGNED
 
 
 def inspect(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
@@ -23,6 +27,15 @@ def inspect(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
         print("\n".join(map(printable, _description(inspection).splitlines())))
     for check in inspection.checks:
         say(f"{'Note' if check.level == 'info' else check.level.capitalize()}: {check.sentence}")
+
+
+def populations(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
+    add_input_flags(parser)
+    values = vars(parser.parse_intermixed_args(arguments))
+    found = library.populations(values.pop("files"), **values)
+    sys.stdout.buffer.write(as_csv(found.table))
+    if unassigned := int((found.labels == UNASSIGNED).sum()):
+        say(f"Note: {counted(unassigned, 'event')} fitted no population.")
 
 
 def _description(inspection: Inspection) -> str:

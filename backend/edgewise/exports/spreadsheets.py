@@ -12,7 +12,11 @@ FORMULA_START = r"^(?=[=+\-@\t\r])"
 
 
 def write_csv(network: Network, display: Display) -> bytes:
-    table = network.ranked(display, by_population=display.by_population, marks=True)
+    return as_csv(network.ranked(display, by_population=display.by_population, marks=True))
+
+
+def as_csv(table: pd.DataFrame) -> bytes:
+    table = table.copy()
     for name in table.select_dtypes(object):
         # Spreadsheets run a cell that starts like a formula, unless an apostrophe leads it.
         table[name] = table[name].replace(FORMULA_START, "'", regex=True)

@@ -25,6 +25,7 @@ from edgewise.study.plan.expression.plan import ExpressionPlan
 from edgewise.study.plan.expression.stages import plan_expression
 from edgewise.study.plan.group import LABEL_ROLES, Group, shared_label
 from edgewise.study.plan.plan import Plan
+from edgewise.study.populations import estimate_populations
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study
 
@@ -78,6 +79,7 @@ def _inspect_cells(plan: Plan, checks: list[Check]) -> Inspection:
         robust=scales.robust,
         compensated=bool(compensation.applied) if compensation.found else None,
         compensation_reason=compensation.reason,
+        populations=None if blocked(checks) else estimate_populations(plan),
         size_columns=[panel[key].name for key in panel.size_keys],
     )
 
@@ -94,6 +96,7 @@ def _panel(plan: Plan) -> list[PanelColumn]:
                 numeric=column.numeric,
                 role=column.role,
                 reason=column.reason,
+                marker_class=column.marker_class,
                 scale=scaling.scale if scaling else None,
                 cofactor=scaling.cofactor if scaling else None,
             )

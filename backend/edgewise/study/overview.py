@@ -7,7 +7,7 @@ from pydantic import Field
 from edgewise.core.schema import Schema
 from edgewise.reading.side_files import Kind
 from edgewise.study.checks import Check
-from edgewise.study.recipe import Role, Scale
+from edgewise.study.recipe import MarkerClass, Role, Scale
 
 
 class FileColumn(Schema):
@@ -30,6 +30,7 @@ class PanelColumn(Schema):
     numeric: bool
     role: Role
     reason: str = Field(description="Why it has this role, in a few words; may be empty")
+    marker_class: MarkerClass | None = Field(None, description="Set by `Recipe.type_markers`")
     scale: Scale | None = Field(description="The transform of a marker or adjusted column")
     cofactor: float | None
 
@@ -82,6 +83,28 @@ class Matrix(Schema):
     replicate_groups: int | None = Field(description="Arrays left if replicates are averaged")
 
 
+class PopulationRow(Schema):
+    key: str = Field(description="Its name as found, which `Recipe.population_edits` takes")
+    name: str = Field(description="After renaming; rows of one name are merged")
+    markers: str = Field(description="Such as CD3+ CD4+")
+    lineage: str | None = Field(description="The usual name of such cells, as a suggestion")
+    parent: str | None = Field(description="The key of the population that was split to give it")
+    left_out: bool
+    groups: int = Field(description="The finer groups within it, which are centred apart")
+    cells: int
+    share: float
+    medians: list[float] | None = Field(description="Transformed, for each of `markers`")
+    shares: list[float] = Field(description="Of each of `samples`")
+
+
+class Populations(Schema):
+    rows: list[PopulationRow]
+    markers: list[str] = Field(description="The type markers, then the state markers")
+    samples: list[str]
+    unassigned: int = Field(description="Events that fit no population, and are left out")
+    labelled: bool = Field(description="The populations are the data's own labels")
+
+
 class Inspection(Schema):
     layout: Literal["cells", "genes-in-rows", "genes-in-columns"]
     ready: bool = Field(description="False while any check is an error")
@@ -105,6 +128,9 @@ class Inspection(Schema):
     compensation_reason: str = ""
     size_columns: list[str] = Field([], description="What `Recipe.adjust_size` adjusts for")
     matrix: Matrix | None = None
+    populations: Populations | None = Field(
+        None, description="Estimated from a random subset; null where none were looked for"
+    )
 
 
 class Tick(Schema):

@@ -29,7 +29,8 @@ from edgewise.service.store.folder import StoredNetwork, StoredStudy
 from edgewise.service.store.tables import Json
 from edgewise.study.histogram import histogram
 from edgewise.study.inspection import inspect_study
-from edgewise.study.overview import Histogram
+from edgewise.study.overview import Histogram, Populations
+from edgewise.study.populations import label_cells
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study, open_study
 from edgewise.study.summarise.preparation import prepare
@@ -39,6 +40,7 @@ from edgewise.views.declarations import Analysis
 
 def _tiny_study() -> Study:
     cells = np.random.default_rng(0).lognormal(5, size=(300, 4))
+    cells[::2, 0] *= 10_000  # Two populations, so that their kernels are loaded too.
     with TemporaryDirectory() as folder:
         path = Path(folder, "cells.csv")
         np.savetxt(path, cells, delimiter=",", header="a,b,c,d", comments="")
@@ -91,6 +93,10 @@ def inspect(study: StoredStudy, recipe: Recipe) -> str:
 
 def count(study: StoredStudy, recipe: Recipe, column: str) -> Histogram:
     return histogram(opened.study(study), recipe, column)
+
+
+def populations(study: StoredStudy, recipe: Recipe) -> Populations:
+    return label_cells(opened.study(study), recipe)[0]
 
 
 def parse_reference(study: StoredStudy, file: NamedFile) -> Reference | None:

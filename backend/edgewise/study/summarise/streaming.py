@@ -69,7 +69,7 @@ def chunk_steps(plan: Plan) -> list[ChunkStep]:
             _in_place(plan.scales.of(column).apply, slice(at, at + 1))
             for at, column in enumerate(plan.panel.covariates, markers)
         ),
-        _complete_cells,
+        complete_cells,
     ]
 
 
@@ -81,7 +81,7 @@ def _in_place(change: Callable[[Array], None], columns: slice = slice(None)) -> 
     return step
 
 
-def _complete_cells(values: Array) -> Array:
+def complete_cells(values: Array) -> Array:
     known = np.isfinite(values)
     return values if known.all() else values[known.all(axis=1)]
 

@@ -24,7 +24,7 @@ from edgewise.service.jobs import tasks
 from edgewise.service.store import studies
 from edgewise.service.store.folder import SideFileKind, StoredFile, StoredStudy
 from edgewise.service.store.tables import StudyRow, new_id
-from edgewise.study.overview import Histogram, Inspection
+from edgewise.study.overview import Histogram, Inspection, Populations
 from edgewise.study.recipe import Recipe
 
 router = APIRouter(tags=["studies"])
@@ -168,6 +168,15 @@ async def inspect_study(
     stored, recipe = await _stored(service, study), recipe or Recipe(**study.recipe)
     answer = await service.readers.ask("questions", tasks.inspect, stored, recipe)
     return Response(answer, media_type="application/json")
+
+
+@router.post("/api/studies/{study_id}/populations")
+async def find_populations(
+    study: OwnStudy, service: ServiceDep, recipe: Annotated[Recipe | None, Body()] = None
+) -> Populations:
+    """The types of cell under this recipe, or the saved one, with every cell counted."""
+    stored, recipe = await _stored(service, study), recipe or Recipe(**study.recipe)
+    return await service.readers.ask("questions", tasks.populations, stored, recipe)
 
 
 @router.post("/api/studies/{study_id}/histogram")
