@@ -58,7 +58,7 @@ def flip_singly(
         if k == own or not (chance * weights[k] < 1 if inside[k] else chance < weights[k]):
             continue
         if not inside[k]:
-            against = _exp(2 * stretch.slopes[k] * pulls[k] / stretch.pivots[k])
+            against = quick_exp(2 * stretch.slopes[k] * pulls[k] / stretch.pivots[k])
             if random.random() * (1 + against) >= 1:
                 pulls[k] = -pulls[k]
         size = flip(stretch, size, k)
@@ -77,12 +77,12 @@ def _weigh(stretch: Stretch, start: int, odds: float, weights: Array) -> None:
         slope = abs(pulls[k] - slopes[k] * inverse if inside[k] else slopes[k])
         pull = abs(pulls[k])
         evidence = ((slope + pull) ** 2 * variance - pull**2 / slab[k]) / 2
-        signs = (1 + _exp(-2 * slope * pull * variance)) / 2
-        weights[k] = odds * math.sqrt(slab[k] * variance) * signs * _exp(evidence)
+        signs = (1 + quick_exp(-2 * slope * pull * variance)) / 2
+        weights[k] = odds * math.sqrt(slab[k] * variance) * signs * quick_exp(evidence)
 
 
 @kernel
-def _exp(power: float) -> float:
+def quick_exp(power: float) -> float:
     """exp of a power held within ±CERTAIN, to seven digits. Unlike math.exp, it vectorises."""
     x = max(-CERTAIN, min(power, CERTAIN)) / 256
     value = 1.0
@@ -145,7 +145,7 @@ def flip_in_pairs(
         determinant = pivots[one] * pivots[two] - between**2
         squares = offered[0] ** 2 * pivots[two] + offered[1] ** 2 * pivots[one]
         gain += (squares - 2 * offered[0] * offered[1] * between) / determinant
-        weight = _exp(gain / 2)
+        weight = quick_exp(gain / 2)
         weight *= math.sqrt(factors / abs(determinant))
         if random.random() < weight:
             size = flip(stretch, flip(stretch, size, one), two)

@@ -1,0 +1,62 @@
+"""The spike-and-slab posterior by expectation propagation (Minka 2001), without sampling.
+
+With many cells the likelihood is nearly normal in the entries of Ω. Each pair's prior is replaced
+by a normal factor, its site, chosen so that the joint normal has the mean and variance that the
+true prior gives against the other factors, its cavity. A pass costs one matrix inversion, whose
+time does not depend on how collinear the markers are, which is what slows a sampler.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edgewise.core.arrays import Array
+from edgewise.core.progress import Progress
+from edgewise.models.sampling.summary import Summary
+from edgewise.models.sparse.prior import Prior
+from edgewise.models.sparse.propagation.joint import Joint
+from edgewise.models.sparse.propagation.marginals import summarise_marginals
+from edgewise.models.sparse.propagation.tilting import Hyperposterior
+
+STAGE = "Weighing networks"
+MOST_PASSES = 16
+STEP = 0.8
+"""How far a site moves towards its best value in one pass."""
+STEADY = 0.02
+"""The largest change of a mean, in its cavity's standard deviations, at which passes stop."""
+LARGEST_CORRECTION = 0.05
+
+
+@dataclass(frozen=True)
+class Approximation:
+    summary: Summary
+    correction: Array
+    """(pairs,) the most, over all δ, by which the correction for rivals moved a probability."""
+    hyperparameters: Array
+    passes: int
+
+
+def propagate(
+    rate: Array, degrees_of_freedom: float, prior: Prior, chains: int, seed: int, progress: Progress
+) -> Approximation | None:
+    """None where the passes do not settle, or their own error estimate is too large."""
+    joint, hyperposterior = Joint(rate, degrees_of_freedom), Hyperposterior(prior)
+    for done in range(MOST_PASSES):
+        progress(STAGE, 1 - 0.8**done)
+        try:
+            joint.update()
+        except np.linalg.LinAlgError:
+            return None
+        cavity = joint.cavity()
+        tilted = hyperposterior.tilt(*cavity)
+        mean, variance = tilted.moments()
+        change = (np.abs(mean - joint.mean[: len(mean)]) / np.sqrt(cavity[1])).max()
+        if not np.isfinite(change):
+            return None
+        if done and change < STEADY and hyperposterior.settled:
+            summary, correction = summarise_marginals(joint, tilted, chains, seed)
+            if not correction.max() <= LARGEST_CORRECTION:
+                return None
+            return Approximation(summary, correction, hyperposterior.mean, done + 1)
+        joint.move_sites(mean, variance, STEP)
+    return None
