@@ -72,7 +72,7 @@ def test_a_dense_network_updated_in_stretches_keeps_its_pairs_in_order():
     random = np.random.default_rng(0)
     cells = random.normal(size=(50_000, 45)) @ (np.eye(45) + random.normal(0, 0.06, (45, 45)))
     assert make_problem(np.corrcoef(cells.T), 50_000, 0.1)[0].width < 45
-    estimate = fit(cells, target_error=0.025).estimate
+    estimate = fit(cells, target_error=0.025, exact=True).estimate
     sample = exact.strengths_of(np.linalg.inv(np.cov(cells.T)))
     assert estimate.strength == pytest.approx(sample, abs=0.008)
     assert estimate.posterior.draws.mean(axis=(0, 1)) == pytest.approx(sample, abs=0.008)

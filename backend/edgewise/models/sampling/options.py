@@ -7,6 +7,8 @@ from pydantic import Field
 from edgewise.models.model import PosteriorOptions
 from edgewise.stats.mcmc.diagnostics import LARGEST_ERROR
 
+USUAL_ERROR = 0.012
+
 TargetError = Annotated[
     float,
     Field(
@@ -38,7 +40,7 @@ class ChainOptions(PosteriorOptions):
         description="Independent runs of the sampler, which must agree",
         json_schema_extra={"advanced": True},
     )
-    target_error: TargetError = 0.012
+    target_error: TargetError = USUAL_ERROR
     effort: float = Field(
         1,
         ge=0.01,

@@ -7,52 +7,83 @@ entry exponential. The share of edges and the slab's place and width are learned
 from functools import partial
 
 import numpy as np
+from pydantic import Field
 
 from edgewise.core.arrays import Array
 from edgewise.core.progress import Progress
 from edgewise.models.model import Model
 from edgewise.models.sampling.columns import usable_correlation
-from edgewise.models.sampling.options import ChainOptions, ExpectedNeighbours
+from edgewise.models.sampling.options import USUAL_ERROR, ChainOptions, ExpectedNeighbours
+from edgewise.models.sampling.pilot import run_pilot
 from edgewise.models.sampling.summary import PRIOR_DRAWS, describe_run, estimate_from
 from edgewise.models.sparse.chain import SparseChain
 from edgewise.models.sparse.plan import make_problem
 from edgewise.models.sparse.prior import describe_prior, make_prior
+from edgewise.models.sparse.propagation import propagate, worth_trying
 from edgewise.models.sparse.summary import summarise_sparse
 from edgewise.models.sparse.sweep import strengths_of
 from edgewise.results.kinds import LinkPosterior
 from edgewise.stats.mcmc.driver import prior_sweeps, run_chains
 from edgewise.study.prepared import Prepared
 
+SWEEPS_A_FIT = 1_500
+"""Roughly, for each unit of the markers' median variance inflation."""
+
 
 class SparseOptions(ChainOptions):
     expected_neighbours: ExpectedNeighbours = None
+    exact: bool = Field(
+        False,
+        title="Always sample",
+        description="Never use the quick approximation, which otherwise stands in for the sampler "
+        "where it is as accurate. A smaller Monte Carlo error than the usual implies this",
+        json_schema_extra={"advanced": True},
+    )
 
 
 def fit(prepared: Prepared, options: SparseOptions, progress: Progress) -> LinkPosterior:
-    markers = len(prepared.markers)
-    problem, groups = make_problem(
-        usable_correlation(prepared), prepared.degrees_of_freedom, options.delta
-    )
+    markers, cells = len(prepared.markers), prepared.degrees_of_freedom
+    correlation = usable_correlation(prepared)
+    problem, groups = make_problem(correlation, cells, options.delta)
     prior = make_prior(markers, options.expected_neighbours)
-    run = run_chains(
-        partial(SparseChain, problem, groups, prior), options, progress, SparseChain.focus
-    )
-    drawn = np.concatenate([draws.hyperparameters for chain in run.draws for draws in chain])
-    share, centre, variance, _ = np.abs(drawn).mean(axis=0).tolist()
+    start = partial(SparseChain, problem, groups, prior)
+
+    found = None
+    if not options.exact and options.target_error >= USUAL_ERROR:
+        inflation = float(np.median(np.diag(np.linalg.inv(correlation))))
+        work = SWEEPS_A_FIT * inflation * start(np.random.default_rng(0)).sweep_work()
+        if worth_trying(markers, cells, work):
+            rate = run_pilot(correlation, cells).rate
+            found = propagate(rate, cells, prior, options.chains, options.seed, progress)
+    if found:
+        summary, diagnosis, learned = found.summary, found.diagnosis(), found.hyperparameters
+        computed = (
+            "The posterior was approximated by expectation propagation (Minka 2001) on a normal "
+            f"approximation of the likelihood, in {found.passes} passes, and each pair's was "
+            "corrected for the pairs most correlated with it (Cseke and Heskes 2011)."
+        )
+    else:
+        run = run_chains(start, options, progress, SparseChain.focus)
+        summary, diagnosis = summarise_sparse(run), run.diagnosis
+        drawn = np.concatenate([draws.hyperparameters for chain in run.draws for draws in chain])
+        learned = np.abs(drawn).mean(axis=0)
+        computed = (
+            "The posterior was sampled column by column, with Rao-Blackwellised inclusion "
+            f"probabilities, in {describe_run(run)}."
+        )
+    share, centre, variance, _ = learned.tolist()
     method = (
         "A Gaussian graphical model was fitted with a spike-and-slab prior on the precision "
         "matrix, each marker scaled by its residual standard deviation in a forward-selection "
         f"regression on the others. {describe_prior(prior)} The posterior means were "
         f"{share:.2g} for the share of edges, {centre:.2g} for |μ| and {variance:.2g} for v. "
-        "The posterior was sampled column by column, with Rao-Blackwellised inclusion "
-        f"probabilities, in {describe_run(run)}."
+        f"{computed}"
     )
     other_priors = {
         name: {"expected_neighbours": (markers - 1) * share / (share + (1 - share) / factor)}
         for name, factor in (("sparser", 1 / 3), ("denser", 3))
     }
-    summary = summarise_sparse(run)
-    return estimate_from(markers, summary, run.diagnosis, method, other_priors=other_priors)
+    return estimate_from(markers, summary, diagnosis, method, other_priors=other_priors)
 
 
 def prior_strengths(prepared: Prepared, options: SparseOptions) -> Array:
@@ -81,8 +112,13 @@ MODEL = Model(
     result=LinkPosterior,
     prior_strengths=prior_strengths,
     max_markers=300,
+    version=2,
     citations=(
         "Wang H (2015). Scaling it up: stochastic search structure learning in graphical models. "
         "Bayesian Analysis 10(2):351-377.",
+        "Minka TP (2001). Expectation propagation for approximate Bayesian inference. "
+        "Proceedings of the 17th Conference on Uncertainty in Artificial Intelligence, 362-369.",
+        "Cseke B, Heskes T (2011). Approximate marginals in latent Gaussian models. "
+        "Journal of Machine Learning Research 12:417-454.",
     ),
 )

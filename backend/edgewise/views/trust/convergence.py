@@ -25,6 +25,8 @@ MOST_POINTS = 1500
 
 def check_convergence(network: Network) -> TrustCheck:
     estimate, convergence = network.estimate, network.convergence
+    if not convergence.chains and isinstance(estimate, LinkPosterior):
+        return _approximated(convergence)
     if not convergence.chains:
         return _without_chains(network)
     figures, table, steadiness = [], None, ""
@@ -57,6 +59,19 @@ def check_convergence(network: Network) -> TrustCheck:
         facts=_facts(convergence),
         figures=figures,
         table=table,
+    )
+
+
+def _approximated(convergence: Convergence) -> TrustCheck:
+    return _check(
+        verdict="good" if convergence.settled else "problem",
+        answer="Yes. There are enough cells for a quick approximation, which passed its own check."
+        if convergence.settled
+        else "No. The quick approximation is too rough here. Choose Always sample under Advanced.",
+        explanation="The probabilities were calculated (by expectation propagation), not found by "
+        "drawing many possible networks. They are usually within 0.03 of what drawing gives; "
+        "Always sample, under Advanced, does that. This check is about that arithmetic, not about "
+        "your data.",
     )
 
 

@@ -17,6 +17,7 @@ from edgewise.models.sparse.prior import Prior
 from edgewise.models.sparse.propagation.joint import Joint
 from edgewise.models.sparse.propagation.marginals import summarise_marginals
 from edgewise.models.sparse.propagation.tilting import Hyperposterior
+from edgewise.stats.mcmc.diagnostics import Convergence, Diagnosis
 
 STAGE = "Weighing networks"
 MOST_PASSES = 16
@@ -24,23 +25,44 @@ STEP = 0.8
 """How far a site moves towards its best value in one pass."""
 STEADY = 0.02
 """The largest change of a mean, in its cavity's standard deviations, at which passes stop."""
-LARGEST_CORRECTION = 0.05
+LARGEST_CORRECTION = 0.08
+LEFT_OVER = 0.3
+"""The error that remains after the correction, as a share of it."""
+CELLS_A_MARKER = 6
+FEWEST_CELLS = 150
+"""With fewer than either, the likelihood is too far from normal."""
+MARKERS = range(12, 101)
+"""Fewer are sampled in a moment, and more need too much memory."""
 
 
 @dataclass(frozen=True)
 class Approximation:
     summary: Summary
-    correction: Array
-    """(pairs,) the most, over all δ, by which the correction for rivals moved a probability."""
+    error: Array
+    """(pairs,) estimated, of the probability at whichever δ is worst."""
     hyperparameters: Array
     passes: int
+
+    def diagnosis(self) -> Diagnosis:
+        """Without chains; the kept draws are independent."""
+        convergence = Convergence.of_chains(self.error, draws=self.passes)
+        chains, length, pairs = self.summary.posterior.draws.shape
+        return Diagnosis(convergence, self.error, np.ones(pairs), np.full(pairs, chains * length))
+
+
+def worth_trying(markers: int, degrees_of_freedom: float, sampling_work: float) -> bool:
+    """`sampling_work` is what the exact sampler is expected to need."""
+    enough = degrees_of_freedom >= max(FEWEST_CELLS, CELLS_A_MARKER * markers)
+    entries = markers * (markers + 1) / 2
+    return enough and markers in MARKERS and entries**2 * (30 + entries / 12) < sampling_work
 
 
 def propagate(
     rate: Array, degrees_of_freedom: float, prior: Prior, chains: int, seed: int, progress: Progress
 ) -> Approximation | None:
     """None where the passes do not settle, or their own error estimate is too large."""
-    joint, hyperposterior = Joint(rate, degrees_of_freedom), Hyperposterior(prior)
+    joint = Joint(rate, degrees_of_freedom)
+    hyperposterior = Hyperposterior(prior, len(joint.pairs))
     for done in range(MOST_PASSES):
         progress(STAGE, 1 - 0.8**done)
         try:
@@ -57,6 +79,6 @@ def propagate(
             summary, correction = summarise_marginals(joint, tilted, chains, seed)
             if not correction.max() <= LARGEST_CORRECTION:
                 return None
-            return Approximation(summary, correction, hyperposterior.mean, done + 1)
+            return Approximation(summary, LEFT_OVER * correction, hyperposterior.mean, done + 1)
         joint.move_sites(mean, variance, STEP)
     return None

@@ -72,10 +72,10 @@ def _masses(joint: Joint, tilted: Tilted, centre: Array, width: Array) -> tuple[
 
 @kernel
 def _rivals_factors(lower: Array, deviation: Array, standard: Tilted, scores: Array) -> Array:
-    """At each of a pair's standard `scores`, the mean of its rivals' mixtures over their normals."""
+    """At each pair's standard `scores`, the mean of its rivals' mixtures over their normals."""
     pairs, (weights, means, variances) = len(deviation), standard
-    # A mixture without a spike is as good as normal, and one that is all spike does not vary.
-    oddness = np.sqrt(weights[0]) / deviation**2 + 0.1 / deviation**2
+    # Rivals rank by squared correlation, but a mixture without a spike is as good as normal.
+    oddness = (np.sqrt(weights[0]) + 0.1) / deviation**2
     rivals, closeness = np.zeros((pairs, RIVALS), np.int64), np.zeros((pairs, RIVALS))
     for row in range(pairs):
         for column in range(row):

@@ -8,7 +8,9 @@ from scipy.special import expit, logit, ndtri
 from edgewise.core.arrays import Array
 from edgewise.models.sparse.prior import FIRM, Prior
 
-POINTS = 128
+FEWEST_POINTS, MOST_POINTS = 128, 1_024
+POINTS_BY_PAIRS = 60_000
+"""Fewer pairs leave the hyperparameters vaguer, and make a point cheaper."""
 ENOUGH = 0.35
 """The share of the points that must count, after weighting."""
 MOST_ROUNDS = 6
@@ -36,14 +38,15 @@ class Hyperposterior:
     log(μ² + v), asinh(μ/√v), whose sign has no meaning, and the logit of the wide slab's share.
     """
 
-    def __init__(self, prior: Prior) -> None:
+    def __init__(self, prior: Prior, pairs: int) -> None:
         self._prior = prior
         share = prior.share_for / (prior.share_for + prior.share_against)
         firm = prior.share_for + prior.share_against > FIRM / 2
         self._centre = np.array([logit(share) if firm else -1, -4, 0.7, -3])
         self._root = np.diag([(FIRM * share * (1 - share)) ** -0.5 if firm else 1.2, 1.2, 0.8, 1])
         # Roberts's sequence, mirrored and whitened.
-        steps = np.outer(np.arange(1, POINTS // 2 + 1), 1.1673039782614187 ** -np.arange(1, 5))
+        count = min(max(POINTS_BY_PAIRS // pairs, FEWEST_POINTS), MOST_POINTS)
+        steps = np.outer(np.arange(1, count // 2 + 1), 1.1673039782614187 ** -np.arange(1, 5))
         half = ndtri((0.5 + steps) % 1)
         half = half @ np.linalg.inv(np.linalg.cholesky(half.T @ half / len(half))).T
         self._points = WIDER * np.concatenate([half, -half])
@@ -65,10 +68,10 @@ class Hyperposterior:
         means, variances = np.zeros((2, *shares.shape))
         # Given the hyperparameters, a slab's mean is the cavity's less `pulled`.
         _, centre, slab, _ = drawn[:, :, None].astype(np.float32)
-        narrow_mean, narrow_variance = mean.astype(np.float32), variance.astype(np.float32)
-        shrunk = narrow_variance / (slab + narrow_variance)
+        single_mean, single_variance = mean.astype(np.float32), variance.astype(np.float32)
+        shrunk = single_variance / (slab + single_variance)
         for part, sign in ((1, 1), (2, -1)):
-            pulled = shrunk * (narrow_mean - sign * centre)
+            pulled = shrunk * (single_mean - sign * centre)
             first, second = (
                 np.einsum("kp,kp->p", parts[part], values) / shares[part]
                 for values in (pulled, slab * shrunk + pulled**2)
@@ -79,7 +82,7 @@ class Hyperposterior:
         return Tilted(shares, means, variances)
 
     def _propose(self) -> tuple[Array, Array]:
-        """(4, POINTS) hyperparameters, and the log of their prior over their proposal density."""
+        """(4, points) hyperparameters, and the log of their prior over their proposal density."""
         prior = self._prior
         self._at = at = self._centre + self._points @ self._root.T
         at[:, 2] = np.abs(at[:, 2])
@@ -104,7 +107,7 @@ class Hyperposterior:
         while True:
             weights = np.exp(power * (log_weights - log_weights.max()))
             weights /= weights.sum()
-            if not weights @ weights * POINTS * ENOUGH > 1:
+            if not weights @ weights * len(weights) * ENOUGH > 1:
                 break
             power *= 0.7
         self.settled = power == 1
@@ -115,10 +118,11 @@ class Hyperposterior:
 
 
 def _evidence(drawn: Array, mean: Array, variance: Array, wide_variance: float) -> Array:
-    """(4, POINTS, pairs) each part's prior share times its fit, over the wide slab's fit."""
+    """(4, points, pairs) each part's prior share times its fit, over the wide slab's fit."""
     share, centre, slab, wide = drawn[:, :, None].astype(np.float32)
     base = (mean**2 / (wide_variance + variance) + np.log(wide_variance + variance)) / 2
-    spike = np.exp(np.maximum(base - (mean**2 / variance + np.log(variance)) / 2, -40))
+    spike = np.exp(base - (mean**2 / variance + np.log(variance)) / 2)
+    spike[spike < 1e-12] = 0
     mean, variance, base = (values.astype(np.float32) for values in (mean, variance, base))
     parts = np.empty((4, len(share), len(mean)), np.float32)
     parts[0], parts[3] = (1 - share) * spike.astype(np.float32), share * wide
