@@ -115,6 +115,8 @@ def fit(
     keep_copies: bool | None = None,
     keep_controls: bool | None = None,
     layout: Layout | None = None,
+    measure: str | None = None,
+    side_files: Mapping[str, str] | None = None,
     most_variable: int | None = None,
     reference_only: bool | None = None,
     average_replicates: bool | None = None,
@@ -137,7 +139,7 @@ def fit(
     Parameters
     ----------
     data
-        A data frame with a row per cell; a file, folder or archive; or a list of those.
+        A data frame, an `AnnData`, a file, a folder or an archive; or a list of those.
     model
         Such as "sparse", "glasso" or "causal". By default the table's shape decides.
     seed
@@ -151,10 +153,10 @@ def fit(
     **model_options
         The chosen model's own, such as `chains` or `penalty`. `edgewise fit --help` lists them.
     """
-    side_files, flat = _sort_options(locals() | model_options)
+    attached, flat = _sort_options(locals() | model_options)
     del flat["data"], flat["progress"], flat["model_options"]
     request = parse_request(flat)
-    return run_fit(_open(data, side_files, progress), request, progress)
+    return run_fit(_open(data, attached, progress), request, progress)
 
 
 @_takes_input_as_fit
@@ -384,5 +386,5 @@ def _read_recipe(path: Path) -> dict[str, Any]:
 
 
 def _open(data: Data, side_files: Mapping[str, Source], progress: Progress) -> Study:
-    sources = [data] if isinstance(data, str | PathLike | pd.DataFrame) else list(data)
+    sources = Path(data) if isinstance(data, PathLike) else data
     return open_study(sources, attachments=side_files, progress=progress)

@@ -18,6 +18,7 @@ from edgewise.models.fitting import fit_network
 from edgewise.models.model import Model
 from edgewise.models.registry import MODEL_NAMES, all_models, default_model, get_model
 from edgewise.results.network import Network
+from edgewise.study.arrange.stages import arranged
 from edgewise.study.prepared import Prepared
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study
@@ -104,6 +105,7 @@ def run_fit(
 ) -> Network:
     """Give the `prepared` cells of an earlier fit with this recipe, and no cell is read again."""
     prepared = prepared or prepare(study, request.recipe, progress)
+    study = arranged(study, request.recipe)
     model = get_model(request.model) if request.model else default_model(prepared)
     options = dict(request.options)
     if study.regulators and "regulators" in model.options.model_fields:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +16,7 @@ from edgewise.reading.fcs_segments import DamagedFile, DataSet, find_data_sets
 from edgewise.reading.spillover import spillover_from_keywords
 from edgewise.reading.table import Column, Rows, Table, number_labels, number_repeats
 
+EVENTS_LOOKED_AT = 5_000
 EXPORT_AGAIN = "Export it as FCS 3.0 or 3.1."
 
 
@@ -31,9 +32,14 @@ class Channel:
     scale: float
     """The value of a log channel's zero, or the inverse of a linear channel's gain."""
 
+    overflows: bool = False
+    """Its values run on past its range."""
+
     @property
     def mask(self) -> int:
         """Instruments keep other things in the bits above the range."""
+        if self.overflows:
+            return (1 << min(8 * self.size, 63)) - 1
         return (1 << min(8 * self.size, (math.ceil(self.range) - 1).bit_length())) - 1
 
     def decode(self, cells: Array, order: str) -> Array:
@@ -55,7 +61,8 @@ class Channel:
 
     @property
     def ceiling(self) -> float:
-        return float(self.linear(np.array(self.range - (self.datatype == "I"))))
+        top = self.mask if self.overflows else self.range - (self.datatype == "I")
+        return float(self.linear(np.array(top)))
 
 
 class FcsTable(Table):
@@ -72,6 +79,7 @@ class FcsTable(Table):
         self._starts = np.cumsum([0, *(channel.size for channel in self.channels)])
         self._records = data_set.events(int(self._starts[-1]))
         self._all_floats = {channel.datatype for channel in self.channels} in ({"F"}, {"D"})
+        self.notes = (*data_set.notes, *self._look_above_ranges(name))
 
         names = number_repeats(keywords.get(f"p{n}n") or f"Channel {n}" for n in numbers)
         self.name, self.file, self.rows = name, data_set.name, self._records.count
@@ -83,7 +91,29 @@ class FcsTable(Table):
         try:
             self.spillover = spillover_from_keywords(keywords, names, name)
         except InputError as error:
-            self.notes = (str(error),)
+            self.notes += (str(error),)
+
+    def _look_above_ranges(self, name: str) -> list[str]:
+        """Flags above the range take a few values or all alike; measurements thin out upwards."""
+        stated = self.channels
+        linear = [at for at, c in enumerate(stated) if c.datatype == "I" and not c.decades]
+        if not linear or not self._records.count:
+            return []
+        self.channels = [
+            replace(channel, overflows=at in linear) for at, channel in enumerate(stated)
+        ]
+        values = self.stored(linear, slice(0, EVENTS_LOOKED_AT))
+        above = values // [stated[at].mask + 1.0 for at in linear]
+        for levels, counts in (np.unique(own, return_counts=True) for own in above.T):
+            if (np.diff(levels) == 1).sum() > 1 and 10 * counts[-1] < counts.max():
+                return [f"{name} holds values above its stated range ($PnR). They were kept."]
+        self.channels = stated
+        if (above.any(axis=0) & ~above.all(axis=0)).any():
+            return [
+                f"In {name}, some values have bits above the stated range ($PnR), which were "
+                "dropped as the standard asks. If they are measurements, export the file again."
+            ]
+        return []
 
     def stored(self, columns: Sequence[int], rows: Rows = slice(None)) -> Array:
         """The values as the file holds them, before log amplification and gain are undone."""
@@ -160,7 +190,7 @@ def _read_channel(data_set: DataSet, number: int) -> Channel:
         raise DamagedFile(data_set.name, "its keyword $DATATYPE is missing or unreadable")
     if keywords.get(f"{prefix}b") == "*":
         raise InputError(f"{data_set.name} stores its events as free text. {EXPORT_AGAIN}")
-    width = int(data_set.number(f"{prefix}b"))
+    width = int(data_set.number(f"{prefix}b", 0 if datatype in "FD" else None))
     bits = {"I": width, "F": 32, "D": 64, "A": 8 * width}[datatype]
     if bits % 8 or not 0 < bits <= (160 if datatype == "A" else 64):
         raise InputError(

@@ -2,14 +2,17 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
+
+import numpy as np
 
 from edgewise.core.errors import InputError
 from edgewise.reading.records import Records
 
 SIGNATURE = re.compile(rb"FCS\d\.\d")
+KEYWORD = re.compile(r"\$[A-Za-z]\w*|SPILL(OVER)?")
 HEADER_BYTES = 58
 REMEDY = "Copy or export it again."
 ESCAPED, SEPARATOR = "\x1e", "\x1f"
@@ -29,6 +32,7 @@ class DataSet:
     """In lower case and without the "$"."""
     header_data: tuple[int, int]
     """The first and last byte of DATA according to HEADER."""
+    notes: list[str] = field(default_factory=list)
 
     def number(self, keyword: str, default: float | None = None) -> float:
         text = self.keywords.get(keyword, "")
@@ -41,7 +45,7 @@ class DataSet:
     def events(self, event_bytes: int) -> Records:
         """HEADER and TEXT both place DATA, and either may be wrong.
 
-        Trust the one whose length fits the number of events, and HEADER if both do.
+        Trust the one whose length best fits the number of events, and HEADER if both do.
         """
         text_data = int(self.number("begindata", 0)), int(self.number("enddata", 0))
         places = [place for place in (self.header_data, text_data) if place[0] >= HEADER_BYTES]
@@ -55,9 +59,9 @@ class DataSet:
         needed = count * event_bytes
         room = self.path.stat().st_size - self.offset
 
-        def misfit(place: tuple[int, int]) -> tuple[bool, bool, bool]:
+        def misfit(place: tuple[int, int]) -> tuple[bool, ...]:
             spare = place[1] - place[0] + 1 - needed
-            return place[0] + needed > room, spare < -1, abs(spare) > 1
+            return place[0] + needed > room, spare < -1, abs(spare) > 1, spare != 0
 
         first, last = min(places, key=misfit)
         if first + needed > room:
@@ -71,7 +75,17 @@ class DataSet:
         wider_events = count > 1 and spare > 1 and spare % count == 0
         if count < 1 or (last > first and (spare < -1 or wider_events or spare > needed + 4096)):
             raise DamagedFile(self.name, f"its data do not match its {count:,} events")
-        return Records(self.path, self.offset + first, count, event_bytes)
+        records = Records(self.path, self.offset + first, count, event_bytes)
+        # Padding is one byte over and over; anything else is events that $TOT does not count.
+        more = (min(last + 1, room) - first - needed) // event_bytes
+        beyond = Records(self.path, records.offset + needed, more, event_bytes)
+        if more > 0 and any(np.ptp(window) for _, window in beyond.windows(slice(None))):
+            self.notes.append(
+                f"{self.name} says that it holds {count:,} events, but its data hold "
+                f"{count + more:,}. All were read."
+            )
+            return replace(records, count=count + more)
+        return records
 
 
 def find_data_sets(path: Path, name: str) -> tuple[list[DataSet], bool]:
@@ -98,10 +112,10 @@ def _read_data_set(stream: BinaryIO, path: Path, name: str, offset: int) -> Data
         return stream.read(last - first + 1)
 
     header = segment(0, HEADER_BYTES - 1)
-    fields = [header[at : at + 8].strip() or b"0" for at in range(10, 42, 8)]
-    if not SIGNATURE.match(header) or not all(field.isdigit() for field in fields[:2]):
+    offsets = [header[at : at + 8].strip() or b"0" for at in range(10, 42, 8)]
+    if not SIGNATURE.match(header) or not all(each.isdigit() for each in offsets[:2]):
         raise DamagedFile(name, "its header is cut short or unreadable")
-    text_first, text_last, first, last = (int(field) if field.isdigit() else 0 for field in fields)
+    text_first, text_last, first, last = (int(each) if each.isdigit() else 0 for each in offsets)
     text = segment(text_first, text_last)
     if not text:
         raise DamagedFile(name, "its list of channels is cut short or missing")
@@ -117,13 +131,33 @@ def _parse_keywords(text: bytes) -> dict[str, str]:
     delimiter = text[:1]
     text = text.rstrip(b" \0\r\n".replace(delimiter, b"")).removesuffix(delimiter)[1:]
     text = text.replace(2 * delimiter, ESCAPED.encode()).replace(delimiter, SEPARATOR.encode())
-    fields = _decode(text).split(SEPARATOR)
+    fields = _rejoined(_decode(text).split(SEPARATOR), chr(delimiter[0]))
     keywords = {}
     for keyword, value in zip(fields[::2], fields[1::2], strict=False):
         # An empty value looks like a doubled delimiter, and joins its keyword to the next one.
         keyword = keyword.rpartition(ESCAPED)[2].replace("$", "").strip().lower()
         keywords[keyword] = value.replace(ESCAPED, chr(delimiter[0])).strip(" \0\t\r\n")
     return keywords
+
+
+def _rejoined(fields: list[str], delimiter: str) -> list[str]:
+    """Mends values whose delimiter was not doubled, as in pERK1/2.
+
+    One such value puts every later keyword where a value belongs, which is how it shows.
+    """
+    mended: list[str] = []
+    last_keyword = 0
+    for part in fields:
+        if KEYWORD.fullmatch(part.rpartition(ESCAPED)[2].strip()):
+            if len(mended) == last_keyword + 3:
+                mended[-2:] = [delimiter.join(mended[-2:])]
+            elif len(mended) % 2 and len(mended) > last_keyword + 3:
+                mended.pop()  # it lies among a vendor's own keywords
+            last_keyword = last_keyword if len(mended) % 2 else len(mended)
+        mended.append(part)
+    if len(mended) % 2 and len(mended) == last_keyword + 3 and mended[-1].strip():
+        mended[-2:] = [delimiter.join(mended[-2:])]
+    return mended
 
 
 def _decode(text: bytes) -> str:

@@ -17,12 +17,24 @@ from edgewise.core.schema import Schema
 from edgewise.reading.fcs_segments import SIGNATURE
 from edgewise.reading.workspace import Workspace
 
-Format = Literal["fcs", "zip", "gzip", "workbook", "xml", "text"]
+Format = Literal["fcs", "zip", "gzip", "workbook", "xml", "hdf5", "arrow", "text"]
 
 # What operating systems and office programs leave in folders.
 LITTER = re.compile(r"(^|/)(\.[^/]|__MACOSX/|~\$|(thumbs\.db|desktop\.ini|Icon\r)$)", re.IGNORECASE)
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 DEEPEST_ARCHIVE = 3
+UNREAD_FOLDER = re.compile(r"\.zarr(/|$)", re.IGNORECASE)
+UNREAD = {
+    "rds|rdata|rda|qs2?|h5seurat|robj": ("an R object", "Save it as .h5ad or CSV"),
+    "zarr|loom|h5mu|cloupe": ("a store of single cells", "Save it as .h5ad"),
+    "mcd|imd|czi|nd2|lif|qptiff|cif|rif|daf": ("raw or image data", "Export a table of its cells"),
+    "mat|npy|npz|pkl|pickle|sav|dta|sas7bdat|pzfx?|prism|sqlite|db|numbers": (
+        "another program's own file",
+        "Export it as CSV",
+    ),
+    "bam|cram|fastq|fq|cel|idat|mzml|mzxml": ("raw data", "Give a table of counts or intensities"),
+    "tar|tgz|7z|rar|bz2|xz|zst": ("an archive", "Unpack it, or make it a zip file"),
+}
 BROKEN = "is cut short, damaged or protected by a password. Save it again"
 UNPACKING_ERRORS = (
     zipfile.BadZipFile,
@@ -50,6 +62,10 @@ def detect_format(path: Path) -> Format:
         start = stream.read(512)
     if SIGNATURE.match(start):
         return "fcs"
+    if start.startswith(b"\x89HDF"):
+        return "hdf5"
+    if start.startswith((b"PAR1\x15", b"ARROW1\0")):
+        return "arrow"
     if start.startswith(b"\x1f\x8b"):
         return "gzip"
     if start.startswith(b"\xd0\xcf\x11\xe0"):
@@ -58,6 +74,15 @@ def detect_format(path: Path) -> Format:
         return "zip"
     markup = re.match(rb"[\s\xef\xbb\xbf]*<(\?xml|!|html|Workspace|(\w+:)?Gating-ML)", start)
     return "xml" if markup else "text"
+
+
+def _refuse_unread(name: str) -> None:
+    for endings, (kind, remedy) in UNREAD.items():
+        if match := re.search(rf"[^/]*(\.({endings}))(\.gz)?$", name, re.IGNORECASE):
+            raise InputError(
+                f"{match[0]} is {kind} in a format that Edgewise does not read ({match[1]}). "
+                f"{remedy}."
+            )
 
 
 @dataclass
@@ -69,13 +94,14 @@ class Unpacker:
     _bytes: int = 0
 
     def expand(self, file: NamedFile, depth: int = 0) -> Iterator[tuple[NamedFile, Format]]:
-        if file.path.is_dir():
+        if file.path.is_dir() and not UNREAD_FOLDER.search(file.name):
             inside = {p.relative_to(file.path).as_posix(): p for p in file.path.rglob("*")}
             for name in sorted(inside, key=natural_order):
                 if inside[name].is_file() and not LITTER.search(name):
                     yield from self.expand(NamedFile(inside[name], f"{file.name}/{name}"))
             return
         try:
+            _refuse_unread(file.name)
             found = self._identify(file, depth)
             members = self._unpack(file, found, depth) if found in ("zip", "gzip") else None
         except InputError as error:

@@ -22,6 +22,7 @@ class Layout:
     marks: list[str]
     """Each column's decimal mark."""
     notes: tuple[str, ...]
+    headerless: bool = False
 
 
 def find_layout(sheet: Sheet) -> Layout:
@@ -55,6 +56,9 @@ def find_layout(sheet: Sheet) -> Layout:
         top = max(above, key=lambda at: (len(set(rows[at]) - {""}), _standing(rows, at)))
     elif _is_numeric_header(rows[first], rows[first + 1 :]):
         top = first
+    elif _lists_counts(rows[first:], width):
+        body_rows = [row for row in rows[first:] if len(row) == width]
+        return Layout([""] * width, first, _decimal_marks(sheet, [""] * width, body_rows), (), True)
     else:
         raise InputError(
             f"{sheet.name} has no header: row {first + 1} already holds numbers. Add a first row "
@@ -70,6 +74,12 @@ def find_layout(sheet: Sheet) -> Layout:
     header = _fit_header(rows[top], [row for row in rows[skip:] if len(row) == width], width)
     marks = _decimal_marks(sheet, header, [row for row in rows[skip:] if len(row) == len(header)])
     return Layout(header, skip, marks, tuple(notes))
+
+
+def _lists_counts(rows: Grid, width: int) -> bool:
+    """Counting tools write a name and its count or counts, with no header."""
+    names = [row[0] for row in rows if any(row)]
+    return 1 < width <= 4 and len(set(names)) == len(names) > 10 and not any(map(is_number, names))
 
 
 def _filled(row: list[str]) -> int:

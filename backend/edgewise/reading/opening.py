@@ -6,6 +6,7 @@ import pandas as pd
 
 from edgewise.core.errors import InputError
 from edgewise.core.limits import Limits
+from edgewise.reading.arrow_files import ArrowSheet
 from edgewise.reading.files import Format, NamedFile, Unpacker
 from edgewise.reading.frames import with_index
 from edgewise.reading.sheets import Sheet, TextSheet, WorkbookSheet, read_workbook
@@ -30,6 +31,8 @@ def sheets_of(file: NamedFile, found: Format) -> list[Sheet]:
         raise InputError(f"{file.name} is empty. Leave it out, or save it again.")
     if found == "workbook":
         return read_workbook(file.path, file.name)
+    if found == "arrow":
+        return [ArrowSheet(file.path, file.name)]
     if found != "text":
         raise InputError(f"{file.name} is not a table. Give a CSV, TSV or Excel file.")
     return [TextSheet(file.path, file.name)]

@@ -50,8 +50,8 @@ class TextSheet(Sheet):
         encoding = chardet.detect(start, include_encodings=ENCODINGS)["encoding"]
         if encoding is None:
             raise InputError(
-                f"{name} is not a table or an FCS file, or is damaged. Give FCS, LMD, CSV, TSV "
-                "or Excel files."
+                f"{name} is not a table or an FCS file, nor another format that Edgewise reads. "
+                "Give FCS, LMD, CSV, TSV, Excel, Parquet, AnnData or 10x files."
             )
         # UTF-8 extends ASCII, and Greek letters may first appear far down the file.
         self._encoding = encoding.replace("ascii", "utf-8")
@@ -169,14 +169,14 @@ class WorkbookSheet(Sheet):
         self.head = list(islice(self.rows(), max(12, min(HEAD_ROWS, 10_000 // len(cells[0])))))
 
     def rows(self) -> Iterator[list[str]]:
-        return ([_spell(cell) for cell in row] for row in self._cells)
+        return ([spell(cell) for cell in row] for row in self._cells)
 
     def batches(self, skip: int, marks: Sequence[str]) -> Iterator[list[pa.Array]]:
         for columns in _transposed(self._cells[skip:], len(marks)):
             yield [
                 pa.array(column, pa.float64())
                 if set(map(type, column)) <= {float, int}
-                else pa.array([_spell(cell, mark) for cell in column], pa.string())
+                else pa.array([spell(cell, mark) for cell in column], pa.string())
                 for column, mark in zip(columns, marks, strict=False)
             ]
 
@@ -213,7 +213,7 @@ def read_workbook(path: Path, name: str) -> list[Sheet]:
     ]
 
 
-def _spell(cell: Any, mark: str = ".") -> str:
+def spell(cell: Any, mark: str = ".") -> str:
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0").replace(".", mark)
     return clean_cell(str(cell))

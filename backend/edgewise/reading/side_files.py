@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
-from itertools import islice
+from itertools import accumulate, islice, pairwise
 from typing import Literal
 
 from edgewise.core.errors import InputError
@@ -62,6 +62,8 @@ class SampleSheet(Schema):
     key: str
     """The header of the column that names files or samples."""
     columns: dict[str, list[str]]
+    filled_down: list[str] = []
+    """The columns whose blank cells took the value above."""
 
 
 class PanelRow(Schema):
@@ -101,11 +103,22 @@ def tidy(rows: Iterable[list[str]]) -> Grid:
     ):
         grid[0] = ["", *grid[0]]  # R names no column of row names
     width = max(map(len, grid))
-    columns = zip(*(row + [""] * (width - len(row)) for row in grid), strict=True)
+    grid = _with_one_header([row + [""] * (width - len(row)) for row in grid])
+    columns = zip(*grid, strict=True)
     kept = [column for column in columns if any(column)]
     if len(kept) > 1 and not kept[0][0] and _counts_rows(kept[0][1:]) and kept[0][1] != kept[1][0]:
         del kept[0]
     return [list(row) for row in zip(*kept, strict=True)]
+
+
+def _with_one_header(grid: Grid) -> Grid:
+    """Headings that span several columns may stand above the columns' own."""
+    if len(grid) < 3 or len(set(grid[0][1:]) - {"", grid[0][0]}) == len(grid[0]) - 1:
+        return grid
+    keys = (*FILE_KEYS, *SAMPLE_KEYS, *DESIGN_KEYS, *CHANNEL_KEYS, *MARKER_KEYS)
+    if find_column(grid[1], keys) is None or any(map(is_number, grid[1])):
+        return grid
+    return [[below or above for above, below in zip(*grid[:2], strict=True)], *grid[2:]]
 
 
 def table_in(rows: Grid, name: str) -> Grid:
@@ -148,12 +161,16 @@ def recognise(sheet: Sheet) -> Kind | None:
     ):
         return "reference"
     key = _sample_key(grid)
-    keyed = key is not None and _distinct([row[key] for row in body])
+    keyed = key is not None and _distinct([row[key] for row in dict.fromkeys(map(tuple, body))])
+    if key is not None and not measured and _names_files(grid, key):
+        keyed = _distinct([row[key] for row in body], 0.6)
     if keyed and key is not None and measured <= 6 and _names_files(grid, key):
         return "samples"
-    if measured > max(1, texts / 2):
+    panel = _panel_columns(header)
+    channels = [row[panel[0]] for row in body] if panel and panel[0] is not None else ["", ""]
+    if measured > max(1, texts / 2) and not (_distinct(channels) and not is_number(channels[0])):
         return None
-    if _panel_columns(header):
+    if panel:
         return "panel"
     if keyed:
         return "samples"
@@ -179,7 +196,23 @@ def read_samples(grid: Grid, name: str) -> SampleSheet:
         title: ["" if cell in MISSING_LABELS else cell for cell in cells]
         for title, cells in zip(header, zip(*body, strict=True), strict=True)
     }
-    return SampleSheet(name=name, key=header[_sample_key(grid) or 0], columns=columns)
+    key = header[_sample_key(grid) or 0]
+    merged = [
+        title
+        for title, cells in zip(header, zip(*body, strict=True), strict=True)
+        if title != key and _is_written_once(cells)
+    ]
+    for title in merged:
+        columns[title] = list(accumulate(columns[title], lambda above, cell: cell or above))
+    return SampleSheet(name=name, key=key, columns=columns, filled_down=merged)
+
+
+def _is_written_once(cells: tuple[str, ...]) -> bool:
+    """As merged cells are: each value heads a run of blanks, and no run repeats the one above."""
+    values = list(filter(None, cells))
+    heads = sum(bool(above and not below) for above, below in pairwise(cells))
+    repeats = any(above == below for above, below in pairwise(values))
+    return bool(cells[0]) and len(values) > 1 and 2 * heads > len(values) and not repeats
 
 
 def read_panel(grid: Grid, name: str) -> PanelSheet:
@@ -190,6 +223,8 @@ def read_panel(grid: Grid, name: str) -> PanelSheet:
             f"{name} is not a panel sheet. Give a row for each channel, with the columns "
             "channel and marker, and optionally role and cofactor."
         )
+    if positions[1] is None:
+        positions[1] = find_column(header, ("name", "label"))
     rows = []
     for row in body:
         channel, marker, role, factor = (
@@ -274,7 +309,7 @@ def _sample_key(grid: Grid) -> int | None:
 
 def _names_files(grid: Grid, column: int) -> bool:
     return header_key(grid[0][column]) in FILE_KEYS or (
-        len(grid) > 1 and all(DATA_FILE.search(row[column]) for row in grid[1:4])
+        2 * sum(bool(DATA_FILE.search(row[column])) for row in grid[1:6]) > len(grid[1:6])
     )
 
 

@@ -2,8 +2,10 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
 
@@ -30,7 +32,15 @@ from edgewise.reading.side_files import (
     recognise,
     table_in,
 )
-from edgewise.reading.spelling import Grid
+from edgewise.reading.single_cell import (
+    is_anndata,
+    market_name,
+    market_sets,
+    read_anndata,
+    read_hdf5,
+    read_market,
+)
+from edgewise.reading.spelling import Grid, is_number
 from edgewise.reading.spillover import read_spillover
 from edgewise.reading.stored import StoredSheet, StoredTable, check_size, store_sheet
 from edgewise.reading.table import Spillover, Table, number_repeats
@@ -52,10 +62,11 @@ SIDE_FILE_WORDS: dict[Kind, str] = {
     "reference": "a known network",
 }
 MOST_PROBLEMS = 5
+MOST_UNKNOWN_ROWS = 100_000
 DEFAULT_LIMITS = Limits()
 
 
-@dataclass
+@dataclass(eq=False)
 class Reading:
     workspace: Workspace
     tables: list[Table] = field(default_factory=list)
@@ -70,7 +81,24 @@ class Reading:
     names: dict[str, str] | None = None
     regulators: list[str] | None = None
     reference: Reference | None = None
+    sheets: dict[str, Grid] = field(default_factory=dict)
+    """The rows of each sheet that holds no measurements, whether or not its purpose is known."""
     used: list[tuple[str, Path | pd.DataFrame]] = field(default_factory=list)
+
+    def with_side_file(self, name: str, kind: Kind | None, rows: Grid) -> "Reading":
+        """A copy in which this sheet serves that purpose, or none, whatever it was taken for."""
+        former = [each for each, file in self.side_files.items() if file == name]
+        changed = replace(
+            self,
+            tables=[table for table in self.tables if table.name != name],
+            problems=[problem for problem in self.problems if problem.file != name],
+            side_files={each: file for each, file in self.side_files.items() if file != name},
+        )
+        for each in former:
+            setattr(changed, each, None)
+        if kind:
+            _keep(changed, kind, name, _interpret(kind, rows, name))
+        return changed
 
     @cached_property
     def digest(self) -> str:
@@ -86,7 +114,7 @@ class Reading:
 
 
 class _SideSheet(Schema):
-    kind: Kind
+    kind: Kind | None
     name: str
     rows: Grid
 
@@ -109,19 +137,25 @@ def read_sources(
 
     An attachment is read as the kind it is given for, and outranks a side file among the sources.
     """
-    given = [sources] if isinstance(sources, Source) else list(sources)
+    given: list[Any] = (
+        [sources] if isinstance(sources, Source) or is_anndata(sources) else list(sources)
+    )
     reading = Reading(Workspace(cache_dir))
     unpacker = Unpacker(reading.workspace, limits, reading.problems)
 
-    frames = [source for source in given if isinstance(source, pd.DataFrame)]
-    for number, frame in enumerate(frames, 1):
-        name = f"Table {number}" if len(frames) > 1 else "Table"
-        reading.tables.append(FrameTable(frame, name))
-        reading.used.append((name, frame))
+    held = [source for source in given if _is_in_memory(source)]
+    for number, data in enumerate(held, 1):
+        name = f"Table {number}" if len(held) > 1 else "Table"
+        if is_anndata(data):
+            reading.tables.append(read_anndata(data, name))
+        else:
+            reading.tables.append(FrameTable(data, name))
+            reading.used.append((name, data))
 
-    paths = [named_file(source) for source in given if not isinstance(source, pd.DataFrame)]
+    paths = [named_file(source) for source in given if not _is_in_memory(source)]
     wanted = [file for file in paths if len(paths) == 1 or not _is_litter(file)]
     files = [found for file in wanted for found in unpacker.expand(file)]
+    files = _read_markets(reading, files, limits)
     names = number_repeats(short_names([file.name for file, _ in files]))
     for done, ((file, found), name) in enumerate(zip(files, names, strict=True)):
         progress("Reading files", done / len(files))
@@ -143,6 +177,26 @@ def read_sources(
     return reading
 
 
+def _is_in_memory(source: object) -> bool:
+    return isinstance(source, pd.DataFrame) or is_anndata(source)
+
+
+def _read_markets(
+    reading: Reading, files: list[tuple[NamedFile, Format]], limits: Limits
+) -> list[tuple[NamedFile, Format]]:
+    """Reads the matrices that come as three files, and gives the other files."""
+    sets = market_sets([file for file, _ in files])
+    names = number_repeats(short_names([market_name(prefix) for prefix in sets]))
+    for name, parts in zip(names, sets.values(), strict=True):
+        try:
+            reading.tables.append(read_market(parts, name, limits))
+            reading.used += [(name, file.path) for file in parts.values()]
+        except InputError as error:
+            reading.problems.append(Problem(file=name, message=str(error)))
+    taken = {file for parts in sets.values() for file in parts.values()}
+    return [(file, found) for file, found in files if file not in taken]
+
+
 def _is_litter(file: NamedFile) -> bool:
     return file.path.is_file() and bool(
         LITTER.search(Path(file.name).name) or "__MACOSX/" in file.name
@@ -154,6 +208,9 @@ def _read_file(
 ) -> None:
     if found == "fcs":
         reading.tables += read_fcs(file.path, file.name)
+        return
+    if found == "hdf5":
+        reading.tables.append(read_hdf5(file, limits))
         return
     suffix = Path(file.name).suffix.lower()
     if suffix in NOT_DATA:
@@ -182,6 +239,10 @@ def _read_file(
                     parsed.tables.append(store_sheet(sheet, folder / str(number), limits, progress))
             except InputError as error:
                 parsed.problems.append(Problem(file=sheet.name, message=str(error)))
+                if not any(is_number(cell) for row in sheet.head[-5:] for cell in row[1:]):
+                    with suppress(InputError):
+                        rows = list(islice(sheet.rows(), MOST_UNKNOWN_ROWS))
+                        parsed.side_sheets.append(_SideSheet(kind=None, name=sheet.name, rows=rows))
         (folder / "parsed").write_bytes(parsed.model_dump_json().encode())
 
     folder = reading.workspace.folder(file.path, f"parsed as {file.name}", parse)
@@ -189,7 +250,9 @@ def _read_file(
     reading.tables += [StoredTable(stored, folder, file.name) for stored in parsed.tables]
     reading.problems += parsed.problems
     for side in parsed.side_sheets:
-        _keep(reading, side.kind, side.name, _interpret(side.kind, side.rows, side.name))
+        reading.sheets[side.name] = side.rows
+        if side.kind:
+            _keep(reading, side.kind, side.name, _interpret(side.kind, side.rows, side.name))
 
 
 def _interpret(kind: Kind, rows: Grid, name: str) -> Any:

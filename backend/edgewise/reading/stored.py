@@ -46,13 +46,14 @@ class StoredSheet(Schema):
     width: int
     columns: list[StoredColumn]
     notes: list[str]
+    headerless: bool = False
 
 
 class StoredTable(Table):
     def __init__(self, stored: StoredSheet, folder: Path, file: str) -> None:
         self.name, self.file, self.rows = stored.name, file, stored.rows
         self.columns = tuple(Column(column.name, column.kind) for column in stored.columns)
-        self.notes = tuple(stored.notes)
+        self.notes, self.headerless = tuple(stored.notes), stored.headerless
         self._stored = stored.columns
         self._records = Records(folder / stored.values_file, 0, stored.rows, 8 * stored.width)
 
@@ -142,6 +143,7 @@ def store_sheet(sheet: Sheet, path: Path, limits: Limits, progress: Progress) ->
             for position, parser in kept
         ],
         notes=notes,
+        headerless=layout.headerless,
     )
 
 

@@ -23,6 +23,12 @@ class Column:
     """An FCS file's $PnN."""
     ceiling: float | None = None
     """The largest linear value that the instrument can record."""
+    aside: str = ""
+    """Why its numbers are not measurements, where its place in the file shows that."""
+    gene: bool = False
+    """It is surely a gene, whatever its name and values suggest."""
+    written: str | None = None
+    """The header, where `name` is only a part of it."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,11 @@ class Table(ABC):
     spillover: Spillover | None = None
     notes: tuple[str, ...] = ()
     """What the reader decided that the user should know."""
+    remarks: tuple[str, ...] = ()
+    """The same, where nothing is amiss."""
+    of_cells: bool = False
+    """Whether the file's kind shows that a row is a cell."""
+    headerless: bool = False
     workspace: object = None
     """Keeps the temporary files behind this table from being removed."""
 

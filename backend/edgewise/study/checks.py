@@ -3,8 +3,9 @@
 A planning stage changes nothing that it is given: it yields its checks and returns its value.
 """
 
-from collections.abc import Callable, Generator, Iterable
-from typing import TypeVar, get_args
+import shlex
+from collections.abc import Callable, Generator, Iterable, Mapping
+from typing import Any, TypeVar, get_args
 
 from pydantic import Field
 
@@ -19,6 +20,7 @@ Value = TypeVar("Value")
 class Remedy(Schema):
     label: str = Field(description="The words on the button")
     recipe: Recipe = Field(description="The whole recipe after the click")
+    preview: list[list[str]] = Field([], description="A corner of the table, read in this way")
 
 
 class Check(Note):
@@ -27,10 +29,11 @@ class Check(Note):
     kind: str = Field(description="A stable name, such as missing-values")
     applied: str | None = Field(None, description="What Edgewise has already done about it")
     remedies: list[Remedy] = Field([])
+    option: str | None = Field(None, description="For a question, how an option answers it")
 
     @property
     def sentence(self) -> str:
-        return f"{self.text} {self.applied}" if self.applied else self.text
+        return " ".join(filter(None, [self.text, self.applied, self.option]))
 
 
 Findings = Generator[Check, None, Value]
@@ -45,6 +48,39 @@ def check(
 ) -> Check:
     offered = [Remedy(label=label, recipe=recipe) for label, recipe in (remedies or {}).items()]
     return Check(kind=kind, level=level, text=text, applied=applied, remedies=offered)
+
+
+def question(
+    option: str,
+    text: str,
+    answers: Mapping[Any, tuple[str, list[list[str]]]],
+    recipe: Recipe,
+    key: str | None = None,
+) -> Check:
+    """Stops the fit until a field of the recipe, or its entry `key`, holds one of the answers.
+
+    Each answer comes with its words and a preview.
+    """
+
+    def value(answer: str) -> Any:
+        return answer if key is None else getattr(recipe, option) | {key: answer}
+
+    flag = f"--{option.replace('_', '-')}"
+    ways = [
+        f"{flag} {shlex.quote(f'{key}={answer}' if key else answer)}"
+        + ("" if label == answer else f" ({label})")
+        for answer, (label, _) in answers.items()
+    ]
+    return Check(
+        kind="question",
+        level="error",
+        text=text,
+        remedies=[
+            Remedy(label=label, recipe=recipe.changed(**{option: value(answer)}), preview=preview)
+            for answer, (label, preview) in answers.items()
+        ],
+        option=f"Answer with {' or '.join(ways)}. In Python and HTTP the option is {option}.",
+    )
 
 
 def gather(findings: Findings[Value]) -> tuple[Value, list[Check]]:
@@ -76,6 +112,8 @@ def blocked(checks: Iterable[Check]) -> bool:
 
 def raise_errors(checks: Iterable[Check]) -> None:
     if errors := [each for each in checks if each.level == "error"]:
+        # Other errors may come from the reading that stood in for the answer.
+        errors = [each for each in errors if each.kind == "question"] or errors
         error = LimitError if errors[0].kind == "limit" else InputError
         raise error(" ".join(each.sentence for each in errors))
 

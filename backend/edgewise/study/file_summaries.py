@@ -36,7 +36,8 @@ def summarise_files(study: Study, recipe: Recipe) -> list[FileSummary]:
 
 
 def _describe(study: Study, recipe: Recipe, table: Table) -> list[tuple[str, str | None, Role]]:
-    layout = guess_layout(study, table) if recipe.layout == "auto" else recipe.layout
+    own = guess_layout(study, table) if recipe.layout == "auto" and len(study.tables) > 1 else None
+    layout = own or study.layout
     if layout == "cells":
         panel, _ = gather(choose_roles(_own_columns(study, table), study.reading.panel, recipe))
         return [

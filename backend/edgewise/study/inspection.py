@@ -7,9 +7,9 @@ import numpy as np
 from edgewise.core.phrases import counted
 from edgewise.core.threads import one_blas_thread
 from edgewise.reading.table import Table
+from edgewise.study.arrange.stages import choose_layout
 from edgewise.study.checks import Check, blocked
 from edgewise.study.detect.headers import fold
-from edgewise.study.detect.layout import choose_layout
 from edgewise.study.file_summaries import summarise_files
 from edgewise.study.overview import (
     Filter,

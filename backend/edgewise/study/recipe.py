@@ -13,7 +13,8 @@ from edgewise.study.polygons import Polygon, Unwanted
 
 Scale = Literal["none", "log", "asinh", "logicle", "rank"]
 Transform = Literal["auto", "none", "log", "asinh", "logicle", "rank"]
-Layout = Literal["auto", "cells", "genes-in-rows", "genes-in-columns"]
+Layout = Literal["auto", "cells", "cells-in-columns", "genes-in-rows", "genes-in-columns"]
+SideKind = Literal["samples", "panel", "names", "regulators", "reference", "unused"]
 Role = Literal[
     "marker",
     "adjust",
@@ -36,6 +37,11 @@ def _as_texts(values: Any) -> Any:
         return values
     several = isinstance(values, Iterable) and not isinstance(values, str)
     return [str(value) for value in (values if several else [values])]
+
+
+def _last(values: Any) -> Any:
+    """The command line collects a list for each name."""
+    return values[-1] if isinstance(values, list) and values else values
 
 
 Texts = Annotated[list[str], BeforeValidator(_as_texts)]
@@ -135,6 +141,12 @@ class Recipe(Schema):
         False, description="Keep files that are named as unstained, FMO or compensation controls"
     )
     layout: Layout = Field("auto", description="Whether rows are cells, genes or samples")
+    measure: str | None = Field(
+        None, description="The layer, unit or statistic to use, where a file holds several"
+    )
+    side_files: dict[str, Annotated[SideKind, BeforeValidator(_last)]] = Field(
+        {}, description="What a file is: samples, panel, names, regulators, reference or unused"
+    )
     most_variable: int | None = Field(
         None, ge=2, description="Keep this many genes, those that vary most"
     )

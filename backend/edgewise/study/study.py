@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,10 @@ class Study:
     def __init__(self, reading: Reading, limits: Limits, glance_size: int = GLANCE_ROWS) -> None:
         self.reading, self.limits, self.glance_size = reading, limits, glance_size
         self.tables = reading.tables
+        self.layout: Literal["cells", "genes-in-rows", "genes-in-columns"] | None = None
+        """Known once the study is arranged."""
+        self.steps: tuple[str, ...] = ()
+        """What arranging it did, for the methods text."""
         self.memory: dict[Hashable, Any] = {}
 
     @property

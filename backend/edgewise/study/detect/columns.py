@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from edgewise.reading.assembled import ANNOTATION
 from edgewise.reading.table import Table, number_repeats
 from edgewise.study.detect.headers import REPORTER, Header, fold, parse_headers
 from edgewise.study.detect.value_roles import role_from_values
@@ -103,7 +104,8 @@ def _match(study: Study) -> list[StudyColumn]:
             identity = fold(name), seen[fold(name)]
             column = matched.setdefault(identity, new)
             column.positions[table] = position
-            column.written.update((table.columns[position].name, table.columns[position].channel))
+            given = table.columns[position]
+            column.written.update((given.name, given.channel, given.written))
             if column.numeric and not numeric:
                 matched[identity] = replace(column, numeric=False)
     keys = number_repeats(column.key for column in matched.values())
@@ -188,9 +190,19 @@ def _distinct_names(headers: list[Header], reasons: list[str]) -> list[str]:
 
 
 def _with_value_role(study: Study, column: StudyColumn) -> StudyColumn:
+    table, position = next(iter(column.positions.items()))
+    given = table.columns[position]
+    if given.aside not in ("", ANNOTATION):
+        return column.ignored(given.aside)
+    # In a matrix, a faint gene is all 0 and 1, and is no label for that.
+    in_matrix = table.of_cells and not (given.aside or column.reason or label_role(column.name))
+    if given.gene or (in_matrix and column.numeric):
+        return replace(column, role="marker", reason="")
     role, reason = role_from_values(
         study, column.name, column.numeric, column.positions, column.reason
     )
+    if given.aside and column.numeric and role != "ignore" and reason != "by its name":
+        return column.ignored(given.aside)
     return replace(column, role=role, reason=reason)
 
 

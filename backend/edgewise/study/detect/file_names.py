@@ -3,12 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 from edgewise.reading.table import number_repeats
 from edgewise.study.detect.labels import one_spelling
 from edgewise.study.recipe import Recipe
 
-_EXTENSION = re.compile(r"(\.(fcs|lmd|csv|tsv|txt|tab|dat|xls[xm]?|gz))+(?= \(|$)", re.I)
+MOST_TRIED_FILES = 40
+
+_EXTENSION = re.compile(
+    r"(\.(fcs|lmd|csv|tsv|txt|tab|dat|xls[xm]?|gz"
+    r"|h5(ad)?|parquet|feather|tiff?|sf|counts?))+(?= \(|$)",
+    re.I,
+)
 _ORDINAL = re.compile(r"^\d+[.)] +")
 _TOKEN = r"(?<![a-z0-9])({})(?![a-z0-9])"
 _NUMBERED = {
@@ -41,6 +48,31 @@ def stem(name: str) -> str:
 
 
 def guess_labels(files: Sequence[str]) -> list[dict[str, str]]:
+    """A few oddly named files stay unlabelled, and do not spoil the pattern of the others."""
+    guesses = _guess_together(files)
+    if any("donor" in guess for guess in guesses):
+        return guesses
+    shapes = [
+        (len(re.split(r"[_\s/-]+", stem(name))), bool(_NUMBERED["donor"].search(name)))
+        for name in files
+    ]
+    usual = max(shapes, key=Counter(shapes).__getitem__, default=None)
+    regular = [at for at, shape in enumerate(shapes) if shape == usual]
+    all_but_one = (
+        [at for at in range(len(files)) if at != odd]
+        for odd in range(len(files) if len(files) <= MOST_TRIED_FILES else 0)
+    )
+    for kept in chain([regular], all_but_one):
+        if max(4, 0.75 * len(files)) <= len(kept) < len(files):
+            better = dict(zip(kept, _guess_together([files[at] for at in kept]), strict=True))
+            if "donor" in better[kept[0]]:
+                return [
+                    better.get(at, {}) | {"sample": g["sample"]} for at, g in enumerate(guesses)
+                ]
+    return guesses
+
+
+def _guess_together(files: Sequence[str]) -> list[dict[str, str]]:
     samples = [stem(name) for name in files]
     if len(set(samples)) < len(samples):
         samples = number_repeats(_EXTENSION.sub("", name) for name in files)

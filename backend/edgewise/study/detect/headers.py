@@ -37,7 +37,7 @@ SCATTER = re.compile(
 _MEASURES = re.compile(rf"(?:[ _.-]{_MEASURE})+$", re.I)
 _DYE_AT_AN_END = re.compile(rf"^{_DYE}[ _:.-]+|[ _:.-]+{_DYE}$", re.I)
 # R turns " :: " into four full stops.
-_CHANNEL_THEN_MARKER = re.compile(r"(.+?)\s*(?:::|\.{4})\s*(.*)")
+_CHANNEL_THEN_MARKER = re.compile(r"(.+?)\s*(?:::|\.{4}|___)\s*(.*)")
 _MARKER_THEN_CHANNEL = re.compile(r"([^|]+?)\s*\|\s*([^|]+)")
 
 
@@ -97,7 +97,8 @@ def _parse(column: Column, flow: bool) -> Header:
     name = _without_comp(label)
     bare = _MEASURES.sub("", name)
     # A label keeps its ending, as VEGF-A, unless a dye comes before it or it is the channel's.
-    if not (_is_optical(bare) or _DYE_AT_AN_END.search(bare) or (measure and label == source)):
+    own_ending = measure and (label == source or f"{source}___{label}" == column.name)
+    if not (_is_optical(bare) or _DYE_AT_AN_END.search(bare) or own_ending):
         bare = name
     marker = _without_tags(bare)
     isotope = find_isotope(name)
@@ -140,6 +141,7 @@ def _without_tags(label: str) -> str:
     first, *others = label.split(";")
     optics = any(DYE.fullmatch(part) or re.match(r"\d+/\d+", part) for part in others)
     marker = (first if optics else label).removesuffix(" (v)")
+    marker = re.sub(r"(?i)(?<=.)[ _.-](?:TotalSeq-?[ABC]|ADT|prot)$|^ADT[_-](?=.)", "", marker)
     if isotope := find_isotope(marker):
         marker = marker.replace(isotope.tag, "", 1).strip(" _:-")
         marker = re.sub(r"^\((.*)\)$", r"\1", marker)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from edgewise.reading.side_files import SampleSheet
 from edgewise.study.detect.file_names import stem
 from edgewise.study.detect.headers import fold
+from edgewise.study.detect.pairing import pairing_column
 from edgewise.study.detect.vocabulary import DESIGN_NAMES, label_role
 from edgewise.study.recipe import Recipe, Role
 
@@ -44,6 +45,14 @@ class SheetIndex:
         }
         self.roles = {role: h for role, h in self.roles.items() if h not in chosen}
         self.roles |= {role: h for h, role in chosen.items() if role in _SINGLE_ROLES}
+        if "condition" in self.roles and "donor" not in self.roles:
+            free = {
+                header: sheet.columns[header]
+                for header in self.headers
+                if header not in (*self.roles.values(), *chosen) and not _is_detail(header)
+            }
+            if donor := pairing_column(free, sheet.columns[self.roles["condition"]]):
+                self.roles["donor"] = donor
         self.design = [
             header
             for header in self.headers
@@ -100,6 +109,12 @@ def _is_design(header: str, values: Sequence[str]) -> bool:
         return named[0] == "condition"
     repeats = len(levels) <= len(values) / (4 if all(v[0].isdigit() for v in levels) else 2)
     return bool(DESIGN_NAMES.fullmatch(word)) or word == "time" or (repeats and word != "age")
+
+
+def _is_detail(header: str) -> bool:
+    """Replicate 1 of two conditions need not be one animal, and a dose is none."""
+    words = re.findall(r"[a-z]+", header.casefold())
+    return any(word in _DETAILS or DESIGN_NAMES.fullmatch(word) for word in words)
 
 
 def _sheet_role(header: str) -> tuple[Role, int] | None:

@@ -15,6 +15,7 @@ from edgewise.study.detect.vocabulary import (
     IDENTIFIER_REASON,
     TIME_REASON,
     label_role,
+    names_a_population,
     non_marker_positions,
 )
 from edgewise.study.recipe import Role
@@ -110,11 +111,17 @@ def _role_of_labels(
     role: Role = "condition" if alone else "design"
     if by_name in (IDENTIFIER_REASON, BARCODE_REASON) or re.match("rep|file|id$", fold(name)):
         role = "sample"
+    if few and names_a_population(name) and any(_is_text(t, at) for t, at in positions.items()):
+        return "population", "by its name"
     if designed:
         return role, "by its name"
     if few and any(_shifts_markers(study, table, codes) for table, codes in labels.items()):
         return role, "markers differ between its values"
     return "ignore", ""
+
+
+def _is_text(table: Table, position: int) -> bool:
+    return table.columns[position].kind == "text"
 
 
 def _is_indicator(positions: dict[Table, int]) -> bool:

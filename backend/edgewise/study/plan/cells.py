@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from edgewise.study.arrange.stages import arrange
 from edgewise.study.checks import Check, Findings, run_stages
 from edgewise.study.detect.columns import study_columns
 from edgewise.study.plan import design, screening, selection
@@ -22,6 +23,7 @@ from edgewise.study.study import Study
 
 def survey(study: Study, recipe: Recipe) -> Findings[Plan]:
     """What the files and columns are. It goes on past errors, for the page to show them all."""
+    study = yield from arrange(study, recipe)
     yield from report_reading(study)
     panel = yield from choose_roles(
         study_columns(study), study.reading.panel, recipe, study.reading.samples

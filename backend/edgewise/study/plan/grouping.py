@@ -17,7 +17,7 @@ from edgewise.study.detect.headers import fold
 from edgewise.study.detect.labels import one_spelling
 from edgewise.study.detect.sample_sheet import DESIGN, Labels, SheetIndex
 from edgewise.study.detect.stretches import clock_restarts, is_unsteady, stretch_starts
-from edgewise.study.detect.vocabulary import TIME_REASON
+from edgewise.study.detect.vocabulary import POSITION_REASON, TIME_REASON
 from edgewise.study.overview import Filter, Level
 from edgewise.study.plan.group import LABEL_ROLES, Group, with_names
 from edgewise.study.plan.panel import SIZE_REASONS, Panel
@@ -214,7 +214,9 @@ def _joins(study: Study, recipe: Recipe, panel: Panel, table: Table, alone: bool
     positions = tuple(column.positions[table] for column in panel.markers)
     if time is not None and (restarts := clock_restarts(study, table, time, positions)):
         return restarts
-    if not (alone and (exported or cleaned)):
+    # An image lists its cells from top to bottom, so its levels jump with the tissue.
+    image = sum(column.reason == POSITION_REASON for column in study_columns(study)) > 1
+    if image or not (alone and (exported or cleaned)):
         return []
     starts = stretch_starts(study, table, positions, _sort_keys(study, table))
     sized = time is not None and bool(panel.size_keys)

@@ -8,11 +8,20 @@ from typing import Any, get_args
 
 from edgewise.core.phrases import listing
 from edgewise.reading.side_files import PanelSheet, SampleSheet
-from edgewise.reading.table import Table
+from edgewise.reading.table import Column, Table
 from edgewise.study.checks import Check, Findings, check
 from edgewise.study.detect.columns import StudyColumn, find_column
-from edgewise.study.detect.headers import fold
-from edgewise.study.detect.vocabulary import DNA_REASON, SCATTER_REASON, SIZE_REASON
+from edgewise.study.detect.headers import fold, parse_headers
+from edgewise.study.detect.vocabulary import (
+    DNA_REASON,
+    EMPTY_REASON,
+    SCATTER_REASON,
+    SIZE_REASON,
+    TIME_REASON,
+    TWICE_REASON,
+    WIDTH_REASON,
+    non_marker_reasons,
+)
 from edgewise.study.recipe import MarkerClass, Recipe, Role
 
 SHEET_ROLES: dict[Role, tuple[str, ...]] = {
@@ -102,7 +111,7 @@ def choose_roles(
     if recipe.adjust_size:
         panel = panel.changed(sized, role="adjust")
     if sheet:
-        panel = yield from _with_sheet(panel, sheet)
+        panel = yield from _with_sheet(panel, sheet, recipe.adjust_size)
     panel = yield from _with_recipe(panel, recipe)
     yield from _check_numeric(panel, recipe)
     return _named_apart(panel)
@@ -139,15 +148,20 @@ def _report_mixed(panel: Panel, tables: list[Table]) -> Findings[None]:
             yield check("text-column", "warning", text, "It was left out of every file.")
 
 
-def _with_sheet(panel: Panel, sheet: PanelSheet) -> Findings[Panel]:
+def _with_sheet(panel: Panel, sheet: PanelSheet, adjust_size: bool) -> Findings[Panel]:
     by_default = {column.key for column in panel.markers}
     listed, unknown = set(), []
+    all_named = 2 * sum(bool(row.marker) for row in sheet.rows) > len(sheet.rows)
     for row in sheet.rows:
         column = panel.find(row.channel) or panel.find(row.marker)
         if column is None:
             unknown.append(row.channel)
             continue
         listed.add(column.key)
+        # The sheet's name outranks what the instrument called the channel.
+        if column.numeric and fold(row.marker) != fold(column.name) and (row.marker or all_named):
+            panel = _as_renamed(panel, column, row.marker, adjust_size)
+            column = panel[column.key]
         word = fold(row.role)
         role = next((role for role, words in SHEET_ROLES.items() if word in words), None)
         # CATALYST's "none" says no more than that the channel is not a marker.
@@ -166,6 +180,23 @@ def _with_sheet(panel: Panel, sheet: PanelSheet) -> Findings[Panel]:
         text = f"{sheet.name} lists channels that the data do not have: {listing(unknown)}."
         yield check("unknown-channel", "warning", text)
     return panel
+
+
+def _as_renamed(panel: Panel, column: StudyColumn, marker: str, adjust_size: bool) -> Panel:
+    """The role that this name gives. An empty name says that nothing was stained."""
+    if not marker:
+        return panel.without([column], EMPTY_REASON) if column.role == "marker" else panel
+    (header,) = parse_headers([Column(marker, "number", column.header.channel or column.key)])
+    (reason,) = non_marker_reasons([header])
+    fixed = (SCATTER_REASON, TIME_REASON, TWICE_REASON, WIDTH_REASON)
+    if column.reason in fixed or column.role not in ("marker", "adjust", "ignore"):
+        return panel
+    if not reason and not header.labelled:
+        return panel
+    sized = reason in SIZE_REASONS
+    keys = [key for key in panel.size_keys if key != column.key] + [column.key] * sized
+    role = "adjust" if sized and adjust_size else "ignore" if reason else "marker"
+    return replace(panel, size_keys=keys).changed([column], role=role, reason=reason)
 
 
 def _with_recipe(panel: Panel, recipe: Recipe) -> Findings[Panel]:

@@ -7,8 +7,8 @@ from edgewise.core.messages import Note
 from edgewise.core.phrases import listing
 from edgewise.core.progress import Progress, silent
 from edgewise.core.threads import one_blas_thread
+from edgewise.study.arrange.stages import choose_layout
 from edgewise.study.checks import as_notes, raise_errors
-from edgewise.study.detect.layout import choose_layout
 from edgewise.study.plan.cells import plan_cells
 from edgewise.study.plan.design import FEWEST_CELLS
 from edgewise.study.plan.expression.stages import plan_expression

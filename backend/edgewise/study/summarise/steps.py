@@ -29,7 +29,8 @@ def describe_steps(
     plan: Plan, samples: tuple[Sample, ...], unused: Counter[Unused]
 ) -> tuple[str, ...]:
     cells = _cells(plan, sum(sample.count for sample in samples) + unused.total())
-    return (*cells, *_values(plan), *describe_populations(plan, unused), *_adjustments(plan))
+    populations = describe_populations(plan, unused)
+    return (*plan.study.steps, *cells, *_values(plan), *populations, *_adjustments(plan))
 
 
 def citations(plan: Plan, samples: tuple[Sample, ...]) -> tuple[str, ...]:

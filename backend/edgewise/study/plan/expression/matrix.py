@@ -8,6 +8,7 @@ import pandas as pd
 
 from edgewise.core.arrays import Array
 from edgewise.reading.table import Table, number_repeats
+from edgewise.study.arrange.choices import row_names
 from edgewise.study.detect.headers import fold
 from edgewise.study.detect.layout import FoundLayout, name_column
 from edgewise.study.detect.vocabulary import label_role
@@ -16,6 +17,8 @@ from edgewise.study.study import Study, numeric_columns, remembered
 _ANNOTATION = re.compile(
     r"chr(om(osome)?)?|start|end|stop|strand|(gene|effective)?length|gweight|basemean|id|index"
 )
+_TOTAL = re.compile(r"__.*|N_[a-z]\w+|(REV|CON)__.*")
+_DOUBTED = re.compile("reverse|decoy|contaminant|onlyidentifiedbysite")
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ def measured_columns(table: Table) -> list[int]:
 
     def describes(position: int) -> bool:
         name = table.columns[position].name
+        if table.columns[position].aside:
+            return True
         if not (_ANNOTATION.fullmatch(fold(name)) or label_role(name)):
             return False
         values = table.numbers([position])
@@ -54,18 +59,14 @@ def read_expression(study: Study, table: Table, layout: FoundLayout) -> Expressi
     values = table.numbers(measured).astype(np.float64, copy=False)
     values[np.isinf(values)] = np.nan
     headers = [table.columns[at].name for at in measured]
-    row_names = [f"Row {number + 1}" for number in range(table.rows)]
-    if named is not None:
-        row_names = [
-            own or numbered for own, numbered in zip(_texts(table, named), row_names, strict=True)
-        ]
+    names = row_names(table)
     if layout == "genes-in-rows":
         arrays = pd.DataFrame({"array": headers}, dtype=object)
         # Counting tools end their tables with totals such as __no_feature.
-        counted = [not name.startswith("__") for name in row_names]
-        values, identifiers = values[counted].T, list(np.compress(counted, row_names))
+        counted = np.array([not _TOTAL.fullmatch(name) for name in names]) & ~_flagged(table)
+        values, identifiers = values[counted].T, list(np.compress(counted, names))
     else:
-        identifiers, arrays = headers, pd.DataFrame({"array": row_names})
+        identifiers, arrays = headers, pd.DataFrame({"array": names})
         for position in sorted(set(range(len(table.columns))) - {*measured, named}):
             name = table.columns[position].name
             role = label_role(name)
@@ -84,6 +85,15 @@ def stack(parts: list[Expression]) -> Expression:
     values = pd.concat(frames, join="inner")
     arrays = pd.concat([part.arrays for part in parts], ignore_index=True).fillna("")
     return Expression(values.to_numpy(), values.columns.to_numpy(), arrays)
+
+
+def _flagged(table: Table) -> Array:
+    """(rows,) the proteins that a search engine marks as decoys or contaminants."""
+    flagged = np.zeros(table.rows, bool)
+    for at, column in enumerate(table.columns):
+        if column.kind == "text" and _DOUBTED.search(fold(column.name)):
+            flagged |= np.isin(_texts(table, at), ["+", "TRUE", "True", "true"])
+    return flagged
 
 
 def _texts(table: Table, position: int) -> list[str]:

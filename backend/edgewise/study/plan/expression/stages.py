@@ -9,6 +9,7 @@ import pandas as pd
 from edgewise.core.arrays import Array
 from edgewise.core.phrases import counted, listing
 from edgewise.reading.table import Table
+from edgewise.study.arrange.stages import arrange
 from edgewise.study.checks import Check, Findings, check, run_stages
 from edgewise.study.detect.file_names import skips
 from edgewise.study.detect.layout import FoundLayout, main_table
@@ -30,8 +31,18 @@ SUGGESTED_GENES = 2_000
 def plan_expression(
     study: Study, recipe: Recipe, layout: FoundLayout
 ) -> tuple[ExpressionPlan, list[Check]]:
-    start = ExpressionPlan(study, recipe, layout, main_table(study, recipe))
-    return run_stages(_read(start), (rescale, _choose_arrays, _choose_genes, _screen, _limit_genes))
+    start = _start(study, recipe, layout)
+    return run_stages(
+        start,
+        (_read, _mark_unmeasured, rescale, _choose_arrays, _choose_genes, _screen, _limit_genes),
+    )
+
+
+def _start(study: Study, recipe: Recipe, layout: FoundLayout) -> Findings[ExpressionPlan]:
+    study = yield from arrange(study, recipe)
+    return ExpressionPlan(
+        study, recipe, layout, main_table(study.tables, recipe), steps=study.steps
+    )
 
 
 def _read(plan: ExpressionPlan) -> Findings[ExpressionPlan]:
@@ -80,6 +91,22 @@ def _read(plan: ExpressionPlan) -> Findings[ExpressionPlan]:
         remedy = {"Remove them": recipe.changed(adjust=[], ranges={}, gate=None)}
         yield check("cells-only", "error", text, remedies=remedy)
     return plan
+
+
+def _mark_unmeasured(plan: ExpressionPlan) -> Findings[ExpressionPlan]:
+    """Small counts lead down to a true zero. Where a wide gap does, zero means not measured."""
+    values = plan.matrix.values
+    others = values[np.isfinite(values) & (values != 0)]
+    zeros = int((values == 0).sum())
+    # An intensity is at least in the hundreds, and its logarithm far above the logarithms' spread.
+    if not (zeros and len(others)) or others.min() < np.clip(3 * others.std(), 5, 100):
+        return plan
+    step = (
+        f"{counted(zeros, 'zero')} counted as missing, since no other value is below "
+        f"{others.min():,.0f}."
+    )
+    yield check("zeros", "info", step)
+    return plan.after(step, matrix=replace(plan.matrix, values=np.where(values, values, np.nan)))
 
 
 def _choose_arrays(plan: ExpressionPlan) -> Findings[ExpressionPlan]:
