@@ -44,6 +44,7 @@ RULES = {
     f"DELETE {STUDY}/files/{{file_id}}": OWNER,
     f"POST {STUDY}/inspection": OWNER,
     f"POST {STUDY}/histogram": OWNER,
+    f"POST {STUDY}/density": OWNER,
     f"POST {STUDY}/reference": OWNER,
     f"PATCH {STUDY}/reference": OWNER,
     f"DELETE {STUDY}/reference": OWNER,

@@ -9,7 +9,7 @@ from scipy import stats
 
 import edgewise
 from edgewise.core.errors import InputError
-from edgewise.study.histogram import histogram
+from edgewise.study.plots import histogram
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import open_study
 from edgewise.study.summarise.preparation import prepare

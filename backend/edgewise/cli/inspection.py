@@ -48,6 +48,13 @@ def _description(inspection: Inspection) -> str:
         for rows in (inspection.sheet, inspection.panel)
         if rows
     ]
+    if inspection.cleaning:
+        shares = {
+            gate.name: {s.sample: f"{s.kept / max(1, s.reaching):.1%}" for s in gate.samples}
+            for gate in inspection.cleaning
+        }
+        kept = pd.DataFrame(shares).fillna("").to_string()
+        tables.append(f"Kept, of the events that reach each gate:\n{kept}")
     sentences = [inspection.summary, inspection.transform_reason, inspection.compensation_reason]
     gates = [f"Gates: {', '.join(inspection.gates)}"] * bool(inspection.gates)
     return "\n\n".join([" ".join(filter(None, sentences)), *tables, *gates])

@@ -13,6 +13,8 @@ from edgewise.study.detect.headers import fold
 from edgewise.study.file_summaries import summarise_files
 from edgewise.study.overview import (
     Filter,
+    GateRow,
+    GateShare,
     Inspection,
     Level,
     Matrix,
@@ -21,6 +23,7 @@ from edgewise.study.overview import (
     SheetRow,
 )
 from edgewise.study.plan.cells import plan_cells
+from edgewise.study.plan.cleaning import gate_names
 from edgewise.study.plan.expression.plan import ExpressionPlan
 from edgewise.study.plan.expression.stages import plan_expression
 from edgewise.study.plan.group import LABEL_ROLES, Group, shared_label
@@ -74,6 +77,7 @@ def _inspect_cells(plan: Plan, checks: list[Check]) -> Inspection:
         conditions=list(conditions),
         filters=plan.grouping.filters(),
         gates=gates.populations() if gates else [],
+        cleaning=[_gate_row(plan, name) for name in gate_names(plan)],
         transform=scales.scale,
         transform_reason=scales.reason,
         robust=scales.robust,
@@ -82,6 +86,16 @@ def _inspect_cells(plan: Plan, checks: list[Check]) -> Inspection:
         populations=None if blocked(checks) else estimate_populations(plan),
         size_columns=[panel[key].name for key in panel.size_keys],
     )
+
+
+def _gate_row(plan: Plan, name: str) -> GateRow:
+    shares = []
+    for gated in plan.gated:
+        if name in (names := [gate.name for gate in gated.gates]):
+            reaching = gated.reaching[names.index(name)]
+            kept = reaching - gated.lost_to(name)
+            shares.append(GateShare(sample=gated.group.name, reaching=reaching, kept=kept))
+    return GateRow(name=name, samples=shares)
 
 
 def _panel(plan: Plan) -> list[PanelColumn]:

@@ -7,6 +7,7 @@ from pydantic import Field
 from edgewise.core.schema import Schema
 from edgewise.reading.side_files import Kind
 from edgewise.study.checks import Check
+from edgewise.study.polygons import Axis, Polygon
 from edgewise.study.recipe import MarkerClass, Role, Scale
 
 
@@ -72,6 +73,19 @@ class Filter(Schema):
     levels: list[Level]
 
 
+class GateShare(Schema):
+    sample: str
+    reaching: int = Field(description="Events that the earlier gates kept")
+    kept: int
+
+
+class GateRow(Schema):
+    """A cleaning gate, or one that was drawn."""
+
+    name: str
+    samples: list[GateShare] = Field(description="Those that have this gate")
+
+
 class Matrix(Schema):
     """How an expression matrix was understood."""
 
@@ -121,6 +135,7 @@ class Inspection(Schema):
     conditions: list[str] = Field([], description="Among the kept cells")
     filters: list[Filter] = Field([])
     gates: list[str] = Field([], description="The values that `Recipe.gate` can take")
+    cleaning: list[GateRow] = Field([], description="In the order in which they are applied")
     transform: Scale = Field("none", description="The recipe's, or the one chosen for it")
     transform_reason: str = ""
     robust: bool = False
@@ -144,6 +159,22 @@ class Histogram(Schema):
     cofactor: float | None
     edges: list[float] = Field(description="Evenly spaced on the transformed scale")
     linear_edges: list[float] = Field(description="The same edges as a range gate takes them")
-    counts: list[int] = Field(description="Of a random subset of the cells, before range gates")
+    counts: list[int] = Field(description="Of a random subset of the kept cells, but for ranges")
     kept: list[int] = Field(description="Those of them inside every range gate")
     ticks: list[Tick] = Field(description="Round linear values, placed on the transformed scale")
+
+
+class DensityQuestion(Schema):
+    x: str | None = Field(None, description="A column; by default the first marker")
+    y: str | None = Field(None, description="A column; by default the second marker")
+    gate: str | None = Field(None, description="Show this gate on its own columns instead")
+    sample: str | None = Field(None, description="Show this sample alone")
+
+
+class Density(Schema):
+    x: Axis
+    y: Axis
+    counts: list[list[int]] = Field(description="Rows from the bottom, evenly spaced on the axes")
+    x_ticks: list[Tick]
+    y_ticks: list[Tick]
+    polygon: Polygon | None = Field(description="The gate that was asked for, if it has an outline")

@@ -114,7 +114,7 @@ function Bars({
 type Tick = { at: number; label: string };
 
 /** Without the labels that would touch a shorter, and so rounder, one. */
-function legible(ticks: Tick[]): Tick[] {
+export function legible(ticks: Tick[]): Tick[] {
   const apart = (a: Tick, b: Tick) =>
     Math.abs(a.at - b.at) > 3.4 * (a.label.length + b.label.length) + 6;
   const shown: Tick[] = [];

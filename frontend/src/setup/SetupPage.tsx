@@ -13,6 +13,7 @@ import { Checks } from "./Checks";
 import { EarlierFits } from "./EarlierFits";
 import { Expression } from "./Expression";
 import { Files } from "./Files";
+import { Gates } from "./Gates";
 import { Launch } from "./Launch";
 import { ModelChoice, type Request } from "./ModelChoice";
 import { Panel } from "./Panel";
@@ -99,6 +100,7 @@ function Editor({ study }: { study: Study }) {
               <Panel />
               <Scales />
               <Samples />
+              <Gates />
               <Cells />
             </>
           ) : (

@@ -11,6 +11,7 @@ from edgewise.exports.display import Display
 from edgewise.results.network import Network
 from edgewise.service.store.folder import SideFileKind
 from edgewise.service.store.tables import Status
+from edgewise.study.overview import DensityQuestion
 from edgewise.study.recipe import Recipe
 
 NAME_LENGTH = 200
@@ -118,6 +119,10 @@ class StudyChange(Schema):
 
 class HistogramRequest(Schema):
     column: str
+    recipe: Recipe | None = None
+
+
+class DensityRequest(DensityQuestion):
     recipe: Recipe | None = None
 
 

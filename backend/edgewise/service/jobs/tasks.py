@@ -27,9 +27,9 @@ from edgewise.service.jobs.messages import Value
 from edgewise.service.store.files import written_whole
 from edgewise.service.store.folder import StoredNetwork, StoredStudy
 from edgewise.service.store.tables import Json
-from edgewise.study.histogram import histogram
 from edgewise.study.inspection import inspect_study
-from edgewise.study.overview import Histogram, Populations
+from edgewise.study.overview import Density, DensityQuestion, Histogram, Populations
+from edgewise.study.plots import density, histogram
 from edgewise.study.populations import label_cells
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study, open_study
@@ -97,6 +97,10 @@ def count(study: StoredStudy, recipe: Recipe, column: str) -> Histogram:
 
 def populations(study: StoredStudy, recipe: Recipe) -> Populations:
     return label_cells(opened.study(study), recipe)[0]
+
+
+def count_pairs(study: StoredStudy, recipe: Recipe, asked: DensityQuestion) -> Density:
+    return density(opened.study(study), recipe, asked)
 
 
 def parse_reference(study: StoredStudy, file: NamedFile) -> Reference | None:

@@ -150,9 +150,12 @@ def inside_ranges(
     columns = [column for column, _ in ranges]
     if not all(table in column.positions for column in columns):
         return np.zeros(len(table.numbers([], rows)), bool)
-    values = compensation.reader(table, columns).read(rows)
-    lows = [-np.inf if bounds.low is None else bounds.low for _, bounds in ranges]
-    highs = [np.inf if bounds.high is None else bounds.high for _, bounds in ranges]
+    return within(compensation.reader(table, columns).read(rows), [bounds for _, bounds in ranges])
+
+
+def within(values: Array, ranges: list[Range]) -> Array:
+    lows = [-np.inf if bounds.low is None else bounds.low for bounds in ranges]
+    highs = [np.inf if bounds.high is None else bounds.high for bounds in ranges]
     return np.logical_and.reduce((values >= lows) & (values <= highs), axis=1)
 
 

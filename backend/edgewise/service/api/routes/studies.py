@@ -12,6 +12,7 @@ from edgewise.service.api.access import CREATES, CreatorId, OwnStudy, PersonId
 from edgewise.service.api.context import ServiceDep, SessionDep
 from edgewise.service.api.descriptions import describe_study, summarise_studies
 from edgewise.service.api.schemas import (
+    DensityRequest,
     ExampleInfo,
     HistogramRequest,
     StudyChange,
@@ -24,7 +25,7 @@ from edgewise.service.jobs import tasks
 from edgewise.service.store import studies
 from edgewise.service.store.folder import SideFileKind, StoredFile, StoredStudy
 from edgewise.service.store.tables import StudyRow, new_id
-from edgewise.study.overview import Histogram, Inspection, Populations
+from edgewise.study.overview import Density, Histogram, Inspection, Populations
 from edgewise.study.recipe import Recipe
 
 router = APIRouter(tags=["studies"])
@@ -183,3 +184,10 @@ async def find_populations(
 async def get_histogram(study: OwnStudy, asked: HistogramRequest, service: ServiceDep) -> Histogram:
     stored, recipe = await _stored(service, study), asked.recipe or Recipe(**study.recipe)
     return await service.readers.ask("questions", tasks.count, stored, recipe, asked.column)
+
+
+@router.post("/api/studies/{study_id}/density")
+async def get_density(study: OwnStudy, asked: DensityRequest, service: ServiceDep) -> Density:
+    """The cells being analysed on two columns, or the events that reach a gate."""
+    stored, recipe = await _stored(service, study), asked.recipe or Recipe(**study.recipe)
+    return await service.readers.ask("questions", tasks.count_pairs, stored, recipe, asked)
