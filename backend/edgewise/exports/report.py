@@ -17,7 +17,7 @@ from edgewise.views.catalog import views
 
 PLACEHOLDER = b"EDGEWISE_REPORT_DATA"
 # These hold the files' own names, even where the user relabelled a file or left it out.
-NAMES_FILES = {"sheet", "skip"}
+NAMES_FILES = {"sheet", "skip", "polygons"}
 MOST_IN_FULL = 8
 
 

@@ -11,6 +11,7 @@ from edgewise.stats.gating import inside_polygon
 
 Unwanted = Literal["unsteady", "saturated", "beads", "debris", "doublets", "dead"]
 Linear = Annotated[float, Field(ge=-1e30, le=1e30)]
+Pair = Annotated[list[Linear], Field(min_length=2, max_length=2)]
 
 
 class Axis(Schema):
@@ -18,7 +19,7 @@ class Axis(Schema):
     cofactor: float | None = Field(
         None, ge=1e-6, le=1e9, description="Sides are straight on arcsinh(x / c); null for linear"
     )
-    span: tuple[Linear, Linear] | None = Field(
+    span: Pair | None = Field(
         None, description="Events beyond it count as just inside it, where a plot draws them"
     )
 
@@ -57,7 +58,7 @@ class Polygon(Schema):
     )
     x: NamedAxis
     y: NamedAxis
-    vertices: list[tuple[Linear, Linear]] = Field(
+    vertices: list[Pair] = Field(
         min_length=3, max_length=400, description="Linear values after compensation"
     )
     keep: Literal["inside", "outside"] = "inside"
@@ -78,4 +79,4 @@ def axis_over(column: str, linear: Array, cofactor: float | None = None) -> Axis
     low, high = axis.scaled(np.quantile(known, [0.0005, 0.9995])) if len(known) else (0, 0)
     margin = (high - low) / 30 or abs(high) / 30 or 1
     low, high = axis.linear([low - margin, high + margin]).tolist()
-    return Axis(column=column, cofactor=cofactor, span=(low, high))
+    return Axis(column=column, cofactor=cofactor, span=[low, high])

@@ -1,3 +1,4 @@
+import { Pentagon } from "lucide-react";
 import { useState } from "react";
 import type { Schemas } from "../api";
 import { Button, Card, Checkbox, Disclosure, Field, Scroll, Segmented } from "../ui";
@@ -36,12 +37,21 @@ export function Gates() {
   const { recipe, inspection, change } = useSetup();
   const { cleaning } = inspection;
   const [picked, setPicked] = useState<string>();
+  const [drawing, setDrawing] = useState(false);
   const samples = [...new Set(cleaning.flatMap((row) => row.samples.map(({ sample }) => sample)))];
   const sample = samples.find((name) => name === picked) ?? samples[0];
   const cleans = recipe.clean ?? recipe.robust !== false;
   const found = cleaning.some(({ name }) => isUnwanted(name));
   return (
-    <Card title="Live single cells">
+    <Card
+      title="Live single cells"
+      actions={
+        <Button icon={Pentagon} aria-expanded={drawing} onClick={() => setDrawing(!drawing)}>
+          Draw a gate
+        </Button>
+      }
+    >
+      {drawing && <Drawing onDone={() => setDrawing(false)} />}
       <div className="row spread">
         <Switch
           checked={cleans}
@@ -85,9 +95,6 @@ export function Gates() {
           <Shares {...{ samples }} />
         </Disclosure>
       )}
-      <Disclosure summary="Draw a gate on two channels">
-        <Drawing />
-      </Disclosure>
     </Card>
   );
 }
@@ -141,10 +148,13 @@ function Gate({ row, sample, several }: { row: Row; sample: string; several: boo
       ) : (
         <p className="placeholder small">None in this sample.</p>
       )}
+      {name === "saturated" && shares.length > 0 && (
+        <p className="muted small">Events at the top of this or another channel’s scale.</p>
+      )}
       {own && (
         <div className="row tight">
           <Button size="small" onClick={() => put(undefined, [own])}>
-            {automatic ? "Reset" : "Remove"}
+            {automatic ? "Move back" : "Remove"}
           </Button>
           {own.sample !== null && name !== "unsteady" && (
             <Button size="small" onClick={() => put({ ...own, sample: null }, named)}>
@@ -154,7 +164,9 @@ function Gate({ row, sample, several }: { row: Row; sample: string; several: boo
           {!automatic && (
             <Button
               size="small"
-              onClick={() => put({ ...own, keep: own.keep === "inside" ? "outside" : "inside" }, [own])}
+              onClick={() =>
+                put({ ...own, keep: own.keep === "inside" ? "outside" : "inside" }, [own])
+              }
             >
               Keep the {own.keep === "inside" ? "outside" : "inside"}
             </Button>
@@ -205,7 +217,7 @@ function Shares({ samples }: { samples: string[] }) {
   );
 }
 
-function Drawing() {
+function Drawing({ onDone }: { onDone: () => void }) {
   const { recipe, inspection, change } = useSetup();
   const columns = inspection.panel.filter(({ numeric }) => numeric);
   const markers = columns.filter(({ role }) => role === "marker");
@@ -243,11 +255,12 @@ function Drawing() {
           <Sketch
             key={`${tool} ${axes.x} ${axes.y}`}
             {...{ frame, tool }}
-            onDrawn={(shape) =>
+            onDrawn={(shape) => {
+              onDone();
               change({
                 polygons: [...recipe.polygons, { ...shape, name, keep: "inside", sample: null }],
-              })
-            }
+              });
+            }}
           />
         )}
       </Density>

@@ -1,8 +1,8 @@
 /** Between a gate's linear values and places on its plot, which run from 0 to 1. */
 import type { Schemas } from "../api";
 
-export type Axis = Schemas["Axis"];
-export type Polygon = Schemas["Polygon"];
+export type Axis = Schemas["Density"]["x"];
+export type Polygon = NonNullable<Schemas["Density"]["polygon"]>;
 export type Point = [number, number];
 
 const scaled = ({ cofactor }: Axis, value: number) =>

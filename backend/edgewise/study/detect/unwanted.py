@@ -160,7 +160,7 @@ def _unsteady(events: Events) -> Polygon | None:
     vertices = []
     for first, last in stretches:
         left, right = time[first] if first else start, time[last] if last < len(time) else end
-        vertices += [(left, low), (left, high), (right, high), (right, low)]
+        vertices += [[left, low], [left, high], [right, high], [right, low]]
     gate = Polygon(name="unsteady", x=axis, y=size, vertices=vertices, keep="outside")
     return gate if gate.keeps(time, events[size.column]).mean() >= 1 - MOST_UNSTEADY else None
 
@@ -234,15 +234,16 @@ def _long_pulses(events: Events) -> Polygon | None:
     area, second = np.log(events[channels.forward][positive]), np.log(events[other][positive])
     heights, widths = (second, area - second) if channels.height else (area - second, second)
     knots, limits = _widest_singlets(heights, widths)
-    across, up = events.size_axis(), events.scatter_axis(other)
+    across, up = _from_zero(events.size_axis()), events.scatter_axis(other)
+    up = _from_zero(up) if channels.height else up
     (left, right), (bottom, top) = _span(across), _span(up)
     side = np.exp([knots + limits, knots if channels.height else limits]).T.tolist()
     if channels.height:
-        start, end = (bottom * np.exp(limits[0]), bottom), (top * np.exp(limits[-1]), top)
-        vertices = [start, *side, end, (left, top), (min(left, start[0]), bottom)]
+        start, end = [bottom * np.exp(limits[0]), bottom], [top * np.exp(limits[-1]), top]
+        vertices = [start, *side, end, [left, top], [min(left, start[0]), bottom]]
     else:
-        vertices = [(left, side[0][1]), *side, (right, side[-1][1])]
-        vertices += [(right, bottom), (left, bottom)]
+        vertices = [[left, side[0][1]], *side, [right, side[-1][1]]]
+        vertices += [[right, bottom], [left, bottom]]
     return Polygon(name="doublets", x=across, y=up, vertices=vertices)
 
 
@@ -298,7 +299,10 @@ def _dead(events: Events) -> Polygon | None:
         return None
     axis = events.stain_axis(key)
     scaled = axis.scaled(events[key])
-    for cut, above in pairwise([*valleys(scaled, 0.2), np.inf]):
+    # Dying cells can make a long tail instead of a peak.
+    centre, spread = lower_peak(scaled)
+    cuts = valleys(scaled, 0.2) or [max(centre, 0) + max(4 * spread, 2)]
+    for cut, above in pairwise([*cuts, np.inf]):
         live, peak = scaled <= cut, (scaled > cut) & (scaled <= above)
         if live.mean() < (0.1 if channels.surely_viability else 0.5) or not peak.any():
             continue
@@ -313,9 +317,15 @@ def _dead(events: Events) -> Polygon | None:
     return None
 
 
-def _span(axis: Axis) -> tuple[float, float]:
+def _span(axis: Axis) -> list[float]:
     assert axis.span is not None
     return axis.span
+
+
+def _from_zero(axis: Axis) -> Axis:
+    """Debris that the user chooses to keep must not be piled into a corner, and lose its shape."""
+    low, high = _span(axis)
+    return axis.model_copy(update={"span": [min(low, 0.0), high]})
 
 
 def _box(
@@ -330,7 +340,7 @@ def _box(
     """Sets aside a rectangle, which reaches the edges of the plot where no side is given."""
     left, right = np.clip([left, right], *_span(x)).tolist()
     bottom, top = np.clip([bottom, top], *_span(y)).tolist()
-    corners = [(left, bottom), (left, top), (right, top), (right, bottom)]
+    corners = [[left, bottom], [left, top], [right, top], [right, bottom]]
     return Polygon(name=name, x=x, y=y, vertices=corners, keep="outside")
 
 
