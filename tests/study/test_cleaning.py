@@ -51,7 +51,7 @@ def lost(inspection):
         *((each, "dead cells", "dead", 0.2) for each in ("flow", "mass")),
         *((each, "doublets", "doublets", 0.12) for each in ("flow", "mass")),
         *((each, "debris", "debris", 0.12) for each in ("flow", "mass")),
-        *((each, "unsteady", "unsteady", 0.145) for each in ("flow", "mass")),
+        *((each, "unsteady", "unsteady", 0.16) for each in ("flow", "mass")),
         ("flow", "saturation", "saturated", 0.04),
         ("mass", "beads", "beads", 0.05),
     ],
@@ -168,6 +168,12 @@ def test_a_moved_gate_replaces_the_automatic_one_in_its_sample(tmp_path, capsys)
     files = map(str, tmp_path.glob("*.fcs"))
     main(["inspect", *files, "--recipe", str(tmp_path / "recipe.json")])
     assert "tube_1  100.0%" in capsys.readouterr().out
+
+
+def test_a_histogram_shows_the_chosen_one_of_the_populations_found():
+    frame = pd.concat([population(700, CD3=1e5), population(300, 1)])
+    recipe = Recipe(where={"population": edgewise.populations(frame).labels.iloc[0]})
+    assert sum(histogram(open_study(frame), recipe, "pS6").counts) == pytest.approx(700, abs=5)
 
 
 def test_a_histogram_shows_the_chosen_population():

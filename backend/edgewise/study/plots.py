@@ -7,14 +7,19 @@ import numpy as np
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.core.threads import one_blas_thread
-from edgewise.study.checks import gather, raise_errors
+from edgewise.study.checks import blocked, gather, raise_errors
 from edgewise.study.detect.columns import StudyColumn
 from edgewise.study.overview import Density, DensityQuestion, Histogram, Tick
 from edgewise.study.plan.cells import plan_cells
 from edgewise.study.plan.cleaning import channels_of
 from edgewise.study.plan.group import Group
 from edgewise.study.plan.plan import Plan
-from edgewise.study.plan.selection import range_gates, within
+from edgewise.study.plan.selection import (
+    found_population_filter,
+    range_gates,
+    require_cells,
+    within,
+)
 from edgewise.study.plan.subset import draw_subset
 from edgewise.study.polygons import Axis, Polygon, axis_over
 from edgewise.study.recipe import Recipe
@@ -56,7 +61,7 @@ def histogram(study: Study, recipe: Recipe, column: str) -> Histogram:
 
 
 def density(study: Study, recipe: Recipe, asked: DensityQuestion) -> Density:
-    plan = _planned(study, recipe)
+    plan = _planned(study, recipe, by_population=asked.gate is None)
     if asked.gate is not None:
         return _at_gate(plan, asked.gate, asked.sample)
     markers = plan.panel.markers
@@ -68,9 +73,13 @@ def density(study: Study, recipe: Recipe, asked: DensityQuestion) -> Density:
     return _binned(x, y, values, None)
 
 
-def _planned(study: Study, recipe: Recipe) -> Plan:
+def _planned(study: Study, recipe: Recipe, by_population: bool = True) -> Plan:
+    """Populations take a while to find, and matter here only if some are left out."""
     with one_blas_thread():
-        plan, checks = plan_cells(study, recipe)
+        plan, checks = plan_cells(study, recipe, require_cells)
+        left_out = any(edit.leave_out for edit in recipe.population_edits.values())
+        if by_population and not blocked(checks) and (left_out or found_population_filter(plan)):
+            plan, checks = plan_cells(study, recipe)
     if not plan.tables:
         raise_errors(checks)
     return plan
@@ -85,10 +94,17 @@ def _numeric(plan: Plan, name: str) -> StudyColumn:
 
 def _analysed(plan: Plan, columns: list[StudyColumn], sample: str | None = None) -> Array:
     """While an error leaves no cells, every event stands in, so that the error can be mended."""
-    groups = [
-        group for group in plan.groups or plan.grouping.groups if sample in (None, group.name)
-    ]
-    return _some_of(plan, groups, columns)
+    groups, types = plan.groups or plan.grouping.groups, plan.cell_types
+    if types is None:
+        return _some_of(plan, [g for g in groups if sample in (None, g.name)], columns)
+    values = np.full((len(plan.subset.group), len(columns)), np.nan)
+    for index, group in enumerate(groups):
+        if sample in (None, group.name) and all(group.table in c.positions for c in columns):
+            own = plan.subset.group == index
+            rows = group.at(plan.subset.places[own])
+            values[own] = plan.compensation.reader(group.table, columns).read(rows)
+    kept = [subgroup for subgroup, owner in types.owners.items() if not owner.left_out]
+    return values[np.isin(types.subset, kept)]
 
 
 def _some_of(plan: Plan, groups: list[Group], columns: list[StudyColumn]) -> Array:

@@ -1,5 +1,6 @@
 """Works a recipe out on a study of cells: every decision, and no pass over all the cells."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from edgewise.study.arrange.stages import arrange
@@ -68,7 +69,10 @@ STAGES = (
 )
 
 
-def plan_cells(study: Study, recipe: Recipe) -> tuple[Plan, list[Check]]:
+def plan_cells(
+    study: Study, recipe: Recipe, last: Callable[[Plan], Findings[Plan]] = STAGES[-1]
+) -> tuple[Plan, list[Check]]:
+    wanted = STAGES[: STAGES.index(last) + 1]
     # Any stage may leave out columns, and every stage may count on two markers.
-    stages = (each for stage in STAGES for each in (design.require_markers, stage))
+    stages = (each for stage in wanted for each in (design.require_markers, stage))
     return run_stages(survey(study, recipe), stages)

@@ -1,6 +1,6 @@
 """The cells on which rules are learned."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,6 +22,8 @@ class Subset:
     values: Array
     group: Array
     """(cells,) ascending index into the groups."""
+    places: Array
+    """(cells,) where each is in its group."""
 
     def of(self, columns: list[StudyColumn]) -> Array:
         return self.values[:, [self.keys.index(column.key) for column in columns]]
@@ -30,10 +32,11 @@ class Subset:
         whole = np.isfinite(self.of(columns)).all(axis=1)
         if whole.all():
             return self
-        return replace(self, values=np.asfortranarray(self.values[whole]), group=self.group[whole])
+        values = np.asfortranarray(self.values[whole])
+        return Subset(self.keys, values, self.group[whole], self.places[whole])
 
 
-NO_SUBSET = Subset([], np.empty((0, 0)), np.empty(0, int))
+NO_SUBSET = Subset([], np.empty((0, 0)), np.empty(0, int), np.empty(0, int))
 
 
 def draw_subset(
@@ -49,4 +52,4 @@ def draw_subset(
 
     values = np.asfortranarray(np.concatenate(map_on_threads(read, range(len(groups)))))
     owners = np.repeat(np.arange(len(groups)), np.diff(bounds))
-    return Subset([column.key for column in columns], values, owners)
+    return Subset([column.key for column in columns], values, owners, chosen - starts[owners])
