@@ -6,8 +6,8 @@ import pandas as pd
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.core.threads import map_on_threads, one_blas_thread
+from edgewise.study.arrange.stages import choose_layout
 from edgewise.study.checks import raise_errors
-from edgewise.study.detect.layout import choose_layout
 from edgewise.study.overview import PopulationRow, Populations
 from edgewise.study.plan.cells import plan_cells
 from edgewise.study.plan.group import Group
