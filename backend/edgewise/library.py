@@ -23,7 +23,7 @@ from edgewise.results.storage import read_network
 from edgewise.study.inspection import inspect_study
 from edgewise.study.overview import Inspection
 from edgewise.study.populations import label_cells
-from edgewise.study.recipe import Layout, Recipe, Transform, saved_request
+from edgewise.study.recipe import Depth, Layout, Recipe, Transform, saved_request
 from edgewise.study.study import Study, open_study
 from edgewise.views.catalog import analyses, views
 from edgewise.workflow import checked, parse_request, run_fit
@@ -110,6 +110,8 @@ def fit(
     robust: bool | None = None,
     populations: Literal["auto", "none"] | None = None,
     type_markers: Names | None = None,
+    correct_noise: bool | None = None,
+    depth: Depth | None = None,
     pool: bool | None = None,
     split_stacked: bool | None = None,
     keep_copies: bool | None = None,

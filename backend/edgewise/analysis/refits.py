@@ -36,19 +36,28 @@ def prepare_again(prepared: Prepared, rows: Array, *, ranks: bool = False) -> Pr
         and len(sizes) > 1
         and len(rows) < min(FEWEST_A_SAMPLE * len(sizes), len(cells.sample))
     )
-    covariates = cells.covariates[:, :0] if small else cells.covariates
+    # Plain ranks of the values would bring back the depth or size that was taken out.
+    adjusted = small or (ranks and prepared.noise is not None)
+    covariates = cells.covariates[:, :0] if adjusted else cells.covariates
     rows = rows[sizes[cells.sample[rows]] >= FEWEST_TO_CENTRE + covariates.shape[1]]
     if not len(rows):
         raise InputError(
             "The samples have too few cells each to be fitted again. Choose larger subsets."
         )
     sample, width = cells.sample[rows], len(prepared.markers)
-    columns = np.hstack([(cells.centred if small else cells.values)[rows], covariates[rows]])
+    columns = np.hstack([(cells.centred if adjusted else cells.values)[rows], covariates[rows]])
     for own in np.unique(sample) if ranks else ():
         columns[sample == own] = normal_scores(columns[sample == own])
     again = prepare_cells(
-        columns[:, :width], None, sample, covariates=columns[:, width:], robust=robust
+        columns[:, :width],
+        None,
+        sample,
+        covariates=columns[:, width:],
+        robust=robust,
+        noise=None if adjusted else prepared.noise,
     )
+    if adjusted:
+        prepared = replace(prepared, noise=None)
     return _in_place_of(prepared, replace(again, samples=labelled_as(prepared, sample, again)))
 
 

@@ -1,19 +1,40 @@
 """Turns one sample's cells, chunk by chunk, into its scatter matrix."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from edgewise.core.arrays import Array
+from edgewise.stats.common_factor import Factor, depth_factor, size_factor
 
 # Fewer cells say nothing about the shape of a distribution, and are used as they are.
 FEWEST_ROBUST_CELLS = 12
 MOST_ROBUST_COLUMNS = 400
 BLOCK_CELLS = 2048
 
-Correction = Literal["copula", "floors", "damping", "wild values"]
+Correction = Literal["copula", "floors", "damping", "wild values", "counting", "depth", "size"]
+
+
+@dataclass(frozen=True)
+class Noise:
+    """What the instrument added to the columns. Only the robust estimate allows for it."""
+
+    counted: Array
+    """Indices of the columns that are counts."""
+    background: Array
+    """(counted,) the variance where there is nothing to count."""
+    counting: bool
+    """Whether to correct the counted columns for Poisson noise."""
+    depth: bool
+    """Whether they share each cell's depth of sequencing."""
+    sizes: Array
+    """Indices of the covariates that measure cell size with error."""
+
+    def to_counts(self, values: Array) -> Array:
+        """From (cells, counted columns) as the accumulator gets them."""
+        return values
 
 
 @dataclass(frozen=True)
@@ -48,10 +69,13 @@ class Accumulator:
     `pilot` is a random subset of the sample's cells, or all of them when they are few.
     """
 
-    def __init__(self, pilot: Array, markers: int, *, robust: bool) -> None:
-        self._markers = markers
+    def __init__(
+        self, pilot: Array, markers: int, *, robust: bool, noise: Noise | None = None
+    ) -> None:
+        self._markers, self._noise = markers, noise
+        self._factor: Factor | None = None
         possible = len(pilot) >= FEWEST_ROBUST_CELLS and pilot.shape[1] <= MOST_ROBUST_COLUMNS
-        self._sums = _RobustSums(pilot) if robust and possible else _PlainSums(pilot)
+        self._sums = _RobustSums(pilot, noise) if robust and possible else _PlainSums(pilot)
 
     def add(self, cells: Array) -> None:
         self._sums.add(cells)
@@ -59,6 +83,12 @@ class Accumulator:
     def moments(self) -> Moments:
         sums, markers = self._sums, self._markers
         scatter, inflation = sums.corrected_scatter()
+        corrections = sums.corrections()
+        if found := self._common_factor(scatter, (sums.kept - 1) / inflation):
+            name, self._factor = found
+            scatter = scatter - self._factor.covariance(scatter)
+            inflation += sums.kept * self._factor.doubt
+            corrections += (name,)
         slopes, rank = self._slopes(scatter)
         residual = scatter[:markers, :markers] - scatter[:markers, markers:] @ slopes
         return Moments(
@@ -67,18 +97,43 @@ class Accumulator:
             mean=sums.mean()[:markers],
             scatter=(residual + residual.T) / (2 * inflation),
             set_aside=sums.count - sums.kept,
-            corrections=sums.corrections(),
+            corrections=corrections,
         )
 
     def centre(self, cells: Array) -> Array:
-        """(cells, markers) as they entered the scatter matrix. Call after the last `add`.
+        """(cells, markers) as they entered the scatter matrix. Call after `moments`.
 
         The row of a cell that was set aside repeats one that was kept.
         """
         centred, markers = self._sums.centre(cells), self._markers
+        scatter = self._sums.scatter()
+        if self._factor:
+            centred = centred - self._factor.in_cells(centred, scatter)
+            scatter = scatter - self._factor.covariance(scatter)
         if centred.shape[1] == markers:
             return centred
-        return centred[:, :markers] - centred[:, markers:] @ self._slopes(self._sums.scatter())[0]
+        return centred[:, :markers] - centred[:, markers:] @ self._slopes(scatter)[0]
+
+    def _common_factor(self, scatter: Array, cells: float) -> tuple[Correction, Factor] | None:
+        noise, sums = self._noise, self._sums
+        if noise is None or not isinstance(sums, _RobustSums) or self._markers < 2:
+            return None
+        weights = np.zeros(len(scatter))
+        name: Correction
+        if noise.depth:
+            name, own = "depth", noise.counted
+            factor = depth_factor(scatter[np.ix_(own, own)], sums.log_spread, cells)
+            weights[own] = factor.weights
+        elif len(sizes := noise.sizes):
+            name, own = "size", np.setdiff1d(np.arange(len(scatter)), sizes)
+            cross = scatter[np.ix_(sizes, own)]
+            slopes = np.linalg.lstsq(scatter[np.ix_(sizes, sizes)], cross)[0]
+            explained = cross.T @ slopes
+            factor = size_factor(scatter[np.ix_(own, own)] - explained, explained, cells)
+            weights[own], weights[sizes] = factor.weights, -slopes @ factor.weights
+        else:
+            return None
+        return (name, replace(factor, weights=weights)) if factor.matters else None
 
     def _slopes(self, scatter: Array) -> tuple[Array, int]:
         markers = self._markers
@@ -122,11 +177,16 @@ class _PlainSums:
 class _RobustSums:
     """Correlations come from the scores; the columns keep their own means and spreads."""
 
-    def __init__(self, pilot: Array) -> None:
+    def __init__(self, pilot: Array, noise: Noise | None) -> None:
         # It needs numba, which reading and inspecting files should not wait for.
         from edgewise.stats.copula.robust import RobustEstimator
 
         self._robust = RobustEstimator(pilot)
+        if noise and len(noise.counted):
+            model = self._robust.model_counts(noise.counted, noise.to_counts, noise.background)
+            self.log_spread = model.log_spread
+            if noise.counting:
+                self._robust.allow_for(noise.counted, model)
         self.count = self.kept = 0
         self._sums, self._squares, self._score_sums = np.zeros((3, pilot.shape[1]))
         self._products = np.zeros((pilot.shape[1], pilot.shape[1]))

@@ -17,6 +17,12 @@ CORRECTIONS: dict[Correction, str] = {
     "damped towards zero where there were too few cells to measure them.",
     "wild values": "Where such values were common, those that were wild in one channel only were "
     "replaced by their prediction from the others.",
+    "counting": "Counts were taken as Poisson about each cell's amount of the marker, and the "
+    "correlations were corrected to those of the amounts, at a cost in effective sample size.",
+    "depth": "Sequencing depth was removed as a factor common to all counts, in the amount that "
+    "left the network sparsest.",
+    "size": "The part of cell size that noise in the size channels left in was removed too, in the "
+    "amount that left the network sparsest.",
 }
 LEVELS = {
     "condition": "conditions",

@@ -11,8 +11,9 @@ from edgewise.core.messages import Note
 from edgewise.reading.table import Spillover
 from edgewise.stats.copula.pooling import pooled_correlation
 from edgewise.stats.linear import correlation_of
-from edgewise.stats.scatter import Correction
+from edgewise.stats.scatter import Correction, Noise
 from edgewise.study.recipe import Recipe
+from edgewise.study.transforms import Scaling
 
 Columns = slice | list[int]
 ALL = slice(None)
@@ -74,6 +75,16 @@ class Population:
     count: int
 
 
+@dataclass(frozen=True)
+class ScaledNoise(Noise):
+    """For counts that have been transformed."""
+
+    scaling: Scaling
+
+    def to_counts(self, values: Array) -> Array:
+        return self.scaling.undo(values)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _Measurements:
     markers: tuple[str, ...]
@@ -109,6 +120,8 @@ class CellSummary(_Measurements):
     """The columns that were adjusted for."""
     populations: tuple[Population, ...] = ()
     """Those that were found or labelled, if there were several and they were looked for."""
+    noise: ScaledNoise | None = None
+    """What the estimate allowed for, as a refit must too."""
     floor_shares: tuple[float, ...] = ()
     """Each marker's share of values at or below zero, or at its floor."""
     spillover: Spillover | None = None

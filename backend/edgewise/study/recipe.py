@@ -15,6 +15,7 @@ Scale = Literal["none", "log", "asinh", "logicle", "rank"]
 Transform = Literal["auto", "none", "log", "asinh", "logicle", "rank"]
 Layout = Literal["auto", "cells", "cells-in-columns", "genes-in-rows", "genes-in-columns"]
 SideKind = Literal["samples", "panel", "names", "regulators", "reference", "unused"]
+Depth = Literal["remove", "keep", "whole-genes"]
 Role = Literal[
     "marker",
     "adjust",
@@ -128,6 +129,16 @@ class Recipe(Schema):
     type_markers: Texts | None = Field(
         None, description="The markers that tell types of cell apart; the others measure state"
     )
+    correct_noise: bool | None = Field(
+        None,
+        description="Correct for counting noise, and for noise in the size channels "
+        "(on unless robust is off)",
+    )
+    depth: Depth | None = Field(
+        None,
+        description="What to do with sequencing depth (removed from counts unless robust is off). "
+        "whole-genes removes it only from an expression matrix of whole numbers",
+    )
     pool: bool = Field(
         False, description="Do not centre samples apart; their differences then make false links"
     )
@@ -186,6 +197,7 @@ class Recipe(Schema):
             split_stacked=self.corrects(self.split_stacked),
             clean=self.corrects(self.clean),
             populations="auto" if self.finds_populations else "none",
+            correct_noise=self.corrects(self.correct_noise),
         )
 
     def changed(self, **changes: Any) -> "Recipe":
@@ -208,7 +220,12 @@ def from_format_1(saved: Mapping[str, Any]) -> dict[str, Any]:
         recipe["robust"] = False
     if recipe.get("split_stacked") is None and automatic == (recipe.get("robust") is False):
         recipe["split_stacked"] = automatic
-    return recipe
+    return _depth_as_in_format_1({"correct_noise": False} | recipe)
+
+
+def _depth_as_in_format_1(recipe: dict[str, Any]) -> dict[str, Any]:
+    scaled = recipe.get("transform", "auto") in ("auto", "rank")
+    return {"depth": "whole-genes" if scaled else "keep"} | recipe
 
 
 def saved_request(saved: dict[str, Any]) -> dict[str, Any]:
@@ -216,4 +233,6 @@ def saved_request(saved: dict[str, Any]) -> dict[str, Any]:
     recipe = saved.get("recipe")
     if isinstance(recipe, dict) and "seed" in saved and "robust" in recipe:
         return saved | {"recipe": from_format_1(recipe)}
+    if isinstance(recipe, dict) and "seed" in saved and "genes" in recipe.get("layout", ""):
+        return saved | {"recipe": _depth_as_in_format_1(recipe)}
     return saved if "recipe" in saved else {"recipe": saved}

@@ -1,11 +1,13 @@
 """Everything that the pilot fixes for one sample."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.stats.copula.bins import Bins
+from edgewise.stats.copula.counting import CountModel
 from edgewise.stats.copula.information import damping, variance_inflation
 from edgewise.stats.copula.latent import (
     hermite_coefficients,
@@ -23,6 +25,8 @@ from edgewise.stats.scatter import Correction
 PILOT_CELLS = 4096
 TRIMMING_ROUNDS = 5
 CONVERGED_SHARE = 0.005
+# Real counts are Poisson only roughly, and the correction would multiply that error.
+LEAST_TRUSTED_RELIABILITY = 0.2
 
 
 class RobustEstimator:
@@ -70,6 +74,27 @@ class RobustEstimator:
         self._pilot_scores = scores.compress(self._rule.kept, axis=1).clip(*self._range)
         self.spread = inliers.std(axis=1, ddof=1).astype(np.float64)
         """(columns,) standard deviations on the pilot's own scale, without the outliers."""
+        self._pilot = shifted
+        self._reliability = np.ones(len(table))
+        self._counts: tuple[Array, CountModel] | None = None
+
+    def model_counts(
+        self, counted: Array, to_counts: Callable[[Array], Array], background: Array
+    ) -> CountModel:
+        """Of the `counted` columns, whose counts `to_counts` gives from (cells, those columns)."""
+        values = self._pilot[counted].compress(self._rule.kept, axis=1).T + self.origin[counted]
+        return CountModel(to_counts(values).T, background)
+
+    def allow_for(self, counted: Array, model: CountModel) -> None:
+        """From now on, the correlations of the `counted` columns are those of their amounts."""
+        self._counts = counted, model
+        coefficients, reliability = model.coefficients(self._pilot_scores[counted])
+        coefficients[:, 0] = coefficients[:, 0].clip(min=1e-3)
+        self._coefficients[counted] = coefficients
+        self._reliability[counted] = reliability.clip(1e-6, 1)
+        self._information[counted] = np.where(
+            self._margins.tied[counted], coefficients[:, 0] ** 2, self._reliability[counted]
+        )
 
     def shift(self, cells: Array) -> Array:
         """(columns, cells) float32 from (cells, columns). Less the median, no digits are lost."""
@@ -97,16 +122,18 @@ class RobustEstimator:
         if len(scatter) == 1:
             return np.ones((1, 1)), 1
         observed = correlation_of(scatter + 1e-6 * cells * np.eye(len(scatter)))
-        latent, gain = observed, np.ones_like(observed)
+        signal = np.sqrt(self._reliability)
+        gain = np.where(np.eye(len(signal), dtype=bool), 1, 1 / np.outer(signal, signal))
+        latent = plain = (observed * gain).clip(-1, 1)
         if (tied := self._margins.tied).any():
-            latent, gain = latent_correlation(observed, self._coefficients)
+            latent, slope = latent_correlation(observed, self._coefficients)
             latent = without_shared_tails(latent, self._coefficients, *self._squares())
             # A column without ties stands for itself, not for a normal behind it.
-            own = np.where(tied, 1, self._coefficients[:, 0])
+            own = np.where(tied, 1, self._coefficients[:, 0] / signal)
             censored = (tied[:, None] | tied) & ~np.eye(len(tied), dtype=bool)
-            latent = np.where(censored, latent * np.outer(own, own), observed)
-            gain = np.where(censored, gain, 1)
-        factors = damping(self._information, cells)
+            latent = np.where(censored, latent * np.outer(own, own), plain)
+            gain = np.where(censored, slope, gain)
+        factors = self._damping(cells)
         damped = np.outer(factors, factors)
         np.fill_diagonal(damped, 1)
         latent = correlation_of(keep_definite(latent * damped, observed, cells))
@@ -116,10 +143,15 @@ class RobustEstimator:
         made: dict[Correction, Any] = {
             "copula": True,
             "floors": self._margins.tied.any(),
-            "damping": (damping(self._information, cells) < 1).any(),
+            "damping": (self._damping(cells) < 1).any(),
+            "counting": self._counts,
             "wild values": self._spikes,
         }
         return tuple(name for name in made if made[name])
+
+    def _damping(self, cells: int) -> Array:
+        trusted = np.sqrt(self._reliability / LEAST_TRUSTED_RELIABILITY)
+        return np.minimum(damping(self._information, cells), trusted)
 
     def _first_scores(self, shifted: Array) -> tuple[Array, Array, Array]:
         """Bins the pilot. Returns the table of tails, and the scores without and with them."""
@@ -140,14 +172,16 @@ class RobustEstimator:
         table = self._table.clip(*self._range)
         skew = np.vecdot(shares, table**2 * table) / (np.vecdot(shares, table**2) + 1e-9)
         skew = skew[:, None].astype(np.float32)
-        squares = np.cov(self._pilot_scores * (self._pilot_scores - skew), dtype=np.float32)
+        squares = self._pilot_scores * (self._pilot_scores - skew)
         table = table * (table - skew)
         # Two-valued columns have no square to speak of, and drop out.
         variance = np.vecdot(shares, table**2) - np.vecdot(shares, table) ** 2 + 1e-3
-        return (
-            correlation_of(squares + 1e-3 * np.eye(len(table))),
-            hermite_coefficients(self._margins, table) / np.sqrt(variance)[:, None],
-        )
+        coefficients = hermite_coefficients(self._margins, table) / np.sqrt(variance)[:, None]
+        if self._counts:
+            counted, model = self._counts
+            coefficients[counted] = model.coefficients(squares[counted])[0]
+        covariance = np.cov(squares, dtype=np.float32)
+        return correlation_of(covariance + 1e-3 * np.eye(len(table))), coefficients
 
     def _by_bin(self, table: Array) -> Array:
         return np.take_along_axis(table.astype(np.float32), self._bins.merged, axis=1)

@@ -10,8 +10,9 @@ from edgewise.core.arrays import Array
 from edgewise.reading.table import Table
 from edgewise.study.detect.already_compensated import HIGHEST_TRANSFORMED
 from edgewise.study.detect.columns import StudyColumn
+from edgewise.study.detect.counts import are_whole, background_of, could_be_poisson
 from edgewise.study.detect.masses import find_isotope
-from edgewise.study.detect.vocabulary import SCATTER_REASON, WIDTH_REASON
+from edgewise.study.detect.vocabulary import DNA_REASON, SCATTER_REASON, WIDTH_REASON
 from edgewise.study.plan.compensation import Compensation
 from edgewise.study.plan.panel import Panel
 from edgewise.study.recipe import Recipe, Scale
@@ -52,6 +53,18 @@ class Scales:
             self.scale = "asinh" if recipe.cofactor else "log"
             self.reason = f"You gave its {'cofactor' if recipe.cofactor else 'offset'}."
         self.robust = recipe.corrects()
+        counts = self.robust and self._are_counts(varying)
+        self.counting = counts and recipe.corrects(recipe.correct_noise)
+        # Where a column gives each cell's total, adjusting for it removes depth.
+        sequenced = counts and not self.mass and not panel.size_keys
+        self.depth = sequenced if recipe.depth is None else recipe.depth == "remove"
+        self.counted = {column.key for column in markers if self.counting or self.depth}
+        if self.counted and self.scale == "rank":
+            self.scale = self.suggested
+            self.reason = "Counts are ranked later, once their noise has been measured."
+
+    def background(self, column: StudyColumn) -> float:
+        return background_of(self._sorted(column))
 
     def of_markers(self, columns: Sequence[StudyColumn]) -> Scaling:
         raw_counts = self.mass and self.suggested != "none"
@@ -113,6 +126,24 @@ class Scales:
         named = re.search("cytof(?!lex)|dvs|helios", instruments, re.I)
         return bool(named) or _mostly(tagged) or _mostly(jittered)
 
+    def _are_counts(self, markers: list[Array]) -> bool:
+        """Of ions or of reads. A flow cytometer's whole numbers are steps of a voltage."""
+        if not markers:
+            return False
+        if self.mass:
+            return self.suggested != "none" and could_be_poisson(markers)
+        optical = any(
+            column.reason in (SCATTER_REASON, DNA_REASON) or column.header.measure
+            for column in self._panel
+        )
+        return not (optical or self._from_instrument) and (
+            are_whole(markers) and could_be_poisson(markers)
+        )
+
+    @property
+    def _from_instrument(self) -> bool:
+        return any(column.ceiling for table in self._tables for column in table.columns)
+
     def _suggest(self, markers: list[Array]) -> tuple[Scale, str]:
         transformed: tuple[Scale, str] = "none", "The values look transformed already."
         if not markers:
@@ -121,15 +152,14 @@ class Scales:
         quantiles = np.array([[_quantile(own, q) for q in (0.01, 0.5, 0.99)] for own in markers])
         low, middle, high = quantiles.T
         skewed = high - middle > SKEWED * (middle - low)
-        from_instrument = any(column.ceiling for table in self._tables for column in table.columns)
         # An instrument's dim channels are small too, so there every marker must be.
-        highest = np.quantile([own[-1] for own in markers], 1 if from_instrument else 0.5)
+        highest = np.quantile([own[-1] for own in markers], 1 if self._from_instrument else 0.5)
         small = highest <= HIGHEST_TRANSFORMED
         if small and not (positive and _mostly(skewed & (high > 10 * low))):
             return transformed
         if self.mass:
             return "asinh", "These are ion counts from a mass cytometer."
-        if not from_instrument:
+        if not self._from_instrument:
             channel_values = all(
                 own[0] >= 0 and own[-1] <= HIGHEST_CHANNEL_VALUE and not (own % 1).any()
                 for own in markers

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.stats.scatter import Accumulator
+from edgewise.stats.scatter import Accumulator, Noise
 from edgewise.study.prepared import Cells, CellSummary, ExpressionMatrix, Prepared, Sample
 from edgewise.study.recipe import Recipe
 
@@ -18,6 +18,7 @@ def prepare_cells(
     *,
     covariates: Array | None = None,
     robust: bool = False,
+    noise: Noise | None = None,
 ) -> CellSummary:
     """Centre (cells, markers) `values` within each label of `sample`, and adjust them."""
     count, width = values.shape
@@ -30,10 +31,10 @@ def prepare_cells(
     samples = []
     for position, name in enumerate(names):
         own = columns[index == position]
-        accumulator = Accumulator(own, width, robust=robust)
+        accumulator = Accumulator(own, width, robust=robust, noise=noise)
         accumulator.add(own)
-        centred[index == position] = accumulator.centre(own)
         samples.append(Sample(str(name), **vars(accumulator.moments())))
+        centred[index == position] = accumulator.centre(own)
     return CellSummary(
         markers=_names(markers, width),
         samples=tuple(samples),

@@ -12,6 +12,7 @@ from edgewise.study.checks import as_notes, raise_errors
 from edgewise.study.plan.cells import plan_cells
 from edgewise.study.plan.design import FEWEST_CELLS
 from edgewise.study.plan.expression.stages import plan_expression
+from edgewise.study.plan.noise import noise_of
 from edgewise.study.plan.plan import Plan
 from edgewise.study.prepared import Cells, CellSummary, Population, Prepared, Sample
 from edgewise.study.recipe import Recipe
@@ -58,10 +59,11 @@ def _prepare_cells(plan: Plan, notes: tuple[Note, ...], progress: Progress) -> C
         markers=tuple(column.name for column in markers),
         samples=samples,
         cells=cells,
-        recipe=plan.recipe.settled(),
+        recipe=plan.recipe.settled().changed(depth="remove" if plan.scales.depth else "keep"),
         channels=tuple(column.header.channel for column in markers),
         covariates=tuple(column.name for column in plan.panel.covariates),
         populations=_populations(plan, samples),
+        noise=noise_of(plan),
         floor_shares=tuple(plan.floor_shares[column.key] for column in markers),
         spillover=plan.compensation.between(markers),
         steps=describe_steps(plan, samples, unused),

@@ -15,6 +15,7 @@ from edgewise.core.threads import Outcome, Piece, map_on_threads, thread_count
 from edgewise.stats.scatter import Accumulator
 from edgewise.study.plan.compensation import LinearReader
 from edgewise.study.plan.group import Group
+from edgewise.study.plan.noise import noise_of
 from edgewise.study.plan.plan import Plan
 from edgewise.study.study import chunks, random_rows
 from edgewise.study.summarise.subgroups import (
@@ -56,7 +57,9 @@ def summarise_samples(plan: Plan, progress: Progress) -> tuple[list[Summary], Co
 
 
 def new_accumulator(plan: Plan, pilot: Array) -> Accumulator:
-    return Accumulator(pilot, len(plan.panel.markers), robust=plan.scales.robust)
+    return Accumulator(
+        pilot, len(plan.panel.markers), robust=plan.scales.robust, noise=noise_of(plan)
+    )
 
 
 def chunk_steps(plan: Plan) -> list[ChunkStep]:

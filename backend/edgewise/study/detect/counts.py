@@ -1,0 +1,39 @@
+"""Tells counts from other measurements. Each marker's values come in ascending order."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from edgewise.core.arrays import Array
+
+# Tools that share reads between transcripts leave some counts fractional.
+WHOLE_SHARE = 0.5
+MOST_MARKERS = 0.8
+FEWEST_NEGATIVES = 10
+
+
+def are_whole(markers: Sequence[Array]) -> bool:
+    """Never negative, and mostly whole numbers above zero."""
+    whole = [(own[own > 0] % 1 == 0).mean() > WHOLE_SHARE for own in markers if own[-1] > 0]
+    return all(own[0] >= 0 for own in markers) and sum(whole) > MOST_MARKERS * len(markers)
+
+
+def could_be_poisson(markers: Sequence[Array]) -> bool:
+    """Scores, and means over pixels, are steadier than counts can be.
+
+    Any mixture of Poisson counts varies at least as much as its mean, and has 2 n₀ n₂ ≥ n₁² for
+    its numbers of zeros, ones and twos. Both get room for chance and for calibrated counts.
+    """
+    spread = [own.var() > 0.7 * own.mean() for own in markers]
+    through = np.sum([np.searchsorted(own, [0, 1, 2], "right") for own in markers], axis=0)
+    zeros, ones, twos = np.diff(through, prepend=0) + np.array([3.0, 0, 3])
+    return sum(spread) > MOST_MARKERS * len(markers) and 2 * zeros * twos >= 0.4 * ones**2
+
+
+def background_of(ascending: Array) -> float:
+    """The variance that compensation or a baseline left about zero, beyond a jitter of one."""
+    negatives = ascending[: np.searchsorted(ascending, 0)]
+    if len(negatives) < FEWEST_NEGATIVES:
+        return 0
+    # The median of a normal's square is 0.455 of its variance.
+    return max(0, (float(np.median(negatives)) ** 2 - 0.25) / 0.455)
