@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,11 @@ from edgewise.study.plots import density, histogram
 from edgewise.study.recipe import Recipe, from_format_1
 from edgewise.study.study import open_study
 from tests.reading.fcs_writer import write_fcs
-from tests.study.making import check, inspected, prepared, strongest
+from tests.study import making
+from tests.study.making import check, strongest
+
+inspected = partial(making.inspected, populations="none")
+prepared = partial(making.prepared, populations="none")
 
 TRIANGLE = {"x": "CD3-A", "y": "CD4-A", "vertices": [[0, 0], [3000, 0], [0, 3000]]}
 
@@ -118,7 +123,8 @@ def wider(frame, times):
     ],
 )
 def test_no_cell_type_is_gated_away(tmp_path, parts):
-    assert inspected(written(tmp_path / "tube.fcs", *parts)).kept > 0.98 * 3000
+    path = written(tmp_path / "tube.fcs", *parts)
+    assert sum(lost(inspected(path, markers=["CD4", "pS6"])).values()) < 0.02 * 3000
 
 
 def test_cells_about_to_divide_are_no_doublets(tmp_path):
@@ -171,8 +177,9 @@ def test_a_moved_gate_replaces_the_automatic_one_in_its_sample(tmp_path, capsys)
 
 
 def test_a_histogram_shows_the_chosen_one_of_the_populations_found():
-    frame = pd.concat([population(700, CD3=1e5), population(300, 1)])
-    recipe = Recipe(where={"population": edgewise.populations(frame).labels.iloc[0]})
+    frame = pd.concat([population(700, CD3=1e5), population(300, 1)], ignore_index=True)
+    frame = frame.sample(frac=1, random_state=0)
+    recipe = Recipe(where={"population": edgewise.populations(frame).labels.mode()[0]})
     assert sum(histogram(open_study(frame), recipe, "pS6").counts) == pytest.approx(700, abs=5)
 
 

@@ -31,6 +31,7 @@ class Channels:
     """The keys of the columns that tell cells from other events; None where there is none."""
 
     markers: tuple[str, ...]
+    """Chosen or not: any of them may show that small events are cells."""
     time: str | None
     forward: str | None
     side: str | None
@@ -68,14 +69,16 @@ def find_channels(columns: list[StudyColumn], markers: list[str], mass: bool) ->
         if forward and area and c.numeric and c.header.dye == forward.header.dye
     }
     viability = first("viability")
+    # In an image, a cell has as much DNA as the section happened to cut.
+    suspended = mass and (first("event length") or first(TIME_REASON))
     return Channels(
-        markers=tuple(markers),
+        markers=tuple(c.key for c in columns if c.role == "marker" or c.key in markers),
         time=key(first(TIME_REASON, "^(?!.*[lm]sw)")),
         forward=key(forward),
         side=next((c.key for c in scatter if re.match("ss|side", c.header.dye)), None),
         height=pulse.get("h"),
         width=pulse.get("w"),
-        dna=key(first(DNA_REASON)) if mass else None,
+        dna=key(first(DNA_REASON)) if suspended else None,
         length=key(first("event length")) if mass else None,
         beads=key(first("beads", "^(?!.*dist)")),
         viability=key(viability),
@@ -338,8 +341,9 @@ def _box(
     top: float = np.inf,
 ) -> Polygon:
     """Sets aside a rectangle, which reaches the edges of the plot where no side is given."""
-    left, right = np.clip([left, right], *_span(x)).tolist()
-    bottom, top = np.clip([bottom, top], *_span(y)).tolist()
+    (x0, x1), (y0, y1) = _span(x), _span(y)
+    left, right = np.clip([left, right], x0, x1).tolist()
+    bottom, top = np.clip([bottom, top], y0, y1).tolist()
     corners = [[left, bottom], [left, top], [right, top], [right, bottom]]
     return Polygon(name=name, x=x, y=y, vertices=corners, keep="outside")
 

@@ -199,7 +199,8 @@ def _find_ceilings(plan: Plan, group: Group, channels: Channels, places: Array) 
     """Side scatter is not among them, as granulocytes are often allowed to run off its scale."""
     if plan.scales.mass:
         return Ceilings({})
-    keys = list(dict.fromkeys(filter(None, (*channels.markers, channels.forward))))
+    chosen = (column.key for column in plan.panel.markers)
+    keys = list(dict.fromkeys(filter(None, (*chosen, channels.forward))))
     found = {}
     for key, values in zip(keys, _recorded(plan, group, keys, places).T, strict=True):
         top = float(np.nanmax(values, initial=0))
