@@ -47,12 +47,15 @@ def test_a_marker_has_its_true_degree_and_explained_share(network):
 def test_clean_cells_raise_no_concern_and_each_planted_cause_is_named(network):
     assert concerns(network) == {}
     spillover = Spillover(("a", "b"), np.array([[1, 0.01], [0.3, 1]]))
-    prepared = replace(network.prepared, spillover=spillover, floor_shares=(0.5, 0, 0, 0))
+    off = network.prepared.recipe.changed(compensate=False)
+    prepared = replace(
+        network.prepared, spillover=spillover, floor_shares=(0.5, 0, 0, 0), recipe=off
+    )
     found = concerns(replace(network, prepared=prepared))
     assert "30% of the b signal reaches the a detector" in found["Spillover"]
     assert "50% for a" in found["Many zeros"]
     metals = replace(network.prepared, channels=("Nd142Di", "Gd158Di", None, None))
-    assert "oxide" in concerns(replace(network, prepared=metals))["Spillover"]
+    assert "did not allow" in concerns(replace(network, prepared=metals))["Spillover"]
 
 
 def test_cell_size_is_named_when_both_markers_follow_it():

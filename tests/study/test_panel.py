@@ -5,7 +5,6 @@ import pytest
 from edgewise.core.errors import InputError
 from edgewise.reading.table import Column
 from edgewise.study.detect.headers import parse_headers
-from edgewise.study.detect.masses import mass_spill
 from tests.reading.fcs_writer import write_fcs
 from tests.study.making import cells, check, inspected, prepared, roles, saved
 
@@ -46,14 +45,6 @@ def intensities(names, count=300, seed=0):
 )
 def test_marker_names_are_cleaned_of_tags_and_nothing_else(name, channel, marker):
     assert parse_headers([Column(name, "number", channel)])[0].name == marker
-
-
-def test_masses_that_spill():
-    assert "neighbouring" in mass_spill("Nd146Di", "CD20(Sm147)Dd")
-    assert "oxide" in mass_spill("Nd144", "160Gd_CD14")
-    assert "same metal" in mass_spill("Yb171Di", "Yb174Di")
-    assert mass_spill("Nd142Di", "Yb174Di") is None
-    assert mass_spill("FITC-A", None) is None
 
 
 def test_only_markers_are_nodes():

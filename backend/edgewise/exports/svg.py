@@ -22,6 +22,7 @@ FONT = "Inter, Helvetica, Arial, sans-serif"
 LETTER_WIDTH = 0.62
 UPRIGHT_LABELS_UP_TO = 16
 LABELLED_HUBS = 30
+IN_DOUBT = "in doubt"
 SIGNS = {"positive": POSITIVE, "negative": NEGATIVE}
 OPPOSED = "opposed"
 CHANGES = {
@@ -157,7 +158,9 @@ def _draw_edges(
         path, tip, heading = _curve(places[pair], circular, (node + 2 + head) * arrow)
         group = _add(layer, "g", opacity=0.25 + 0.7 * weight)
         _add(group, "title", (" → " if arrow else " – ").join(network.markers[m] for m in pair))
-        _add(group, "path", d=path, stroke=colour, stroke_width=width, **_dashes(look))
+        doubted = network.estimate.doubt is not None and network.estimate.doubt[row]
+        dashes = _dashes(IN_DOUBT if doubted else look, width)
+        _add(group, "path", d=path, stroke=colour, stroke_width=width, **dashes)
         if arrow:
             side = 0.42 * head * np.array([-heading[1], heading[0]])
             corners = (tip + head * heading, tip + side, tip - side)
@@ -166,7 +169,9 @@ def _draw_edges(
     return degrees
 
 
-def _dashes(look: str) -> dict[str, str]:
+def _dashes(look: str, width: float) -> dict[str, str]:
+    if look == IN_DOUBT:
+        return {"stroke_dasharray": f"0 {2 * width:.1f}", "stroke_linecap": "round"}
     return {"stroke_dasharray": "7 5"} if look in ("weaker", "lost") else {}
 
 
@@ -193,10 +198,12 @@ def _draw_legend(
     layer: Element, network: Network, caption: list[str], half: float, underlay: bool
 ) -> None:
     keys = CHANGES if isinstance(network.estimate, Difference) else SIGNS
+    if network.estimate.doubt is not None:
+        keys = keys | {IN_DOUBT: INK}
     x = 16 - half
     for text, colour in (keys | ({"in the reference": GRID} if underlay else {})).items():
         width, line = 9 if colour == GRID else 3.5, f"M{x:.0f} {half + 4:.0f}h24"
-        _add(layer, "path", d=line, stroke=colour, stroke_width=width, **_dashes(text))
+        _add(layer, "path", d=line, stroke=colour, stroke_width=width, **_dashes(text, width))
         _add(layer, "text", text.capitalize(), x=x + 30, y=half + 8, fill=INK)
         x += 48 + LETTER_WIDTH * 11 * len(text)
     meaning = "stronger" if network.probability() is None else "surer"

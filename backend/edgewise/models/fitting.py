@@ -8,6 +8,7 @@ from edgewise.core.errors import LimitError
 from edgewise.core.progress import Progress, silent
 from edgewise.core.threads import one_blas_thread
 from edgewise.models.donors import account_for_donors
+from edgewise.models.doubts import with_doubts
 from edgewise.models.model import Model, Options
 from edgewise.models.populations import fit_within_populations
 from edgewise.results.kinds import AnyEstimate, LinkPosterior
@@ -28,12 +29,13 @@ def fit_network(
             f"The {model.name} model takes at most {model.max_markers:,} markers, and this table "
             f"has {len(prepared.markers):,}. Choose fewer, or another model."
         )
+    delta = getattr(options, "delta", DEFAULT_DELTA)
 
     def fit(cells: Prepared, report: Progress) -> AnyEstimate:
         estimate = model.fit(cells, options, report)
         if isinstance(estimate, LinkPosterior):
-            return account_for_donors(estimate, cells, options)
-        return estimate
+            estimate = account_for_donors(estimate, cells, options)
+        return with_doubts(estimate, cells, delta)
 
     with one_blas_thread():
         populations: tuple[PopulationFit, ...] = ()
@@ -44,7 +46,7 @@ def fit_network(
             estimate, populations = fit_within_populations(
                 prepared,
                 fit,
-                getattr(options, "delta", DEFAULT_DELTA),
+                delta,
                 progress,
                 threads=not model.uses_pymc,
             )

@@ -167,6 +167,9 @@ def _with_rows(
             if new is not None
         },
     )
+    if own.doubt is not None or whole.doubt is not None:
+        old_doubt, new_doubt = ("" if e.doubt is None else e.doubt for e in (whole, own))
+        whole = replace(whole, doubt=np.where(rows, new_doubt, old_doubt))
     if whole.donors and own.donors:
         whole = replace(
             whole, donors=replace(whole.donors, seen=merged(whole.donors.seen, own.donors.seen))

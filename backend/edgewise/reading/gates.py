@@ -1,12 +1,12 @@
 """Populations drawn in FlowJo or written as Gating-ML. FlowKit applies the gates."""
 
 from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 from xml.etree.ElementTree import ParseError, iterparse
 
 import numpy as np
@@ -14,7 +14,8 @@ import numpy as np
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.reading.fcs import FcsTable
-from edgewise.reading.table import Table
+from edgewise.reading.flowjo import FlowJoSample, read_samples, samples_for
+from edgewise.reading.table import Spillover, Table
 
 CHUNK_EVENTS = 100_000
 GatePath = tuple[str, ...]
@@ -27,10 +28,12 @@ class _Tree:
 
     strategy: Any
     sample: str | None = None
-    file: str = ""
+    unknown_axes: frozenset[str] = frozenset()
 
     @cached_property
     def populations(self) -> dict[str, GatePath]:
+        if self.strategy is None:
+            return {}
         paths = [(*ancestors, name) for name, ancestors in self.strategy.get_gate_ids()]
         return {"/".join(path[1:]): path for path in paths if not self._divides(path)}
 
@@ -58,6 +61,13 @@ class _Tree:
             added.add(path)
             add(path[:-1])
             if gate := self.gate(path):
+                axes = {axis.id for axis in gate.dimensions} if hasattr(gate, "vertices") else set()
+                if unknown := axes & self.unknown_axes:
+                    raise InputError(
+                        f"The gate “{path[-1]}” is drawn on a scale of {min(unknown)} that "
+                        "Edgewise cannot read. In FlowJo, set that axis to linear, log, biex, "
+                        "logicle or ArcSinh."
+                    )
                 for other in getattr(gate, "gate_refs", ()):
                     add((*other["path"], other["ref"]))
                 strategy.add_gate(gate, path[:-1])
@@ -86,11 +96,19 @@ class Gates:
 
     def populations(self) -> list[str]:
         """Paths such as "Lymphocytes/Singlets/T cells", parents first."""
-        return list(dict.fromkeys(name for tree in self._trees for name in tree.populations))
+        return list(
+            dict.fromkeys(name for tree in self._trees.values() for name in tree.populations)
+        )
 
-    def mask(self, table: Table, population: str) -> Array:
+    def spillover(self, table: Table, study: Sequence[Table]) -> Spillover | None:
+        """The matrix that the workspace gives this table, one of the `study`."""
+        found = [sample.spillover for sample in self._samples_for(table, study)]
+        kinds = {each and (each.channels, each.matrix.tobytes()) for each in found}
+        return found[0] if len(kinds) == 1 else None
+
+    def mask(self, table: Table, population: str, study: Sequence[Table] = ()) -> Array:
         """Which of the table's rows belong to the population."""
-        tree = self._tree_for(table)
+        tree = self._tree_for(table, study)
         if population not in tree.populations:
             raise InputError(
                 f"{self.name} has no gate “{population}” for {table.name}. Add it to that sample, "
@@ -106,6 +124,8 @@ class Gates:
                     sample = _flowkit_sample(table, rows, flowjo=self._format == "Workspace")
                     results = strategy.gate_sample(sample)
                 inside[rows] = results.get_gate_membership(path[-1], path[:-1])
+        except InputError:
+            raise
         except Exception as error:  # FlowKit has no root exception for these
             raise InputError(
                 f"The gate “{population}” of {self.name} cannot be applied to {table.name}, which "
@@ -113,39 +133,47 @@ class Gates:
             ) from error
         return inside
 
-    def _read_trees(self) -> list[_Tree]:
+    def _read_trees(self) -> dict[FlowJoSample | None, _Tree]:
         import flowkit
 
+        unreadable = InputError(
+            f"{self.name} is cut short, or holds gates that cannot be read. Save it with "
+            "FlowJo 10 or as Gating-ML 2.0, or export the population as FCS files."
+        )
         try:
             if self._format == "Gating-ML":
-                return [_Tree(flowkit.parse_gating_xml(str(self.path)))]
-            return [
-                _Tree(
-                    sample["gating_strategy"], name, Path(unquote(sample["sample_uri"] or "")).name
-                )
-                for name, sample in flowkit.parse_wsp(str(self.path))["samples"].items()
-            ]
+                return {None: _Tree(flowkit.parse_gating_xml(str(self.path)))}
+            samples = read_samples(self.path)
         except Exception as error:
-            raise InputError(
-                f"{self.name} is cut short, or holds gates that cannot be read. Save it with "
-                "FlowJo 10 or as Gating-ML 2.0, or export the population as FCS files."
-            ) from error
+            raise unreadable from error
+        if not any(sample.strategy or sample.spillover for sample in samples):
+            raise unreadable
+        return {each: _Tree(each.strategy, each.name, each.unknown_axes) for each in samples}
 
-    def _tree_for(self, table: Table) -> _Tree:
+    def _samples_for(self, table: Table, study: Sequence[Table]) -> list[FlowJoSample]:
+        return samples_for(table, list(filter(None, self._trees)), study)
+
+    def _tree_for(self, table: Table, study: Sequence[Table]) -> _Tree:
         """FlowJo adjusts gates by sample, so another sample's are never borrowed."""
-        file = Path(table.file).name.removesuffix(".gz").casefold()
-        acquired = table.keywords.get("fil") if isinstance(table, FcsTable) else None
-        for matches in (
-            [tree for tree in self._trees if tree.sample is None or tree.file.casefold() == file],
-            [tree for tree in self._trees if str(tree.sample).casefold() == file],
-            [tree for tree in self._trees if tree.sample == acquired],
-        ):
-            if len(matches) == 1:
-                return matches[0]
-        raise InputError(
-            f"{self.name} has no sample called {table.name}. Add the file to the workspace, or "
-            "leave it out."
-        )
+        if None in self._trees:
+            return self._trees[None]
+        found = self._samples_for(table, study)
+        if not found:
+            raise InputError(
+                f"{self.name} has no sample called {table.name}. Add the file to the workspace, "
+                "or leave it out."
+            )
+        if len(found) > 1:
+            raise InputError(
+                f"{self.name} has {len(found)} samples that could be {table.name}, each with its "
+                "own gates. Give the files the names and folders that they have in the workspace."
+            )
+        if found[0].strategy is None:
+            raise InputError(
+                f"The gates of {table.name} in {self.name} cannot be read. Export the population "
+                "from FlowJo, or leave the file out."
+            )
+        return self._trees[found[0]]
 
 
 def _flowkit_sample(table: Table, rows: slice, *, flowjo: bool) -> Any:

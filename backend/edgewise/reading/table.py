@@ -31,7 +31,7 @@ class Column:
     """The header, where `name` is only a part of it."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Spillover:
     channels: tuple[str, ...]
     matrix: Array

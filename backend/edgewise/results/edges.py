@@ -132,6 +132,8 @@ class EdgeTable(Judgement):
             "selected": self.selected,
         } | self.estimate.columns(self)
         columns |= self.population_columns()
+        if self.estimate.doubt is not None:
+            columns["doubt"] = self.estimate.doubt.astype(object)
         if marks and self.reference:
             columns["in_reference"] = self.in_reference
             if self.estimate.directed:

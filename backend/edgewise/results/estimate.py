@@ -91,6 +91,8 @@ class Estimate(ABC):
     notes: tuple[Note, ...] = ()
     regulators: Array | None = None
     """Marker indices. Where they are given, a pair without one was never tested."""
+    doubt: Array | None = None
+    """What besides biology could have made each link, or "". None where no link is in doubt."""
 
     @abstractmethod
     def judge(self, at: Thresholds) -> Judgement: ...

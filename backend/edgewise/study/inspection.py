@@ -21,6 +21,7 @@ from edgewise.study.overview import (
     PanelColumn,
     SampleRow,
     SheetRow,
+    SpilloverMatrix,
 )
 from edgewise.study.plan.cells import plan_cells
 from edgewise.study.plan.cleaning import gate_names
@@ -46,6 +47,7 @@ def inspect_study(study: Study, recipe: Recipe) -> Inspection:
 
 def _inspect_cells(plan: Plan, checks: list[Check]) -> Inspection:
     panel, scales, compensation, kept = plan.panel, plan.scales, plan.compensation, plan.kept()
+    spill = compensation.between(panel.markers)
     gates, sheet = plan.study.reading.gates, plan.grouping.sheet
     conditions = dict.fromkeys(filter(None, (group.label("condition") for group in kept)))
     summary = f"{counted(sum(kept.values()), 'cell')} and {counted(len(panel.markers), 'marker')}"
@@ -83,6 +85,8 @@ def _inspect_cells(plan: Plan, checks: list[Check]) -> Inspection:
         robust=scales.robust,
         compensated=bool(compensation.applied) if compensation.found else None,
         compensation_reason=compensation.reason,
+        spillover=spill
+        and SpilloverMatrix(channels=list(spill.channels), matrix=spill.matrix.tolist()),
         populations=None if blocked(checks) else estimate_populations(plan),
         size_columns=[panel[key].name for key in panel.size_keys],
     )

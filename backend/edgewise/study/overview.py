@@ -119,6 +119,11 @@ class Populations(Schema):
     labelled: bool = Field(description="The populations are the data's own labels")
 
 
+class SpilloverMatrix(Schema):
+    channels: list[str] = Field(description="By their markers' names")
+    matrix: list[list[float]] = Field(description="A row a dye, a column a detector")
+
+
 class Inspection(Schema):
     layout: Literal["cells", "genes-in-rows", "genes-in-columns"]
     ready: bool = Field(description="False while any check is an error")
@@ -141,6 +146,7 @@ class Inspection(Schema):
     robust: bool = False
     compensated: bool | None = Field(None, description="Null where there is no spillover matrix")
     compensation_reason: str = ""
+    spillover: SpilloverMatrix | None = Field(None, description="The first file's, among markers")
     size_columns: list[str] = Field([], description="What `Recipe.adjust_size` adjusts for")
     matrix: Matrix | None = None
     populations: Populations | None = Field(

@@ -85,6 +85,18 @@ class ScaledNoise(Noise):
         return self.scaling.undo(values)
 
 
+@dataclass(frozen=True)
+class Doubt:
+    """Something besides biology that could have linked two markers, and was not removed."""
+
+    cause: str
+    markers: tuple[str, str]
+    probability: float
+    """That it made the link."""
+    population: str | None = None
+    """None for the network of all the cells."""
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _Measurements:
     markers: tuple[str, ...]
@@ -126,6 +138,7 @@ class CellSummary(_Measurements):
     """Each marker's share of values at or below zero, or at its floor."""
     spillover: Spillover | None = None
     """Between markers, by their names, whether or not Edgewise applied it."""
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def robust(self) -> bool:

@@ -30,6 +30,8 @@ Role = Literal[
 ]
 MarkerClass = Literal["type", "state"]
 Cofactor = Annotated[float, Field(ge=1e-6, le=1e9)]
+NEW_CORRECTIONS = ("clean", "correct_noise", "find_spillover", "find_controls", "doubt")
+"""Those that format 1 did not make."""
 
 
 def _as_texts(values: Any) -> Any:
@@ -113,6 +115,16 @@ class Recipe(Schema):
     compensate: bool | None = Field(
         None, description="Apply the spillover matrix (on unless the values are compensated)"
     )
+    find_spillover: bool | None = Field(
+        None,
+        description="Take the matrix from a FlowJo workspace, single-stain tubes or, failing "
+        "those, the cells (on unless robust is off)",
+    )
+    doubt: bool | None = Field(
+        None,
+        description="Lower the probability of links that unknown spillover or background could "
+        "make (on unless robust is off)",
+    )
     transform: Transform = Field("auto", description="The scale on which markers are compared")
     cofactor: Cofactor | None = Field(None, description="The c in arcsinh(x / c), for every marker")
     log_offset: float | None = Field(None, description="The c in ln(x + c)")
@@ -149,7 +161,11 @@ class Recipe(Schema):
     )
     keep_copies: bool = Field(False, description="Keep samples that repeat another one's values")
     keep_controls: bool = Field(
-        False, description="Keep files that are named as unstained, FMO or compensation controls"
+        False, description="Count unstained, FMO and compensation controls as samples"
+    )
+    find_controls: bool | None = Field(
+        None,
+        description="Know controls by their keywords and values too (on unless robust is off)",
     )
     layout: Layout = Field("auto", description="Whether rows are cells, genes or samples")
     measure: str | None = Field(
@@ -192,13 +208,9 @@ class Recipe(Schema):
 
     def settled(self) -> "Recipe":
         """With the corrections spelled out, so that a saved copy does not rest on defaults."""
-        return self.changed(
-            robust=self.corrects(),
-            split_stacked=self.corrects(self.split_stacked),
-            clean=self.corrects(self.clean),
-            populations="auto" if self.finds_populations else "none",
-            correct_noise=self.corrects(self.correct_noise),
-        )
+        names = ("split_stacked", *NEW_CORRECTIONS)
+        choices = {name: self.corrects(getattr(self, name)) for name in names}
+        return self.changed(robust=self.corrects(), populations="auto" if self.finds_populations else "none", **choices)
 
     def changed(self, **changes: Any) -> "Recipe":
         return self.model_copy(update=changes)
@@ -214,13 +226,13 @@ class Recipe(Schema):
 def from_format_1(saved: Mapping[str, Any]) -> dict[str, Any]:
     """The same analysis in today's terms. Corrections left unset were on only under `auto`."""
     recipe, automatic = dict(saved), saved.get("transform", "auto") == "auto"
-    recipe.setdefault("clean", False)
     recipe.setdefault("populations", "none")
     if recipe.get("robust") is None and not automatic:
         recipe["robust"] = False
     if recipe.get("split_stacked") is None and automatic == (recipe.get("robust") is False):
         recipe["split_stacked"] = automatic
-    return _depth_as_in_format_1({"correct_noise": False} | recipe)
+    recipe |= {name: False for name in NEW_CORRECTIONS if recipe.get(name) is None}
+    return _depth_as_in_format_1(recipe)
 
 
 def _depth_as_in_format_1(recipe: dict[str, Any]) -> dict[str, Any]:

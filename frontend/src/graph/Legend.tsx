@@ -39,6 +39,7 @@ function Sample({
   colour,
   weight = 0.9,
   dashed,
+  dotted,
   arrow,
   lineWidth,
 }: LegendKey & { lineWidth: number }) {
@@ -50,7 +51,7 @@ function Sample({
   }
   const curve = curveBetween([0, 0], [SAMPLE + (arrow ? 9 : 0), 0], false);
   return (
-    <Line {...{ curve, colour, weight, dashed, arrow }} frame={{ nodeRadius: 7, lineWidth }} />
+    <Line {...{ curve, colour, weight, dashed, dotted, arrow }} frame={{ nodeRadius: 7, lineWidth }} />
   );
 }
 

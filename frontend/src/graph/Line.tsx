@@ -4,7 +4,7 @@ import type { GraphLine } from "./types";
 
 export const UNDERLAY = "#E9ECF0";
 
-type Props = Pick<GraphLine, "colour" | "weight" | "dashed" | "arrow"> & {
+type Props = Pick<GraphLine, "colour" | "weight" | "dashed" | "dotted" | "arrow"> & {
   curve: Curve;
   frame: Pick<Frame, "nodeRadius" | "lineWidth">;
   name?: string;
@@ -18,6 +18,7 @@ function looksSame(before: Props, after: Props): boolean {
     before.curve === after.curve &&
     before.colour === after.colour &&
     before.dashed === after.dashed &&
+    before.dotted === after.dotted &&
     before.arrow === after.arrow &&
     boldness(before.weight) === boldness(after.weight)
   );
@@ -25,10 +26,11 @@ function looksSame(before: Props, after: Props): boolean {
 
 /** Give it a new `curve` whenever the frame or the name changes. */
 export const Line = memo(function Line(props: Props) {
-  const { curve, frame, colour, dashed, name } = props;
+  const { curve, frame, colour, dashed, dotted, name } = props;
   const bold = boldness(props.weight);
   const width = Math.round(100 * (0.9 + (frame.lineWidth - 0.9) * bold)) / 100;
   const opacity = Math.round(30 + 65 * bold) / 100;
+  const dashes = dashed ? `${3 + width} ${3 + width / 2}` : undefined;
   const arrow = props.arrow ? arrowAlong(curve, frame.nodeRadius + 2.5, 2.2 * width + 5) : null;
   return (
     <>
@@ -39,7 +41,8 @@ export const Line = memo(function Line(props: Props) {
         stroke={colour}
         strokeWidth={width}
         strokeOpacity={opacity}
-        strokeDasharray={dashed ? `${3 + width} ${3 + width / 2}` : undefined}
+        strokeDasharray={dotted ? `0 ${1.5 + 1.6 * width}` : dashes}
+        strokeLinecap={dotted ? "round" : undefined}
       />
       {arrow && <path data-arrow={name} d={arrow.head} fill={colour} fillOpacity={opacity} />}
     </>

@@ -20,6 +20,7 @@ export type GraphLine = {
   /** From 0 to 1; sets width and opacity. */
   weight: number;
   dashed?: boolean;
+  dotted?: boolean;
   arrow?: boolean;
   /** Shown on hover, after the two names. */
   hint?: string;
@@ -30,6 +31,7 @@ export type LegendKey = {
   colour: string;
   weight?: number;
   dashed?: boolean;
+  dotted?: boolean;
   arrow?: boolean;
   /** A line unless it says otherwise. */
   shape?: "underlay" | "circle" | "square";

@@ -14,15 +14,19 @@ import {
 } from "../ui";
 import { hasProbabilities, type Network, type Pair, type Shown } from "./pairs";
 
-export function lineOf({ source, target, sure, strength, arrow }: Pair): GraphLine {
+const IN_DOUBT = { label: "In doubt", colour: INK, weight: 0.8, dotted: true };
+
+export function lineOf({ source, target, sure, strength, arrow, edge }: Pair): GraphLine {
+  const doubt = edge.doubt ? [`in doubt: ${edge.doubt}`] : [];
   const size = strength === null ? [] : [`strength ${decimal(strength)}`];
   return {
     source,
     target,
     arrow,
+    dotted: Boolean(edge.doubt),
     colour: strength === null ? MUTED : signColour(strength),
     weight: sure ?? Math.sqrt(Math.min(1, 2 * Math.abs(strength ?? 0.5))),
-    hint: [...(sure === null ? [] : [`${percent(sure)} sure`]), ...size].join(", "),
+    hint: [...(sure === null ? [] : [`${percent(sure)} sure`]), ...size, ...doubt].join(", "),
   };
 }
 
@@ -37,6 +41,7 @@ export function legendOf(network: Network, underlaid: boolean): LegendKey[] {
     { label: "Positive", colour: POSITIVE },
     { label: "Negative", colour: NEGATIVE },
     ...widths,
+    ...(network.edges.some(({ doubt }) => doubt) ? [IN_DOUBT] : []),
     ...(underlaid ? [{ label: "Reference", colour: UNDERLAY, shape: "underlay" } as const] : []),
   ];
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Card, Checkbox, Field } from "../ui";
 import { COFACTOR_RANGE, ImportButton, NumberInput } from "./inputs";
+import { SpilloverMatrix } from "./SpilloverMatrix";
 import { type Inspection, type Recipe, useSetup } from "./useSetup";
 
 export const SCALE_NAMES: Record<Inspection["transform"], string> = {
@@ -15,6 +16,10 @@ export function Scales() {
   const { recipe, inspection, change, query } = useSetup();
   const { transform, compensated, size_columns } = inspection;
   const cells = inspection.layout === "cells";
+  const declined =
+    recipe.robust !== false &&
+    [recipe.doubt, recipe.find_spillover, compensated ?? recipe.compensate].includes(false) &&
+    compensated !== false;
   // What Edgewise decided, unless the user has just overruled it.
   const decided = (choice: boolean | null, outcome: boolean) =>
     query.isPlaceholderData ? (choice ?? outcome) : outcome;
@@ -72,6 +77,15 @@ export function Scales() {
               Compensate for spillover
             </Switch>
           )}
+          {cells && declined && (
+            <Switch
+              checked={false}
+              onChange={() => change({ compensate: null, find_spillover: null, doubt: null })}
+              hint="Looks for a matrix, and doubts links that spillover or background could make."
+            >
+              Allow for unknown spillover
+            </Switch>
+          )}
           {size_columns.length > 0 && (
             <Switch
               checked={recipe.adjust_size}
@@ -90,6 +104,7 @@ export function Scales() {
           </Switch>
         </div>
       </div>
+      {compensated && inspection.spillover && <SpilloverMatrix {...inspection.spillover} />}
     </Card>
   );
 }

@@ -106,6 +106,9 @@ def _match(study: Study) -> list[StudyColumn]:
             column.positions[table] = position
             given = table.columns[position]
             column.written.update((given.name, given.channel, given.written))
+            # A control labels no channel, and so cannot show which are empty.
+            if reason == EMPTY_REASON and not column.reason:
+                column = matched[identity] = column.ignored(reason)
             if column.numeric and not numeric:
                 matched[identity] = replace(column, numeric=False)
     keys = number_repeats(column.key for column in matched.values())

@@ -11,7 +11,7 @@ from edgewise.study.detect.masses import find_isotope
 _DYE = (
     r"(?:FITC|PerCP|APC|PE|RD1|ECD|PC[57]|Cy\d|AmCyan|KrO|Krome Orange|V450|V500|Tx?Red|Texas Red"
     r"|Pac(?:ific)?[ _-]?(?:Blue?|Orange|Green)|PB450|KO525|Vio(?:Blue|Green)|Violet ?\d+"
-    r"|(?:BU?V|BB|R[BYV]|SB|AF|Ax|eF(?:luor)?|Qdot|QD|Alexa(?: ?Fluor)?™?|Spark \w+)[ _]?\d{3})"
+    r"|(?:B[Ur]?V|BB|R[BYV]|SB|AF|Ax|eF(?:luor)?|Qdot|QD|Alexa(?: ?Fluor)?™?|Spark \w+)[ _]?\d{3})"
     r"(?:[ _./-]?(?:Cy ?\d(?:[._-]?5)?|H7|TR|Tx?Red|Texas Red|5\.5"
     r"|(?:CF|Dazzle|Vio|Fire|R|AF?|eF(?:luor)?)[ _]?\d{3}))?"
 )

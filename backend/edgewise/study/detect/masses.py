@@ -42,17 +42,15 @@ def find_isotope(text: str | None) -> Isotope | None:
     return None
 
 
-def mass_spill(channel_a: str | None, channel_b: str | None) -> str | None:
-    """Why signal could leak between two mass channels, as a clause; None where it should not."""
-    first, second = find_isotope(channel_a), find_isotope(channel_b)
-    if first is None or second is None:
-        return None
-    both = f"{first.element}{first.mass} and {second.element}{second.mass}"
-    gap = abs(first.mass - second.mass)
-    if gap == 1:
-        return f"{both} are neighbouring masses"
-    if gap == OXYGEN:
-        return f"{both} are 16 masses apart, so the oxide of one lands on the other"
-    if first.element == second.element:
-        return f"{both} are isotopes of the same metal"
-    return None
+def most_spill(source: str | None, target: str | None) -> float:
+    """The largest plausible share of one mass channel's signal in another.
+
+    A little above the largest in the matrix of Chevrier et al. (2018) for each mechanism.
+    """
+    first, second = find_isotope(source), find_isotope(target)
+    if first is None or second is None or first.mass == second.mass:
+        return 0
+    gap = second.mass - first.mass
+    if abs(gap) == 1:
+        return 0.05
+    return 0.03 if gap == OXYGEN or first.element == second.element else 0

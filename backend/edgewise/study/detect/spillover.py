@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.reading.table import Table
+from edgewise.reading.table import Spillover, Table
 from edgewise.study.detect.headers import fold, parse_headers
 from edgewise.study.study import Study, remembered
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Matrix:
     """A spillover matrix laid over one table."""
 
@@ -24,8 +24,7 @@ class Matrix:
 
 
 @remembered
-def matrix_for(study: Study, table: Table) -> Matrix | None:
-    spillover = study.reading.spillover or table.spillover
+def matrix_for(study: Study, table: Table, spillover: Spillover | None) -> Matrix | None:
     if spillover is None:
         return None
     headers = list(enumerate(parse_headers(table.columns)))

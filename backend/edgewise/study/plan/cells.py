@@ -7,10 +7,11 @@ from edgewise.study.arrange.stages import arrange
 from edgewise.study.checks import Check, Findings, run_stages
 from edgewise.study.detect.columns import study_columns
 from edgewise.study.plan import design, screening, selection
+from edgewise.study.plan.background import report_background
 from edgewise.study.plan.cleaning import clean_events
 from edgewise.study.plan.compensation import choose_compensation
 from edgewise.study.plan.copies import drop_copied_samples
-from edgewise.study.plan.files import choose_files, report_reading
+from edgewise.study.plan.files import CONTROL_REASON, choose_files, report_reading
 from edgewise.study.plan.grouping import group_cells
 from edgewise.study.plan.noise import report_noise
 from edgewise.study.plan.overlap import count_cells_once
@@ -19,6 +20,7 @@ from edgewise.study.plan.plan import Plan
 from edgewise.study.plan.populations.stage import find_populations
 from edgewise.study.plan.scales import Scales
 from edgewise.study.plan.subset import draw_subset
+from edgewise.study.plan.unknown_spillover import allow_for_spillover
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study
 
@@ -33,7 +35,8 @@ def survey(study: Study, recipe: Recipe) -> Findings[Plan]:
     left_out = yield from choose_files(study, recipe, panel)
     tables = [table for table in study.tables if table not in left_out]
     panel = yield from shared_columns(panel, tables, recipe)
-    compensation = yield from choose_compensation(study, recipe, panel, tables)
+    controls = tuple(table for table in left_out if left_out[table] == CONTROL_REASON)
+    compensation = yield from choose_compensation(study, recipe, panel, tables, controls)
     grouping = yield from group_cells(study, recipe, panel, tables)
     scales = Scales(recipe, panel, compensation, tables)
     return Plan(study, recipe, tables, left_out, panel, compensation, grouping, scales)
@@ -62,6 +65,8 @@ STAGES = (
     screening.drop_constant,
     screening.drop_empty,
     screening.drop_redundant,
+    allow_for_spillover,
+    report_background,
     find_populations,
     screening.report_dim,
     screening.report_saturated,

@@ -6,19 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.core.phrases import listing
+from edgewise.core.phrases import counted, listing
 from edgewise.reading.table import Rows, Spillover, Table
 from edgewise.study.checks import Findings, check
 from edgewise.study.detect.already_compensated import looks_compensated, says_compensated
 from edgewise.study.detect.columns import StudyColumn
-from edgewise.study.detect.headers import DETECTOR
+from edgewise.study.detect.single_stains import single_stains
+from edgewise.study.detect.spectra import holds_raw_spectra
 from edgewise.study.detect.spillover import Matrix, matrix_for
 from edgewise.study.plan.panel import Panel
 from edgewise.study.recipe import Recipe
-from edgewise.study.study import Study, glance
+from edgewise.study.study import Study, glance, remembered
 
 WORST_CONDITION = 1e8
-FEWEST_SPECTRAL_DETECTORS = 8
+OWN = "the file's own matrix"
 
 
 class LinearReader:
@@ -50,6 +51,11 @@ class Compensation:
     found: dict[Table, Matrix]
     applied: dict[Table, Matrix]
     reason: str
+    bare: tuple[Table, ...] = ()
+    """Those with no matrix, and no sign of having been compensated."""
+    controls: tuple[Table, ...] = ()
+    unstained: frozenset[str] = frozenset()
+    """Channels that had no single-stain tube, where the matrix came from such tubes."""
 
     def reader(self, table: Table, columns: Sequence[StudyColumn]) -> LinearReader:
         positions = [column.positions[table] for column in columns]
@@ -76,31 +82,60 @@ class Compensation:
 
 
 def choose_compensation(
-    study: Study, recipe: Recipe, panel: Panel, tables: list[Table]
+    study: Study, recipe: Recipe, panel: Panel, tables: list[Table], controls: tuple[Table, ...]
 ) -> Findings[Compensation]:
-    found = {table: matrix for table in tables if (matrix := matrix_for(study, table))}
+    found, sources, unstained = _find(study, recipe, tables, controls)
     if recipe.compensate is False:
-        return Compensation(study, found, {}, "Compensation is switched off.")
+        return Compensation(study, found, {}, "Compensation is switched off.", (), controls)
     named = [table for table in tables if says_compensated(study, table)]
     applied: dict[Table, Matrix] = {}
     if usable := {table: matrix for table, matrix in found.items() if table not in named}:
-        applied, reason = yield from _choose(study, recipe, usable)
+        applied, reason = yield from _choose(study, recipe, usable, sources)
     elif named:
         reason = "The channels' names say that they are compensated already."
     else:
         reason = "There is no spillover matrix."
-    if bare := [table for table in tables if table not in found and table not in named]:
-        yield from _report_uncompensated(study, recipe, panel, bare, any_matrix=bool(found))
-    return Compensation(study, found, applied, reason)
+    if bare := tuple(table for table in tables if table not in found and table not in named):
+        yield from _refuse_uncompensated(study, recipe, panel, bare, any_matrix=bool(found))
+    unstained = unstained if applied else frozenset()
+    return Compensation(study, found, applied, reason, bare, controls, unstained)
+
+
+def _find(
+    study: Study, recipe: Recipe, tables: list[Table], controls: tuple[Table, ...]
+) -> tuple[dict[Table, Matrix], dict[Table, str], frozenset[str]]:
+    """Each table's matrix and where it came from, and the channels that it leaves unknown."""
+    reading, found, sources, unstained = study.reading, {}, {}, frozenset[str]()
+    searching = recipe.corrects(recipe.find_spillover)
+    stains = single_stains(study, controls) if searching and controls else None
+    for table in tables:
+        offers = {OWN: table.spillover}
+        # The instrument's matrix is better than one with dyes missing.
+        if stains and not (stains.unstained and table.spillover):
+            source = f"a matrix computed from {counted(stains.tubes, 'single-stain tube')}"
+            offers = {source: stains.spillover} | offers
+        if searching:
+            offers = {"the FlowJo workspace's matrix": _in_workspace(study, table)} | offers
+        if reading.spillover:
+            offers = {f"the matrix in {reading.side_files['spillover']}": reading.spillover}
+        for source, spillover in offers.items():
+            if matrix := matrix_for(study, table, spillover):
+                found[table], sources[table] = matrix, source
+                unstained |= stains.unstained if stains and spillover is stains.spillover else set()
+                break
+    return found, sources, unstained
+
+
+@remembered
+def _in_workspace(study: Study, table: Table) -> Spillover | None:
+    return study.reading.gates.spillover(table, study.tables) if study.reading.gates else None
 
 
 def _choose(
-    study: Study, recipe: Recipe, found: dict[Table, Matrix]
+    study: Study, recipe: Recipe, found: dict[Table, Matrix], sources: dict[Table, str]
 ) -> Findings[tuple[dict[Table, Matrix], str]]:
     """The matrices to apply, and why."""
     file = study.reading.side_files.get("spillover")
-    own = "each file's own matrix" if len(found) > 1 else "the file's own matrix"
-    source = f"the matrix in {file}" if file else own
     singular = [t for t in found if not np.linalg.cond(found[t].spill) < WORST_CONDITION]
     if singular:
         yield check(
@@ -111,12 +146,12 @@ def _choose(
             remedies={"Do not compensate": recipe.changed(compensate=False)},
         )
         return {}, "The spillover matrix cannot be inverted."
-    done = [] if recipe.compensate else _compensated_already(study, list(found))
+    done = [] if recipe.compensate else _compensated_already(study, found)
     applied = {table: matrix for table, matrix in found.items() if table not in done}
     if done:
         yield check(
             "compensated-already",
-            "warning",
+            "info",
             f"The values in {listing((table.name for table in done), 3)} are compensated or "
             "transformed already.",
             "The spillover matrix was not applied a second time.",
@@ -132,30 +167,33 @@ def _choose(
 
     if not applied:
         return {}, "The values are compensated already."
-    return applied, f"Spillover between dyes was removed with {source}."
+    used = [sources[table] for table in applied]
+    source = listing(used).replace(
+        "the file's", "each file's" if used.count(OWN) > 1 else "the file's"
+    )
+    reason = f"Spillover between dyes was removed with {source}."
+    if not file and set(used) != {OWN}:
+        own = any(table.spillover for table in applied)
+        label = "Use the files' own matrix" if own else "Do not compensate"
+        undone = recipe.changed(find_spillover=False) if own else recipe.changed(compensate=False)
+        yield check("found-spillover", "info", reason, remedies={label: undone})
+    return applied, reason
 
 
-def _compensated_already(study: Study, tables: list[Table]) -> list[Table]:
+def _compensated_already(study: Study, tables: dict[Table, Matrix]) -> list[Table]:
     """Files that show nothing either way follow those that do."""
-    verdicts = {table: looks_compensated(study, table) for table in tables}
+    verdicts = {table: looks_compensated(study, table, tables[table]) for table in tables}
     clear = [verdict for verdict in verdicts.values() if verdict is not None]
     usual = 2 * sum(clear) > len(clear)
     return [table for table in tables if (usual if verdicts[table] is None else verdicts[table])]
 
 
-def _report_uncompensated(
-    study: Study, recipe: Recipe, panel: Panel, tables: list[Table], any_matrix: bool
+def _refuse_uncompensated(
+    study: Study, recipe: Recipe, panel: Panel, tables: Sequence[Table], any_matrix: bool
 ) -> Findings[None]:
     file = study.reading.side_files.get("spillover")
     files = listing((table.name for table in tables), 3)
     carry_on = {"Go on without compensation": recipe.changed(compensate=False)}
-    headers = [column.header for column in panel.markers if not column.insisted]
-    detectors = [
-        header.dye
-        for header in headers
-        if header.measure and not header.labelled and DETECTOR.fullmatch(header.dye)
-    ]
-    lasers = [dye.rstrip("0123456789") for dye in detectors if not dye.startswith("fl")]
     if (file or recipe.compensate) and not any_matrix:
         problem = f"The channels in {file} are not those of" if file else None
         yield check(
@@ -165,7 +203,7 @@ def _report_uncompensated(
             "header has the data's channel names.",
             remedies=carry_on,
         )
-    elif any(lasers.count(laser) >= FEWEST_SPECTRAL_DETECTORS for laser in lasers):
+    elif holds_raw_spectra(study, max(tables, key=lambda table: table.rows), panel.markers):
         yield check(
             "raw-spectra",
             "error",
@@ -173,17 +211,4 @@ def _report_uncompensated(
             "of them, so a network would only show their overlap. Unmix the file in the "
             "instrument's software and export it again.",
             remedies=carry_on,
-        )
-    elif any(
-        table.columns[column.positions[table]].ceiling
-        and (column.header.measure or DETECTOR.fullmatch(column.header.dye))
-        for column in panel.markers
-        for table in tables
-    ):
-        yield check(
-            "no-spillover",
-            "warning",
-            f"There is no spillover matrix in {files}. Unless the values were compensated or "
-            "unmixed before saving, dyes that overlap will look linked: add the matrix.",
-            remedies={"They are compensated": recipe.changed(compensate=False)},
         )

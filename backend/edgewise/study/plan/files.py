@@ -8,6 +8,7 @@ import numpy as np
 from edgewise.core.phrases import listing
 from edgewise.reading.table import Table
 from edgewise.study.checks import Findings, check
+from edgewise.study.detect.controls import find_controls, named_controls
 from edgewise.study.detect.file_names import skips
 from edgewise.study.plan.panel import Panel
 from edgewise.study.recipe import Recipe
@@ -15,11 +16,8 @@ from edgewise.study.study import Study, glance, numeric_columns, remembered
 
 MOST_SAMPLE_ROWS = 1_000
 
-_CONTROL = re.compile(
-    r"comp(ensation)?[ _-]?(controls?|beads?)|stained control|single[ _-]?stain|reference group"
-    r"|(?<![a-z])(unstained|fmo)(?![a-z])",
-    re.I,
-)
+CONTROL_REASON = "staining control"
+
 _STATISTIC = re.compile(
     r"freq\.? of|frequency|\| *(count|median|mean|geom|robust|cv|sd)|% ?(of )?(parent|total|gated)"
     r"|#events|(?<![a-z])g?mfi(?![a-z])",
@@ -61,11 +59,18 @@ def choose_files(study: Study, recipe: Recipe, panel: Panel) -> Findings[dict[Ta
         remedy = {"Treat its rows as cells": recipe.changed(layout="cells")}
         yield from reject("not-cells", "not a table of cells", texts, remedy)
 
-    controls = [table for table in used() if _CONTROL.search(table.name)]
-    if len(controls) < len(used()) and not recipe.keep_controls:
-        text = f"Staining controls lack some of the antibodies: {_names(controls)}."
-        remedy = {"They are samples": recipe.changed(keep_controls=True)}
-        yield from reject("control-file", "staining control", dict.fromkeys(controls, text), remedy)
+    thorough = recipe.corrects(recipe.find_controls)
+    known = find_controls(study) if thorough else named_controls(study.tables)
+    controls = [table for table in used() if table in known]
+    if 0 < len(controls) < len(used()) and not recipe.keep_controls:
+        yield check(
+            "control-file",
+            "info",
+            f"Staining controls lack some of the antibodies: {_names(controls)}.",
+            "They are not counted as samples.",
+            {"They are samples": recipe.changed(keep_controls=True)},
+        )
+        left_out.update(dict.fromkeys(controls, CONTROL_REASON))
     if not recipe.keep_copies:
         remedy = {"Keep both": recipe.changed(keep_copies=True)}
         yield from reject("same-file", "a copy of another file", _copies(study, used()), remedy)

@@ -213,7 +213,7 @@ def _gate(study: Study, recipe: Recipe) -> Findings[str | None]:
 @remembered
 def _packed_gate(study: Study, table: Table, gate: str) -> Array:
     assert study.reading.gates is not None
-    return np.packbits(study.reading.gates.mask(table, gate))
+    return np.packbits(study.reading.gates.mask(table, gate, study.tables))
 
 
 def filter_clauses(recipe: Recipe) -> list[str]:

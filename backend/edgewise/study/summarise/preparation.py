@@ -17,6 +17,7 @@ from edgewise.study.plan.plan import Plan
 from edgewise.study.prepared import Cells, CellSummary, Population, Prepared, Sample
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study
+from edgewise.study.summarise.doubts import find_doubts
 from edgewise.study.summarise.expression import prepare_expression
 from edgewise.study.summarise.steps import citations, default_notes, describe_steps, lost_cells
 from edgewise.study.summarise.streaming import summarise_samples
@@ -66,9 +67,10 @@ def _prepare_cells(plan: Plan, notes: tuple[Note, ...], progress: Progress) -> C
         noise=noise_of(plan),
         floor_shares=tuple(plan.floor_shares[column.key] for column in markers),
         spillover=plan.compensation.between(markers),
+        doubts=find_doubts(plan),
         steps=describe_steps(plan, samples, unused),
         citations=citations(plan, samples),
-        notes=notes + default_notes(plan),
+        notes=notes + tuple(note for note in default_notes(plan) if note not in notes),
     )
 
 

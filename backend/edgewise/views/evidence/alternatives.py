@@ -6,8 +6,9 @@ from edgewise.analysis.given import Given
 from edgewise.core.phrases import listing
 from edgewise.core.schema import Schema
 from edgewise.models.donors.replicates import origin_of
+from edgewise.models.doubts import NOTABLE, shares_of_doubt
 from edgewise.results.network import Network
-from edgewise.study.detect.masses import find_isotope, mass_spill
+from edgewise.study.detect.masses import find_isotope, most_spill
 from edgewise.study.prepared import CellSummary, ExpressionMatrix
 
 NOTABLE_SPILLOVER = 0.05
@@ -27,7 +28,7 @@ def alternatives(network: Network, given: Given, pair: list[int]) -> list[Altern
     if isinstance(prepared, ExpressionMatrix):
         return []
     findings = {
-        "Spillover": _spillover(prepared, pair),
+        "Spillover": _spillover(network, prepared, pair),
         "Cell size": _cell_size(prepared, pair),
         "Many zeros": _zeros(prepared, pair),
         "One sample": _one_sample(given, pair, network.delta),
@@ -38,24 +39,37 @@ def alternatives(network: Network, given: Given, pair: list[int]) -> list[Altern
     ]
 
 
-def _spillover(prepared: CellSummary, pair: list[int]) -> tuple[bool | None, str]:
+def _spillover(network: Network, prepared: CellSummary, pair: list[int]) -> tuple[bool | None, str]:
     names, spillover = [prepared.markers[marker] for marker in pair], prepared.spillover
+    if doubts := shares_of_doubt(prepared, np.array([pair])):
+        cause = max(doubts, key=lambda cause: doubts[cause][0])
+        if doubts[cause][0] >= NOTABLE:
+            return True, (
+                f"The chance that {cause} made this link is {doubts[cause][0]:.0%}. "
+                + ("How sure it is allows for that." if network.probability() is not None else "")
+            ).strip()
     if spillover is not None and set(names) <= set(spillover.channels):
         a, b = map(spillover.channels.index, names)
         shares = np.abs(spillover.matrix[[a, b], [b, a]])
         giver = int(shares.argmax())
         if shares[giver] < NOTABLE_SPILLOVER:
             return False, f"At most {shares[giver]:.1%} of either signal reaches the other channel."
-        return True, (
+        off = prepared.recipe.compensate is False
+        return off, (
             f"{shares[giver]:.0%} of the {names[giver]} signal reaches the {names[1 - giver]} "
-            "detector. An error in compensation would look like a link."
+            f"detector. {'Compensation was switched off.' if off else 'That was compensated for.'}"
         )
     channels = [prepared.channels[marker] for marker in pair] if prepared.channels else [None, None]
-    if reason := mass_spill(*channels):
-        return True, f"These channels can spill into each other: {reason}."
-    if all(map(find_isotope, channels)):
+    if not all(map(find_isotope, channels)):
+        return None, "The files give no spillover between these two channels."
+    if not (most_spill(*channels) or most_spill(*channels[::-1])):
         return False, "These two metals do not usually spill into each other."
-    return None, "The files give no spillover between these two channels."
+    if prepared.recipe.doubt and prepared.recipe.compensate is not False:
+        return (
+            False,
+            "These two metals can spill into each other, but that explains no link.",
+        )
+    return True, "These two metals can spill into each other, which this fit did not allow for."
 
 
 def _cell_size(prepared: CellSummary, pair: list[int]) -> tuple[bool | None, str]:

@@ -39,6 +39,7 @@ class GraphEdge(Schema):
     scorable: bool = Field(description="Whether it counts against a reference")
     tested: bool = Field(description="False if the regulators or forbidden arrows ruled it out")
     known: bool = Field(description="Whether the reference joins the two, either way round")
+    doubt: str = Field(description="What besides biology could have made the link; often empty")
     sizes: dict[str, float] = Field(description="By rule, the expected size, which breaks ties")
     curves: dict[str, list[float]] = Field(
         description="By rule, the probability at each of `deltas`. Trailing zeros are left out"
@@ -112,6 +113,7 @@ def graph_edges(network: Network, table: EdgeTable, rows: Array) -> list[GraphEd
         "scorable": exact(table.scorable),
         "tested": exact(were_tested(network, table.pairs) | table.shown),
         "known": exact(table.in_reference),
+        "doubt": [""] * len(rows) if estimate.doubt is None else estimate.doubt[rows].tolist(),
         "sizes": by_row(sizes),
         "curves": by_row(curves),
         "path": path,

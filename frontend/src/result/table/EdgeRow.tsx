@@ -42,7 +42,8 @@ export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }
         <button type="button" title={label} aria-pressed={selected}>
           {pair.known ? <mark title={`${label}, in the reference`}>{label}</mark> : label}
         </button>
-        {pair.shown && own.length > 0 && holds && (
+        {edge.doubt && <span className="aside where doubt">in doubt: {edge.doubt}</span>}
+        {pair.shown && !edge.doubt && own.length > 0 && holds && (
           <span className="aside muted where" title={holds.names.join(", ")}>
             {holds.opposed ? "signs differ " : ""}
             {whereItHolds(holds, own.length)}

@@ -1,0 +1,101 @@
+"""Spillover that no matrix describes: estimated where the cells show it, or else left in doubt."""
+
+from dataclasses import replace
+from hashlib import sha256
+
+import numpy as np
+
+from edgewise.core.arrays import Array
+from edgewise.core.phrases import listing
+from edgewise.stats.unmixing import blind_spillover
+from edgewise.study.checks import Findings, check
+from edgewise.study.detect.already_compensated import shows_compensation
+from edgewise.study.detect.columns import StudyColumn
+from edgewise.study.detect.headers import DETECTOR, DYE
+from edgewise.study.detect.masses import most_spill
+from edgewise.study.detect.spillover import Matrix
+from edgewise.study.plan.plan import Plan
+from edgewise.study.plan.scales import Scales
+from edgewise.study.plan.subset import draw_subset
+from edgewise.study.study import random_rows
+
+ESTIMATING_CELLS = 12_000
+MOST_MARKERS = 60
+ESTIMATED = "Spillover between dyes was removed with a matrix estimated from the stained cells."
+
+
+def spill_bounds(plan: Plan) -> Array:
+    """(source, target) the most that could still leak between the markers."""
+    markers, compensation = plan.panel.markers, plan.compensation
+    bounds = np.zeros((len(markers), len(markers)))
+    if plan.scales.suggested == "none" or len(markers) > MOST_MARKERS:
+        return bounds
+    channels = [column.header.channel for column in markers]
+    if plan.scales.mass:
+        if compensation.bare:
+            bounds[:] = [[most_spill(source, target) for target in channels] for source in channels]
+        return bounds
+    if not (compensation.bare or compensation.unstained):
+        return bounds
+    values = plan.subset.complete(markers).of(markers)
+    if compensation.bare and shows_compensation(values[random_rows(len(values), 5_000)]):
+        return bounds
+    optical = np.array([_is_optical(column) for column in markers])
+    sources = optical if compensation.bare else np.isin(channels, list(compensation.unstained))
+    return np.outer(sources, optical) * (1 - np.eye(len(markers)))
+
+
+def allow_for_spillover(plan: Plan) -> Findings[Plan]:
+    recipe, bounds = plan.recipe, spill_bounds(plan)
+    if not bounds.any():
+        return plan
+    files = listing((table.name for table in plan.compensation.bare), 3)
+    lacking = [
+        c.name for c in plan.panel.markers if c.header.channel in plan.compensation.unstained
+    ]
+    text = f"There is no spillover matrix for {files}."
+    if not files:
+        text = f"There is no single-stain tube for {listing(lacking)}."
+    undo = {"They are compensated": recipe.changed(compensate=False)} if files else {}
+    if (estimated := _with_estimate(plan, bounds)) is not None:
+        done = "One was estimated from the cells, which showed the spillover plainly."
+        undo = {"Do not estimate it": recipe.changed(find_spillover=False)}
+        yield check("estimated-spillover", "info", text, done, undo)
+        return estimated
+    if recipe.corrects(recipe.doubt):
+        done = "Links that spillover could make will not be sure."
+        undo = undo or {"Do not doubt them": recipe.changed(doubt=False)}
+        yield check("no-spillover", "info", text, done, undo)
+    return plan
+
+
+def _is_optical(column: StudyColumn) -> bool:
+    header = column.header
+    return bool(header.measure or DETECTOR.fullmatch(header.dye) or DYE.fullmatch(header.stem))
+
+
+def _with_estimate(plan: Plan, bounds: Array) -> Plan | None:
+    recipe, panel, tables = plan.recipe, plan.panel, plan.tables
+    every = bounds.any(axis=1).all() and len(plan.compensation.bare) == len(tables)
+    if plan.scales.mass or not (every and recipe.corrects(recipe.find_spillover)):
+        return None
+    subset = plan.subset.complete(panel.measured)
+    rows = random_rows(len(subset.group), ESTIMATING_CELLS)
+    values = np.ascontiguousarray(subset.of(panel.measured)[rows].T)
+    # Most edits to a recipe leave these cells as they are.
+    key, memory = (blind_spillover, sha256(values).digest(), len(bounds)), plan.study.memory
+    if key not in memory:
+        memory[key] = blind_spillover(values, len(bounds), subset.group[rows])
+    if memory[key] is None:
+        return None
+    found = {
+        table: Matrix([column.positions[table] for column in panel.markers], memory[key], [])
+        for table in tables
+    }
+    compensation = replace(plan.compensation, found=found, applied=found, reason=ESTIMATED, bare=())
+    return replace(
+        plan,
+        compensation=compensation,
+        scales=Scales(recipe, panel, compensation, tables),
+        subset=draw_subset(plan.groups, panel.measured, compensation),
+    )
