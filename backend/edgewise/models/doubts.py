@@ -57,6 +57,8 @@ def shares_of_doubt(prepared: CellSummary, pairs: Array) -> dict[str, Array]:
     """By cause, (pairs,) the probability that it made the link in these cells."""
     populations = {sample.population for sample in prepared.samples}
     own = populations.pop() if len(populations) == 1 else None
+    # A population that was not judged apart takes the doubts of all the cells.
+    own = own if any(doubt.population == own for doubt in prepared.doubts) else None
     index = {name: at for at, name in enumerate(prepared.markers)}
     shares: dict[str, Array] = {}
     for doubt in prepared.doubts:

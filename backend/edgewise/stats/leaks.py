@@ -5,7 +5,7 @@ vary. On normal scores, the target's squared residual then falls with the source
 too much is taken away. That tilt tells a leak from a link where the cells' range is wide enough.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -128,7 +128,7 @@ def find_leaks(values: Array, bounds: Array, scores_of: Scores) -> list[Leak]:
                 for source, target in ((a, b), (b, a))
             )
             leaks.pop(pair, None)
-            if leak := max(filter(None, either), key=lambda each: each.evidence, default=None):
+            if leak := _likelier(list(filter(None, either))):
                 leaks[pair] = leak
                 if leak.evidence > 1:
                     taken[pair] = leak.target, amount_of(leak) * values[leak.source]
@@ -137,6 +137,14 @@ def find_leaks(values: Array, bounds: Array, scores_of: Scores) -> list[Leak]:
         if not taken:
             break
     return list(leaks.values())
+
+
+def _likelier(ways: list[Leak]) -> Leak | None:
+    """A leak that goes both ways shows part of its tilt in each, and the larger stands for both."""
+    if len(ways) == 2 and all(way.fraction > 2 * way.error for way in ways):
+        larger = max(ways, key=lambda way: way.fraction)
+        return replace(larger, fraction=sum(way.fraction for way in ways))
+    return max(ways, key=lambda way: way.evidence, default=None)
 
 
 def _room(values: Array) -> Array:

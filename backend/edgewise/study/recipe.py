@@ -210,7 +210,11 @@ class Recipe(Schema):
         """With the corrections spelled out, so that a saved copy does not rest on defaults."""
         names = ("split_stacked", *NEW_CORRECTIONS)
         choices = {name: self.corrects(getattr(self, name)) for name in names}
-        return self.changed(robust=self.corrects(), populations="auto" if self.finds_populations else "none", **choices)
+        return self.changed(
+            robust=self.corrects(),
+            populations="auto" if self.finds_populations else "none",
+            **choices,
+        )
 
     def changed(self, **changes: Any) -> "Recipe":
         return self.model_copy(update=changes)

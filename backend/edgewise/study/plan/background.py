@@ -21,12 +21,16 @@ def report_background(plan: Plan) -> Findings[Plan]:
     if plan.recipe.corrects(plan.recipe.doubt) and (tubes := _unstained_cells(plan)):
         yield check(
             "background",
-            "warning" if set(tubes) & set(plan.tables) else "info",
+            "warning" if only_unstained(plan) else "info",
             f"The cells in {listing((table.name for table in tubes), 3)} are unstained.",
             "Links that their background alone makes will not be sure.",
             {"Do not doubt them": plan.recipe.changed(doubt=False)},
         )
     return plan
+
+
+def only_unstained(plan: Plan) -> bool:
+    return set(plan.tables) <= set(_unstained_cells(plan))
 
 
 def background_events(plan: Plan) -> Array | None:

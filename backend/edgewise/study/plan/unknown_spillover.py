@@ -7,6 +7,7 @@ import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.core.phrases import listing
+from edgewise.stats.clustering.groups import find_groups
 from edgewise.stats.unmixing import blind_spillover
 from edgewise.study.checks import Findings, check
 from edgewise.study.detect.already_compensated import shows_compensation
@@ -14,40 +15,42 @@ from edgewise.study.detect.columns import StudyColumn
 from edgewise.study.detect.headers import DETECTOR, DYE
 from edgewise.study.detect.masses import most_spill
 from edgewise.study.detect.spillover import Matrix
+from edgewise.study.plan.background import only_unstained
 from edgewise.study.plan.plan import Plan
 from edgewise.study.plan.scales import Scales
 from edgewise.study.plan.subset import draw_subset
 from edgewise.study.study import random_rows
 
 ESTIMATING_CELLS = 12_000
-MOST_MARKERS = 60
+MOST_MARKERS = 80
 ESTIMATED = "Spillover between dyes was removed with a matrix estimated from the stained cells."
 
 
 def spill_bounds(plan: Plan) -> Array:
-    """(source, target) the most that could still leak between the markers."""
-    markers, compensation = plan.panel.markers, plan.compensation
-    bounds = np.zeros((len(markers), len(markers)))
-    if plan.scales.suggested == "none" or len(markers) > MOST_MARKERS:
+    """(source, target) the most that could still leak between the markers, then covariates."""
+    columns, compensation = plan.panel.measured, plan.compensation
+    bounds = np.zeros((len(columns), len(columns)))
+    unknown = compensation.bare or compensation.unstained
+    if not unknown or plan.scales.suggested == "none" or len(columns) > MOST_MARKERS:
         return bounds
-    channels = [column.header.channel for column in markers]
+    channels = [column.header.channel for column in columns]
     if plan.scales.mass:
-        if compensation.bare:
-            bounds[:] = [[most_spill(source, target) for target in channels] for source in channels]
+        return np.array(
+            [[most_spill(source, target) for target in channels] for source in channels]
+        )
+    dyed = np.array([c.key not in plan.panel.size_keys and _is_optical(c) for c in columns])
+    if not dyed.any():
         return bounds
-    if not (compensation.bare or compensation.unstained):
+    values = plan.subset.complete(columns).of(columns)
+    if compensation.bare and shows_compensation(values[random_rows(len(values), 5_000)][:, dyed]):
         return bounds
-    values = plan.subset.complete(markers).of(markers)
-    if compensation.bare and shows_compensation(values[random_rows(len(values), 5_000)]):
-        return bounds
-    optical = np.array([_is_optical(column) for column in markers])
-    sources = optical if compensation.bare else np.isin(channels, list(compensation.unstained))
-    return np.outer(sources, optical) * (1 - np.eye(len(markers)))
+    sources = dyed if compensation.bare else np.isin(channels, list(compensation.unstained))
+    return np.outer(sources, dyed) * (1 - np.eye(len(columns)))
 
 
 def allow_for_spillover(plan: Plan) -> Findings[Plan]:
     recipe, bounds = plan.recipe, spill_bounds(plan)
-    if not bounds.any():
+    if not bounds.any() or only_unstained(plan):
         return plan
     files = listing((table.name for table in plan.compensation.bare), 3)
     lacking = [
@@ -76,16 +79,21 @@ def _is_optical(column: StudyColumn) -> bool:
 
 def _with_estimate(plan: Plan, bounds: Array) -> Plan | None:
     recipe, panel, tables = plan.recipe, plan.panel, plan.tables
-    every = bounds.any(axis=1).all() and len(plan.compensation.bare) == len(tables)
+    width = len(panel.markers)
+    every = bounds[:width].any(axis=1).all() and len(plan.compensation.bare) == len(tables)
     if plan.scales.mass or not (every and recipe.corrects(recipe.find_spillover)):
         return None
     subset = plan.subset.complete(panel.measured)
     rows = random_rows(len(subset.group), ESTIMATING_CELLS)
-    values = np.ascontiguousarray(subset.of(panel.measured)[rows].T)
+    values, tube = np.ascontiguousarray(subset.of(panel.measured)[rows]), subset.group[rows]
     # Most edits to a recipe leave these cells as they are.
-    key, memory = (blind_spillover, sha256(values).digest(), len(bounds)), plan.study.memory
+    key, memory = (blind_spillover, sha256(values).digest(), width), plan.study.memory
     if key not in memory:
-        memory[key] = blind_spillover(values, len(bounds), subset.group[rows])
+        scaled = np.arcsinh(values[:, :width] / plan.scales.of_markers(panel.markers).cofactors)
+        kind = find_groups(scaled, tube, len(plan.groups)).labels(scaled, tube)
+        group = kind.astype(int) * len(plan.groups) + tube
+        order = np.argsort(group, kind="stable")[np.count_nonzero(kind < 0) :]
+        memory[key] = blind_spillover(values[order].T.copy(), width, group[order])
     if memory[key] is None:
         return None
     found = {

@@ -16,7 +16,7 @@ from edgewise.stats.leaks import (
     untied,
     without_leaks,
 )
-from edgewise.study.plan.background import background_events
+from edgewise.study.plan.background import background_events, only_unstained
 from edgewise.study.plan.plan import Plan
 from edgewise.study.plan.unknown_spillover import spill_bounds
 from edgewise.study.prepared import Doubt
@@ -25,16 +25,21 @@ from edgewise.study.study import random_rows
 JUDGED_CELLS = 6_000
 FEWEST_IN_GROUP = 10
 LEAST_PROBABILITY = 0.01
+# Background differs somewhat from one tube to the next.
+BACKGROUND_MARGIN = 1.25
 
 
-def find_doubts(plan: Plan, values: Array, group: Array, populations: Array) -> tuple[Doubt, ...]:
-    """`values` are linear (cells, markers then covariates), centred apart by `group`."""
+def find_doubts(plan: Plan) -> tuple[Doubt, ...]:
     if not plan.recipe.corrects(plan.recipe.doubt):
         return ()
+    names = [column.name for column in plan.panel.markers]
+    if only_unstained(plan):
+        return tuple(_listed(names, None, "background", np.ones((len(names), len(names)))))
     bounds, background = spill_bounds(plan), background_events(plan)
     if not bounds.any() and background is None:
         return ()
-    usable = np.flatnonzero(np.isfinite(values).all(axis=1))
+    values, (group, populations) = plan.subset.of(plan.panel.measured), _groups(plan)
+    usable = np.flatnonzero(np.isfinite(values).all(axis=1) & (group >= 0))
     usable = usable[np.argsort(group[usable], kind="stable")]
 
     def rows_of(population: str | None) -> Array:
@@ -43,18 +48,18 @@ def find_doubts(plan: Plan, values: Array, group: Array, populations: Array) -> 
         own = rows[np.bincount(group[rows])[group[rows]] >= FEWEST_IN_GROUP]
         return own if len(own) > len(rows) / 2 else rows[:0]
 
-    names, width = [column.name for column in plan.panel.markers], values.shape[1]
+    width = values.shape[1]
     if len(rows := rows_of(None)) < 2 * width:
         return ()
     # The instrument is the same for every population, so all of them tell of its leaks.
-    bounds = np.pad(bounds, (0, width - len(bounds)))
     leaks = find_leaks(untied(values[rows].T), bounds, Scores(group[rows])) if bounds.any() else []
     chance = chances(leaks, expected=plan.scales.mass)
     leaks = [leak for leak, own in zip(leaks, chance, strict=True) if own > LEAST_PROBABILITY]
     chance = chance[chance > LEAST_PROBABILITY]
 
     doubts: list[Doubt] = []
-    for population in dict.fromkeys([None, *populations.tolist()]):
+    named = list(dict.fromkeys(populations[usable].tolist()))
+    for population in dict.fromkeys([None, *named] if len(named) > 1 else [None]):
         if len(rows := rows_of(population)) < 2 * width:
             continue
         own, scores_of = untied(values[rows].T), Scores(group[rows])
@@ -70,11 +75,25 @@ def find_doubts(plan: Plan, values: Array, group: Array, populations: Array) -> 
         doubts += listed("spillover", share)
         if background is not None:
             made = background_products(own, background.T, len(names), scores_of)
-            rest = products - np.pad(made, (0, width - len(made)))
+            made = BACKGROUND_MARGIN * np.pad(made, (0, width - len(made)))
+            rest = products - np.minimum(made, products.clip(min=0)).clip(min=0)
             sizes, directions = np.linalg.eigh(rest)
             after = links_of(directions * sizes.clip(min=0.02) @ directions.T)
             doubts += listed("background", explained(links, after))
     return tuple(doubts)
+
+
+def _groups(plan: Plan) -> tuple[Array, Array]:
+    """Each cell's group of those centred together, or -1 if it is unused, and its population."""
+    tube = plan.subset.group
+    if (found := plan.cell_types) is None:
+        return tube, np.array([group.label("population") for group in plan.groups], object)[tube]
+    names = np.full(max(found.owners) + 2, None)
+    for subgroup, owner in found.owners.items():
+        names[subgroup] = None if owner.left_out else owner.name
+    own = names[found.subset]
+    group = np.where(own.astype(bool), found.subset.astype(int) * len(plan.groups) + tube, -1)
+    return group, own
 
 
 def _covariance(scores_of: Scores, values: Array) -> Array:
