@@ -17,6 +17,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import ONE_THREAD, SHARED_DATA, find_r, report, run_r, timed
+from benchmarks.panels import PANELS, one_factor
 from benchmarks.samplers_pymc import dense_on_cells, neighbourhood_on_cells
 from edgewise.core.arrays import Array
 from edgewise.core.progress import silent
@@ -33,6 +34,8 @@ from edgewise.study.summarise.from_cells import prepare_cells
 
 SEED = 20_001
 SACHS = SHARED_DATA / "sachs" / "sachs.2005.continuous.discrete.experimental.mixed.maximum.2.txt"
+FACTOR = "one strong factor (simulated)"
+SLOW_TO_SAMPLE = (FACTOR, "scID-seq")
 BDGRAPH = (
     "a <- commandArgs(TRUE); x <- scale(as.matrix(read.table(a[1]))); set.seed(1); "
     "invisible(capture.output(s <- system.time(f <- bdgraph(x, cores = 1))[[3]])); "
@@ -40,9 +43,9 @@ BDGRAPH = (
 )
 
 
-def fit(prepared: Prepared, name: str = "sparse", seed: int = 1) -> Network:
+def fit(prepared: Prepared, name: str = "sparse", seed: int = 1, **options: float) -> Network:
     model = get_model(name)
-    return fit_network(prepared, model, model.options(seed=seed))
+    return fit_network(prepared, model, model.options(seed=seed, **options))
 
 
 def fewest_effective_draws(draws: Array) -> float:
@@ -53,15 +56,34 @@ def run_bdgraph(cells: Array) -> tuple[float, Array]:
     """Seconds inside R, and the pairs' probabilities."""
     with tempfile.TemporaryDirectory() as folder:
         np.savetxt(Path(folder) / "cells", cells)
-        printed = np.array(run_r("BDgraph", BDGRAPH, Path(folder) / "cells").split(), float)
+        output = run_r("BDgraph", BDGRAPH, Path(folder) / "cells")
+    printed = np.array(output.split(), float)
     return printed[0], printed[1:]
 
 
-def against_bdgraph(shape: str, markers: int, count: int) -> None:
+def on_a_panel(name: str, cells: Array, full: bool) -> None:
+    """The sampler is run once more as a judge of the approximation, where that is affordable."""
+    count, markers = cells.shape
+    peer_seconds, _ = run_bdgraph(cells)
+    seconds, network = timed(lambda: fit(prepare_cells(cells)), repeats=2)
+    measured = f"{peer_seconds / seconds:.0f}x ({seconds:.2f} s against {peer_seconds:.1f} s)"
+    gap = 0.0
+    if network.convergence.chains:
+        measured += "; sampled"
+    elif full or name not in SLOW_TO_SAMPLE:
+        judge = fit(prepare_cells(cells), target_error=0.006, effort=10)
+        gap = np.abs(network.probability() - judge.probability()).max()
+        measured += f"; within {gap:.3f} of the sampler"
+    report(
+        f"`sparse` against BDgraph's default run: {name}, {markers} markers, {count:,} cells",
+        measured,
+        "10x; 0.03",
+        peer_seconds >= 10 * seconds and gap <= 0.03,
+    )
+
+
+def on_a_simulated_graph(shape: str, markers: int, count: int) -> None:
     job = f"`sparse` against BDgraph's default run: {shape}, {markers} markers, {count} cells"
-    if not find_r("BDgraph"):
-        report(job, "BDgraph is not installed")
-        return
     truth = simulate_network(shape, markers, SEED)
     cells = truth.draw(count, SEED)
     peer_seconds, peer = run_bdgraph(cells)
@@ -80,6 +102,19 @@ def against_bdgraph(shape: str, markers: int, count: int) -> None:
         "10x; no lower; 0.05",
         peer_seconds >= 10 * seconds and ours >= theirs and gap <= 0.05,
     )
+
+
+def against_bdgraph(full: bool) -> None:
+    if not find_r("BDgraph"):
+        report("`sparse` against BDgraph", "BDgraph is not installed")
+        return
+    for name, load in PANELS.items() if SHARED_DATA.exists() else ():
+        on_a_panel(name, load(), full)
+    on_a_panel(FACTOR, one_factor(), full)
+    for shape in ("random", "hub", "clustered"):
+        on_a_simulated_graph(shape, 40, 200)
+    on_a_simulated_graph("random", 40, 1_000)
+    on_a_simulated_graph("random", 100, 400)
 
 
 def flat_in_cells(name: str, markers: int) -> None:
@@ -160,10 +195,8 @@ def main() -> None:
     full = parser.parse_args().full
     with patch.dict(os.environ, ONE_THREAD), threadpool_limits(1):
         fit(prepare_cells(simulate_network("random", 5, SEED).draw(100, SEED)))
-        for shape in ("random", "hub", "clustered"):
-            against_bdgraph(shape, 40, 200)
-        against_bdgraph("random", 40, 1_000)
-        against_bdgraph("random", 100, 400)
+        fit(prepare_cells(one_factor(14)))
+        against_bdgraph(full)
         flat_in_cells("sparse", 40)
         three_hundred_markers()
         flat_in_cells("dense", 11)

@@ -99,6 +99,12 @@ def describe_run(run: Run[Any]) -> str:
 def convergence_warnings(convergence: Convergence) -> list[Note]:
     if convergence.settled:
         return []
+    if not convergence.chains:
+        text = (
+            f"The quick approximation may be off by {convergence.largest_error:.3f} in an edge's "
+            "probability. Choose Always sample (exact, under Advanced) before you publish."
+        )
+        return [Note(level="warning", text=text)]
     if convergence.diverged:
         cause = f"{convergence.divergences:,} of {convergence.draws:,} draws diverged"
         remedy = "Choose the sparse model"

@@ -25,7 +25,7 @@ STEP = 0.8
 """How far a site moves towards its best value in one pass."""
 STEADY = 0.02
 """The largest change of a mean, in its cavity's standard deviations, at which passes stop."""
-LARGEST_CORRECTION = 0.08
+LARGEST_CORRECTION = 0.075
 LEFT_OVER = 0.3
 """The error that remains after the correction, as a share of it."""
 CELLS_A_MARKER = 6
@@ -57,6 +57,7 @@ def worth_trying(markers: int, degrees_of_freedom: float, sampling_work: float) 
     return enough and markers in MARKERS and entries**2 * (30 + entries / 12) < sampling_work
 
 
+@np.errstate(all="ignore")
 def propagate(
     rate: Array, degrees_of_freedom: float, prior: Prior, chains: int, seed: int, progress: Progress
 ) -> Approximation | None:
@@ -67,10 +68,10 @@ def propagate(
         progress(STAGE, 1 - 0.8**done)
         try:
             joint.update()
+            cavity = joint.cavity()
+            tilted = hyperposterior.tilt(*cavity)
         except np.linalg.LinAlgError:
             return None
-        cavity = joint.cavity()
-        tilted = hyperposterior.tilt(*cavity)
         mean, variance = tilted.moments()
         change = (np.abs(mean - joint.mean[: len(mean)]) / np.sqrt(cavity[1])).max()
         if not np.isfinite(change):

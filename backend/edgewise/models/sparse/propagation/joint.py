@@ -38,13 +38,14 @@ class Joint:
         precision[*self._ends] = precision[*self._ends[::-1]] = self.mean
         np.linalg.cholesky(precision)
         inverse = symmetric_inverse(precision)
-        # E[Ω⁻¹] to second order, which makes the mean and covariance exact for a complete graph.
+        # E[Ω⁻¹], to second order in the error of Ω.
         expected = inverse + inverse @ self._spread @ inverse
         slope = (self._cells * expected - self._rate)[*self._ends] * self._counted
         slope[:pairs] += self._site_pull - self._site_precision * self.mean[:pairs]
-        _fill_curvature(
-            self._factor, (inverse + expected) * self._cells**0.5 / 2, self._ends, self._counted
-        )
+        # The mean curvature, less what other entries' errors absorb: the more, the freer they are.
+        free = 1 - self._site_precision @ self.variance()[:pairs] / pairs
+        root = self._cells**0.5 * (expected - free / 2 * (expected - inverse))
+        _fill_curvature(self._factor, root, self._ends, self._counted)
         self._factor[np.diag_indices(pairs)] += self._site_precision
 
         factorise, solve, invert = get_lapack_funcs(("potrf", "potrs", "potri"), [self._factor])

@@ -11,10 +11,12 @@ from edgewise.models.sparse.prior import FIRM, Prior
 FEWEST_POINTS, MOST_POINTS = 128, 1_024
 POINTS_BY_PAIRS = 60_000
 """Fewer pairs leave the hyperparameters vaguer, and make a point cheaper."""
-ENOUGH = 0.35
+ENOUGH = 0.25
 """The share of the points that must count, after weighting."""
 MOST_ROUNDS = 6
-WIDER = 1.15
+WIDER = 1.25
+FREE_MOVES = 3
+"""A proposal that serves moves only so often, or its noise would keep the passes going."""
 
 
 class Tilted(NamedTuple):
@@ -50,7 +52,7 @@ class Hyperposterior:
         half = ndtri((0.5 + steps) % 1)
         half = half @ np.linalg.inv(np.linalg.cholesky(half.T @ half / len(half))).T
         self._points = WIDER * np.concatenate([half, -half])
-        self.settled = False
+        self.settled, self._moves = False, 0
         self.mean = np.full(4, np.nan)
         """Of the hyperparameters, in the sampler's order."""
 
@@ -98,7 +100,7 @@ class Hyperposterior:
         density = prior.share_for * np.log(share) + prior.share_against * np.log1p(-share)
         density += np.log(wide) + prior.wide_against * np.log1p(-wide)
         density += (0.5 - prior.variance_shape) * np.log(slab) - prior.variance_scale / slab
-        density += -np.log(np.cosh(at[:, 2])) - centre**2 / (2 * prior.centre_variance)
+        density += np.log(np.cosh(at[:, 2])) - centre**2 / (2 * prior.centre_variance)
         return np.array([share, centre, slab, wide]), density - proposal
 
     def _adapt(self, log_weights: Array) -> Array:
@@ -111,9 +113,11 @@ class Hyperposterior:
                 break
             power *= 0.7
         self.settled = power == 1
-        self._centre = weights @ self._at
-        apart = self._at - self._centre
-        self._root = np.linalg.cholesky(apart.T * weights @ apart)
+        self._moves += self.settled
+        if not self.settled or self._moves <= FREE_MOVES:
+            self._centre = weights @ self._at
+            apart = self._at - self._centre
+            self._root = np.linalg.cholesky(apart.T * weights @ apart)
         return weights
 
 
