@@ -11,6 +11,7 @@ TOPICS = (
     "reading",
     "samplers",
     "comparison",
+    "many_populations",
     "genes",
     "direction",
     "service",

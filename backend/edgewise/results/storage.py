@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 from edgewise.core.errors import InputError
 from edgewise.results.migrations import MIGRATIONS
 from edgewise.results.network import Network
+from edgewise.results.packing import packed, unpacked
 
 FORMAT_VERSION = len(MIGRATIONS) + 1
 
@@ -29,14 +30,14 @@ def write_network(network: Network, file: BinaryIO) -> None:
         allow_pickle=False,
         format_version=FORMAT_VERSION,
         network=np.frombuffer(text, np.uint8),
-        **arrays,
+        **packed(arrays),
     )
 
 
 def read_network(path: Path) -> Network:
     try:
         with np.load(path, allow_pickle=False) as stored:
-            arrays = dict(stored)
+            arrays = unpacked(dict(stored))
         version, network = int(arrays["format_version"]), json.loads(arrays["network"].tobytes())
     except (ValueError, TypeError, KeyError, EOFError, BadZipFile):
         raise InputError(f"{path.name} is not a network that Edgewise saved.") from None
