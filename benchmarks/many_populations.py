@@ -35,7 +35,9 @@ def main() -> None:
         for name, write in (("result", edgewise.Network.save), ("report.html", edgewise.export)):
             path, start = Path(folder, name), time.perf_counter()
             write(network, path)
-            print(f"{name}: {time.perf_counter() - start:.1f} s, {path.stat().st_size / 1e6:.1f} MB")
+            print(
+                f"{name}: {time.perf_counter() - start:.1f} s, {path.stat().st_size / 1e6:.1f} MB"
+            )
 
 
 if __name__ == "__main__":

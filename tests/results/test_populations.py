@@ -13,6 +13,7 @@ from edgewise.core.errors import InputError
 from edgewise.examples import blood
 from edgewise.stats.posterior import Posterior
 from edgewise.stats.selection import best_of
+from edgewise.views.catalog import views
 
 NAMES = np.array(list(blood.TYPES))
 PLANTED = {frozenset(pair): np.array(by_type) for pair, by_type in blood.LINKS.items()}
@@ -104,6 +105,35 @@ def test_populations_are_stored_and_exported(network, tmp_path):
     edgewise.export(again, tmp_path / "all.svg", between=True)
     dashed = (tmp_path / "all.svg").read_text().count("stroke-dasharray")
     assert dashed == network.edges()["between_only"].count() > 0
+
+
+@pytest.mark.parametrize("model", ["neighbourhood", "cholesky", "nodewise", "hill-climb", "causal"])
+def test_every_kind_of_model_finds_a_link_of_one_population(model):
+    values = np.random.default_rng(0).normal(size=(2000, 4))
+    values[:, 1] += 0.6 * values[:, 0]
+    values[:200, 3] += 0.8 * values[:200, 2]
+    cells = pd.DataFrame(values, columns=list("abcd")).assign(
+        population=["rare"] * 200 + ["common"] * 1800, condition=["rest", "stimulated"] * 1000
+    )
+    network = edgewise.fit(cells, model)
+    for name, pairs in (("rare", ["ab", "cd"]), ("common", ["ab"])):
+        own = network.within(name)
+        table = own.table()
+        strong = table.frame().iloc[table.lines].query("abs(partial_correlation) > 0.2")
+        assert by_pair(strong).keys() == set(map(frozenset, pairs))
+        for view in views().values():
+            for question in view.offline(own):
+                view.compute(own, question)
+    table = network.table()
+    drawn = frozenset("cd") in by_pair(table.frame().iloc[table.lines])
+    assert drawn or any("c–d in rare" in note.text for note in network.notes)
+    assert drawn or network.estimate.kind != "posterior"
+
+
+def test_the_unlabelled_example_gives_its_planted_links(tmp_path):
+    network = edgewise.fit(blood.EXAMPLE.write(tmp_path))
+    assert len(network.populations) == len(NAMES)
+    assert by_pair(network.edges().query("selected")).keys() == PLANTED.keys()
 
 
 def test_the_command_line_lists_each_population(cells, tmp_path, capfd):

@@ -8,7 +8,7 @@ from edgewise.core.arrays import Array
 from edgewise.results.kinds import AnyEstimate
 from edgewise.stats.pairs import all_pairs, partial_correlations, precision_of
 from edgewise.stats.posterior import DEFAULT_DELTA
-from edgewise.study.prepared import Prepared
+from edgewise.study.prepared import CellSummary, Prepared
 
 FLAT = 1e-12
 
@@ -33,7 +33,16 @@ def of_population(prepared: Prepared, name: str) -> Prepared:
         **{field: own[rows] for field, own in vars(prepared.cells).items() if own is not None},
     )
     renumbered = (np.cumsum(own, dtype=np.int32) - 1)[cells.sample]
-    return replace(prepared, samples=tuple(samples), cells=replace(cells, sample=renumbered))
+    alone = replace(prepared, samples=tuple(samples), cells=replace(cells, sample=renumbered))
+    if isinstance(alone, CellSummary) and alone.floor_shares and rows.any():
+        # A marker that is dim in the whole may be bright here.
+        columns = zip(prepared.cells.values.T, alone.floor_shares, strict=True)
+        shares = (
+            share and (values[rows] <= np.quantile(values, share)).mean()
+            for values, share in columns
+        )
+        return replace(alone, floor_shares=tuple(map(float, shares)))
+    return alone
 
 
 def links_between(prepared: Prepared) -> Array:

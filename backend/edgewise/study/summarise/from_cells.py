@@ -39,7 +39,7 @@ def prepare_cells(
         markers=_names(markers, width),
         samples=tuple(samples),
         cells=Cells(values, centred, index, covariates),
-        recipe=Recipe(transform="none", robust=robust),
+        recipe=Recipe(transform="none", populations="none", robust=robust),
     )
 
 

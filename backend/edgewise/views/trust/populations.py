@@ -17,7 +17,11 @@ FEWEST_CELLS = 100
 MOST_PLOTTED = 12
 
 
-def check_populations(network: Network, cells: CheckedCells) -> TrustCheck:
+def check_populations(network: Network, cells: CheckedCells) -> TrustCheck | None:
+    """Only for a fit that did not look for populations itself."""
+    arrays = isinstance(network.prepared, ExpressionMatrix)
+    if network.prepared.recipe.finds_populations and not arrays:
+        return None
     noun, values = network.prepared.row_noun, cells.measured
     if len(values) < FEWEST_CELLS:
         answer = f"There are too few {noun}s to tell."
@@ -29,7 +33,7 @@ def check_populations(network: Network, cells: CheckedCells) -> TrustCheck:
         "combinations of markers. Kinds that overlap heavily show no second peak."
     )
     if not splits:
-        answer = "There is no sign of a mixture." + scope(network)
+        answer = "No marker has two peaks." + scope(network)
         return _check(verdict="good", answer=answer, explanation=explanation)
     rows = _links_of_the_mixture(network, cells, splits)
     names = [_name(cells, split) for split in splits]
@@ -42,8 +46,8 @@ def check_populations(network: Network, cells: CheckedCells) -> TrustCheck:
     )
     remedy = (
         "Fit one kind of array at a time."
-        if isinstance(network.prepared, ExpressionMatrix)
-        else "Gate on one population and fit again."
+        if arrays
+        else "Let Edgewise find the populations, as it does by default."
     )
     return _check(
         verdict="caution",

@@ -44,7 +44,7 @@ export default function HistogramsTab() {
           ))}
         </div>
       </Card>
-      <Card title="All markers" description="Two peaks may mean two cell types mixed together.">
+      <Card title="All markers">
         <Loaded query={useView("histograms")}>{({ markers }) => <Markers base={markers} />}</Loaded>
       </Card>
     </>
