@@ -2,7 +2,6 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
@@ -210,10 +209,11 @@ def test_the_first_job_gets_the_warming_child_and_waits_for_no_other_model(monke
 def test_a_quick_fit_does_not_wait_behind_slow_ones(jobs):
     release = threading.Event()
 
-    def call(task, arguments, watch):
-        while arguments["request"]["model"] != "quick" and not release.wait(0.01):
+    def call(task, watch):
+        _, request, *_, out = task.args
+        while request["model"] != "quick" and not release.wait(0.01):
             watch("Sampling", 0.5)
-        Path(arguments["out"]).touch()
+        out.touch()
 
     runner = Runner(jobs.settings, jobs.database, Mock(), Mock(call=call))
     slow = [jobs.fit("ann") for _ in range(3)]

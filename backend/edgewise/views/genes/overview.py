@@ -16,7 +16,7 @@ class Overview(Schema):
     genes: list[str]
     regulators: list[int]
     known_links: list[int] = Field(description="By gene, how many links the reference has")
-    positions: list[tuple[float, float]] = Field(description="By gene, -1 to 1, y downwards")
+    positions: list[list[float]] = Field(description="By gene: x and y, -1 to 1, y downwards")
 
 
 def overview_positions(markers: int, pairs: Array) -> Array:
