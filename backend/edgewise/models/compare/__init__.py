@@ -1,105 +1,151 @@
-"""What changed between two conditions or populations, with donors as the replicates."""
+"""What changed, and in which population, with donors as the replicates."""
+
+from collections.abc import Sequence
 
 import numpy as np
-from pydantic import ConfigDict, Field
 
 from edgewise.core.arrays import Array
+from edgewise.core.errors import InputError
 from edgewise.core.messages import Note
 from edgewise.core.progress import Progress
 from edgewise.models.compare.changes import (
-    SIDES,
-    effects_on,
+    Answer,
+    answer,
     kinds_of_change,
     link_sizes,
+    strengths_of,
     tail_inflation,
 )
-from edgewise.models.compare.contrast import build_contrast
-from edgewise.models.compare.wording import describe_design, describe_method, limits_of, unit_of
-from edgewise.models.model import Model, PosteriorOptions
-from edgewise.results.estimate import Delta
-from edgewise.results.kinds import Difference, Sides
+from edgewise.models.compare.contrast import Contrast, build_contrast
+from edgewise.models.compare.options import CompareOptions
+from edgewise.models.compare.populations import strata_of
+from edgewise.models.compare.questions import questions_of
+from edgewise.models.compare.shifts import frequency_shifts, level_shifts
+from edgewise.models.compare.wording import (
+    describe_design,
+    describe_method,
+    describe_shifts,
+    limits_of,
+)
+from edgewise.models.model import Model
+from edgewise.results.changes import Compared, Part, Sides
+from edgewise.results.kinds import Difference
 from edgewise.stats.mcmc.diagnostics import Convergence
-from edgewise.stats.mixed.mixtures import INTERVAL, beyond, quantiles, with_zeros
+from edgewise.stats.mixed.mixtures import (
+    INTERVAL,
+    POINTS,
+    beyond,
+    quantiles,
+    shrink_changes,
+    sizes_of,
+    with_zeros,
+)
 from edgewise.stats.pairs import all_pairs
-from edgewise.stats.posterior import DEFAULT_DELTA, ONLY_RULE, Posterior
-from edgewise.study.prepared import Prepared
+from edgewise.stats.posterior import DEFAULT_DELTA, ONLY_RULE, Posterior, kept_draws
+from edgewise.study.prepared import ExpressionMatrix, Prepared, Sample
 
 
-class CompareOptions(PosteriorOptions):
-    # Conditions are often doses or times.
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+def contrasts_of(samples: Sequence[Sample], options: CompareOptions) -> list[Contrast]:
+    return [build_contrast(samples, question) for question in questions_of(samples, options)]
 
-    between: tuple[str, str] = Field(
-        title="Compare",
-        description="Two conditions or two populations. Differences are the second minus the first",
-    )
-    delta: Delta = Field(0.05, title="Smallest change that counts (δ)")
-    false_discovery_rate: float = Field(
-        0.05,
-        gt=0,
-        le=0.5,
-        title="Share of false changes to accept",
-        description="The expected share of selected pairs that changed by less than δ",
-    )
+
+def design_notes(contrasts: Sequence[Contrast]) -> list[Note]:
+    """The design's sentence, then its limits."""
+    limits = {note.text: note for contrast in contrasts for note in limits_of(contrast)}
+    return [Note(text=describe_design(contrasts)), *limits.values()]
 
 
 def fit(prepared: Prepared, options: CompareOptions, progress: Progress) -> Difference:
-    progress("Comparing")
-    contrast = build_contrast(prepared, options.between)
+    if isinstance(prepared, ExpressionMatrix):
+        raise InputError("A comparison needs cells in samples, and this is an expression matrix.")
+    contrasts = contrasts_of(prepared.samples, options)
+    strata, left_out = strata_of(contrasts, prepared.markers)
     pairs = all_pairs(len(prepared.markers))
-    values, variance = contrast.strengths(pairs)
-    effects = effects_on(contrast, values, variance, tail_inflation(prepared, contrast, pairs))
-    sides, shift = [effects.mixture(side) for side in SIDES], effects.mixture([0, 1])
-    before, after = np.tanh([side.mean for side in sides])
-    middle = effects.mixture([1, 0]).mean[:, None].astype(np.float32)
-
-    def difference(shifts: Array) -> Array:
-        return np.tanh(middle + shifts / 2) - np.tanh(middle - shifts / 2)
-
-    lower, upper = difference(quantiles(shift.points(), INTERVAL)).T.astype(np.float64)
-    networks = [link_sizes(side) for side in sides]
-    inclusion, shrunk = shift.shrink()
-    changes = difference(shrunk.points())
-    draws = np.random.default_rng(options.seed).permuted(with_zeros(changes, inclusion), axis=1)
-    unit = unit_of(prepared, contrast)
-    design = describe_design(contrast, unit)
+    answers, parts = [], []
+    for done, stratum in enumerate(strata):
+        progress("Comparing", done / len(strata))
+        values, variance = strengths_of(stratum, pairs)
+        inflation = tail_inflation(prepared, stratum, pairs)
+        answers.append(answer(stratum.contrast, values, variance, inflation))
+        rows = tuple((row.replicate, row.level, row.group) for row in stratum.contrast.rows)
+        parts.append(
+            Part(stratum.comparison, stratum.population, rows, values.astype(np.float32), variance)
+        )
+    sides = _sides(answers)
+    before, after = sides.strength
+    lower, upper = np.vstack(
+        [each.as_change(quantiles(each.shift.points(), INTERVAL), np.tanh) for each in answers]
+    ).T.astype(np.float64)
+    frequencies = frequency_shifts(contrasts)
+    populations = list(dict.fromkeys(part.population for part in parts))
+    sigma = float(np.median([each.effects.typical_sigma for each in answers]))
+    method = describe_method(contrasts, populations, sigma, options.delta)
+    notes = design_notes(contrasts)
     return Difference(
-        pairs=pairs,
+        pairs=np.tile(pairs, (len(parts), 1)),
         strength=after - before,
         lower=lower,
         upper=upper,
-        posterior=Posterior.from_draws(
-            draws.T[None], inclusion, {ONLY_RULE: np.abs(changes.T[None])}
-        ),
+        posterior=_posterior(answers, len(pairs), options.seed),
         false_discovery_rate=options.false_discovery_rate,
-        method=describe_method(contrast, unit, effects.typical_sigma, options.delta),
+        method=f"{method} {describe_shifts(bool(frequencies), options.false_discovery_rate)}",
         convergence=Convergence(settled=True),
-        factor=contrast.factor,
-        groups=contrast.groups,
-        samples=tuple(sample.name for row in contrast.rows for sample in row.samples),
-        replicates=contrast.replicates,
-        unit=unit,
-        design=design,
-        sides=Sides(
-            strength=np.array([before, after]),
-            probability=np.array([beyond(*own, [DEFAULT_DELTA])[0] for own in networks]),
-            interval=np.tanh([quantiles(side.points(), INTERVAL) for side in sides]),
-            inclusion=np.array([included for included, _ in networks]),
-            sizes=np.array([sizes for _, sizes in networks]),
+        factor=contrasts[0].question.by,
+        design=notes[0].text,
+        comparisons=tuple(
+            Compared(each.question.levels, each.replicates, each.unit, each.question.groups)
+            for each in contrasts
         ),
+        parts=tuple(parts),
+        samples=tuple(dict.fromkeys(s.name for each in strata for s in each.contrast.samples)),
+        sides=sides,
         change=kinds_of_change(before, after),
-        difference_z=shift.mean,
-        rows=tuple((row.replicate, row.group) for row in contrast.rows),
-        row_z=values.astype(np.float32),
-        row_variance=variance,
-        notes=(Note(text=design), *limits_of(contrast, unit), *contrast.notes),
+        difference_z=np.concatenate([each.shift.mean for each in answers]),
+        levels=level_shifts(strata, prepared.markers),
+        frequencies=frequencies,
+        notes=(*notes, *left_out),
+    )
+
+
+def _posterior(answers: list[Answer], pairs: int, seed: int) -> Posterior:
+    """Of every change, under priors that the populations learn together."""
+    random, kept = np.random.default_rng(seed), kept_draws(1, pairs * len(answers))
+    inclusions, sizes, draws = [], [], []
+    shrunk = shrink_changes([each.shift for each in answers])
+    for each, (inclusion, given) in zip(answers, shrunk, strict=True):
+        changes = each.as_change(given.points(), np.tanh)
+        spread = with_zeros(changes, inclusion)[:, (2 * np.arange(kept) + 1) * POINTS // (2 * kept)]
+        inclusions.append(inclusion)
+        sizes.append(sizes_of(changes))
+        draws.append(random.permuted(spread, axis=1))
+    return Posterior(
+        np.vstack(draws).T[None], np.concatenate(inclusions), {ONLY_RULE: np.vstack(sizes)}
+    )
+
+
+def _sides(answers: list[Answer]) -> Sides:
+    def interval(found: Answer) -> list[Array]:
+        return [found.as_side(quantiles(side.points(), INTERVAL), np.tanh) for side in found.sides]
+
+    networks = [[link_sizes(side) for side in each.sides] for each in answers]
+    inclusion, sizes = (
+        np.concatenate([[side[at] for side in own] for own in networks], axis=1) for at in (0, 1)
+    )
+    return Sides(
+        strength=np.hstack([each.side_means(np.tanh) for each in answers]),
+        probability=np.array(
+            [beyond(*side, [DEFAULT_DELTA])[0] for side in zip(inclusion, sizes, strict=True)]
+        ),
+        interval=np.concatenate([interval(each) for each in answers], axis=1),
+        inclusion=inclusion,
+        sizes=sizes,
     )
 
 
 MODEL = Model(
     name="compare",
-    title="Compare two conditions",
-    sentence="Which links change between two conditions or populations, judged across donors.",
+    title="Compare conditions",
+    sentence="Which links, levels and frequencies change in each population, judged across donors.",
     options=CompareOptions,
     fit=fit,
     result=Difference,
@@ -108,4 +154,5 @@ MODEL = Model(
     citations=(
         "Stephens M (2017). False discovery rates: a new deal. Biostatistics 18(2):275-294.",
     ),
+    version=2,
 )

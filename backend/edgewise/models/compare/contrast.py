@@ -1,240 +1,205 @@
-"""Which samples a comparison sets against which, and whether the design allows it."""
+"""Which samples a question sets against which, and whether the design allows it.
+
+Only labels count here, so the design can be stated before any cell is read.
+"""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.core.messages import Note
-from edgewise.models.donors.replicates import (
-    FEWEST_DEGREES_OF_FREEDOM,
-    Pool,
-    donor_of,
-    grouped,
-    origin_of,
-    own_strengths,
-)
-from edgewise.results.kinds import Factor, Replicates
+from edgewise.core.phrases import listing
+from edgewise.models.compare.questions import Question
+from edgewise.models.donors.replicates import donor_of, grouped, numbered, origin_of
+from edgewise.results.changes import Replicates
 from edgewise.stats.mixed.hierarchy import Design
-from edgewise.study.prepared import ExpressionMatrix, Prepared, Sample
+from edgewise.study.factors import design_columns, in_order, levels_of, value_of
+from edgewise.study.prepared import Sample
 
-FACTORS: tuple[Factor, Factor] = ("condition", "population")
+ROWS_A_VALUE = 3
+"""An ordered column with fewer, such as age, is held fixed as a line and not value by value."""
 
 
 @dataclass(frozen=True)
 class Row:
-    """One replicate's cells in one group and one batch."""
+    """One replicate's samples at one place in the design."""
 
     replicate: str
+    level: int
     group: int
-    batch: str | None
-    pool: Pool
-    samples: list[Sample]
+    samples: tuple[Sample, ...]
+
+    def value(self, column: str) -> str:
+        return value_of(self.samples[0], column) or ""
 
 
 @dataclass(frozen=True)
 class Contrast:
-    factor: Factor
-    groups: tuple[str, str]
+    question: Question
     replicates: Replicates
     rows: tuple[Row, ...]
-    notes: tuple[Note, ...]
+    held: tuple[str, ...] = ()
+    """The columns that are held fixed, "batch" among them."""
+    notes: tuple[Note, ...] = ()
 
     @property
-    def group(self) -> Array:
-        return np.array([row.group for row in self.rows])
+    def samples(self) -> list[Sample]:
+        return [sample for row in self.rows for sample in row.samples]
 
     @property
-    def batches(self) -> list[str | None]:
-        return list(dict.fromkeys(row.batch for row in self.rows))
-
-    def replicates_in(self, group: int) -> set[str]:
-        return {row.replicate for row in self.rows if row.group == group}
-
-    @property
-    def pairing(self) -> Literal["paired", "partly paired", "unpaired"]:
-        first, second = self.replicates_in(0), self.replicates_in(1)
-        return "paired" if first == second else "partly paired" if first & second else "unpaired"
+    def unit(self) -> str:
+        """The word for one replicate."""
+        named = self.replicates == "donors" and any(sample.donor for sample in self.samples)
+        return "donor" if named else "sample"
 
     @property
-    def terms(self) -> Array:
-        """(rows, terms): the middle of the two groups, B minus A, then the centred batches."""
-        batches = np.array([[row.batch == name for name in self.batches[1:]] for row in self.rows])
+    def position(self) -> Array:
+        """(rows,) from 0 to 1, in even steps."""
+        return np.array([row.level for row in self.rows]) / (len(self.question.levels) - 1)
+
+    @cached_property
+    def asked_terms(self) -> Array:
+        """(rows, terms): the middle of the two sides, and the second minus the first.
+
+        Across groups, a side is one group's change, and the overall middle comes third.
+        """
+        step, one = self.position - 0.5, np.ones(len(self.rows))
+        group = np.array([row.group for row in self.rows]) - 0.5
         return np.column_stack(
-            [np.ones(len(self.rows)), self.group - 0.5, batches - batches.mean(0)]
+            [step, step * group, one, group] if self.question.across else [one, step]
         )
 
-    def design(self, variance: Array) -> Design:
-        donor = np.unique([row.replicate for row in self.rows], return_inverse=True)[1]
-        return Design(self.terms, 2, donor, self.group, variance)
+    @cached_property
+    def terms(self) -> Array:
+        """Those, then as many centred terms as the held columns need."""
+        asked, held = self.asked_terms, self._held_terms
+        apart = held - asked @ np.linalg.lstsq(asked, held)[0]
+        _, sizes, axes = np.linalg.svd(apart, full_matrices=False)
+        return np.hstack([asked, held @ axes[sizes > 1e-8].T])
 
-    def strengths(self, pairs: Array) -> tuple[Array, Array]:
-        """Each row's Fisher z, (rows, pairs), and its (rows,) sampling variance."""
-        values, variance = np.empty((len(self.rows), len(pairs))), np.empty(len(self.rows))
-        for group in (0, 1):
-            pools = [row.pool for row in self.rows if row.group == group]
-            values[self.group == group], variance[self.group == group] = own_strengths(pools, pairs)
-        return values, variance
-
-
-def levels_of(prepared: Prepared, factor: Factor) -> list[str]:
-    labels = (getattr(sample, factor) for sample in prepared.samples)
-    return [label for label in dict.fromkeys(labels) if label is not None]
-
-
-def build_contrast(prepared: Prepared, between: Sequence[str]) -> Contrast:
-    if isinstance(prepared, ExpressionMatrix):
-        raise InputError("A comparison needs cells in samples, and this is an expression matrix.")
-    factor, groups = _find_groups(prepared, between)
-    samples = [
-        s for s in prepared.samples if getattr(s, factor) in groups and s.degrees_of_freedom > 0
-    ]
-    other = FACTORS[factor == "condition"]
-    shares, notes = _common_mix(samples, factor, other, groups)
-    samples = [sample for sample in samples if getattr(sample, other) in shares]
-
-    def rows_by(replicate_of: Callable[[Sample], str]) -> list[Row]:
-        cells = grouped(samples, lambda s: (replicate_of(s), getattr(s, factor), s.batch))
-        return [
-            Row(replicate, groups.index(group), batch, _mixed(own, other, shares), own)
-            for (replicate, group, batch), own in cells.items()
-        ]
-
-    # Where nothing is replicated at one level, the next one down describes what there is.
-    replicates: Replicates = "donors"
-    rows = rows_by(donor_of)
-    if not _replicated(rows):
-        replicates, rows = "samples", rows_by(origin_of)
-    if not _replicated(rows):
-        replicates = "cells"
-    for name in groups:
-        own = [sample for sample in samples if getattr(sample, factor) == name]
-        if len(flat := Pool.of(own).flat_markers):
-            raise InputError(
-                f"{prepared.markers[flat[0]]} does not vary in {name}, so it has no links there to "
-                "compare. Leave it out of the markers."
+    @cached_property
+    def _held_terms(self) -> Array:
+        columns = [np.empty((len(self.rows), 0))]
+        for column in self.held:
+            values = np.array([row.value(column) for row in self.rows])
+            levels = np.unique(values).tolist()
+            many = column != "batch" and ROWS_A_VALUE * len(levels) > len(values) and len(levels) > 4
+            order = in_order(levels) if many else None
+            columns.append(
+                np.array([[order.index(value) / len(order)] for value in values])
+                if order
+                else values[:, None] == np.array(levels)
             )
-    notes += [_left_out(row, groups, prepared.markers) for row in rows if not row.pool.usable]
-    usable = tuple(row for row in rows if row.pool.usable)
-    contrast = Contrast(factor, groups, replicates, usable, tuple(notes))
-    _check(contrast, len(prepared.markers))
+        held = np.hstack(columns)
+        return held - held.mean(axis=0)
+
+    @property
+    def confounded(self) -> bool:
+        """Whether the asked change could as well come from the other terms."""
+        others = np.hstack([np.delete(self.asked_terms, 1, axis=1), self._held_terms])
+        every = np.hstack([others, self.asked_terms[:, 1:2]])
+        return bool(np.linalg.matrix_rank(every) == np.linalg.matrix_rank(others))
+
+    @property
+    def replicated(self) -> bool:
+        visits = {(row.replicate, row.level, row.group) for row in self.rows}
+        several = len({row.replicate for row in self.rows}) > 1
+        return several and len(visits) > self.asked_terms.shape[1]
+
+    @property
+    def answerable(self) -> bool:
+        if not self.rows or np.linalg.matrix_rank(self.asked_terms) < self.asked_terms.shape[1]:
+            return False
+        spare = self.replicates == "cells" or (
+            self.replicated and len(self.rows) > self.terms.shape[1]
+        )
+        return spare and not self.confounded
+
+    def design(self, variance: Array) -> Design:
+        donor = numbered(row.replicate for row in self.rows)
+        paired = len({(row.replicate, row.level) for row in self.rows}) > donor.max() + 1
+        reported = 3 if self.question.across else 2
+        return Design(self.terms, reported, donor, self.position * paired, variance)
+
+    def within(self, keeps: Callable[[Sample], bool]) -> "Contrast":
+        rows = (replace(row, samples=tuple(filter(keeps, row.samples))) for row in self.rows)
+        return replace(self, rows=tuple(row for row in rows if row.samples))
+
+
+def build_contrast(study: Sequence[Sample], question: Question) -> Contrast:
+    samples = [sample for sample in study if question.takes(sample)]
+    others = [
+        column
+        for column in ["batch", *design_columns(study)]
+        if column not in (question.by, question.across) and len(levels_of(samples, column)) > 1
+    ]
+
+    def with_rows(replicates: Replicates, name_of: Callable[[Sample], str]) -> Contrast:
+        def place(sample: Sample) -> tuple[str, int, int, tuple[str | None, ...]]:
+            values = tuple(value_of(sample, column) for column in others)
+            return name_of(sample), question.level_of(sample), question.group_of(sample), values
+
+        rows = (Row(*key[:3], tuple(own)) for key, own in grouped(samples, place).items())
+        return Contrast(question, replicates, tuple(rows), ("batch",) * ("batch" in others))
+
+    _require_every_side(samples, question)
+    # Where nothing is replicated at one level, the next one down describes what there is.
+    contrast = with_rows("donors", donor_of)
+    if not contrast.replicated:
+        contrast = with_rows("samples", origin_of)
+    if not contrast.replicated:
+        contrast = replace(contrast, replicates="cells")
+    _check(contrast)
+    for column in others[len(contrast.held) :]:
+        contrast = _holding(contrast, column)
     return contrast
 
 
-def _find_groups(prepared: Prepared, between: Sequence[str]) -> tuple[Factor, tuple[str, str]]:
-    levels = {factor: levels_of(prepared, factor) for factor in FACTORS}
-    for factor, names in levels.items():
-        first, second = (spelled(name, names) for name in between)
-        if first is not None and first == second:
-            raise InputError(f'Both sides of the comparison are "{first}". Name two {factor}s.')
-        if first is not None and second is not None:
-            return factor, (first, second)
-    known = [f"the {factor}s are {', '.join(names)}" for factor, names in levels.items() if names]
-    if not known:
-        raise InputError(
-            "This study has no conditions or populations to compare. Add a column called "
-            '"condition" to the table, or to a sample sheet.'
-        )
-    raise InputError(
-        f'"{between[0]}" and "{between[1]}" are not two conditions or two populations of this '
-        f"study: {'; '.join(known)}."
+def _holding(contrast: Contrast, column: str) -> Contrast:
+    held = replace(contrast, held=(*contrast.held, column))
+    if held.answerable:
+        return held
+    # A column with a value for each replicate only names them.
+    if len(levels_of(contrast.samples, column)) >= len({row.replicate for row in contrast.rows}) > 2:
+        return contrast
+    text = (
+        f"{column} changes together with {contrast.question.by}, so it cannot be held fixed, and a "
+        "change may come from either."
+        if held.confounded
+        else f"There are too few samples to hold {column} fixed."
     )
+    return replace(contrast, notes=(*contrast.notes, Note(level="warning", text=text)))
 
 
-def spelled(name: str, names: list[str]) -> str | None:
-    alike = [known for known in names if known.casefold() == name.strip().casefold()]
-    if name not in names and len(alike) > 1:
-        raise InputError(f'"{name}" could mean {" or ".join(alike)}. Spell it as the study does.')
-    return name if name in names else next(iter(alike), None)
-
-
-def _common_mix(
-    samples: list[Sample], factor: Factor, other: Factor, groups: tuple[str, str]
-) -> tuple[dict[str | None, float], list[Note]]:
-    """One mix of the other factor for all rows, so that a change of mix is not rewiring."""
-    shares, lopsided = {}, []
-    for level, own in grouped(samples, lambda sample: getattr(sample, other)).items():
-        degrees_of_freedom = [
-            sum(s.degrees_of_freedom for s in own if getattr(s, factor) == name) for name in groups
-        ]
-        if min(degrees_of_freedom) > 0:
-            shares[level] = degrees_of_freedom[0] * degrees_of_freedom[1] / sum(degrees_of_freedom)
-        else:
-            lopsided.append(str(level))
-    if not shares:
-        raise InputError(
-            f"{groups[0]} and {groups[1]} have no {other} in common, so a difference between them "
-            f"could as well be one between {other}s. Add samples that share a {other}."
-        )
-    notes = []
-    if lopsided:
-        text = f"Left out, because only one side has that {other}: {', '.join(lopsided)}."
-        notes.append(Note(level="warning", text=text))
-    if len(shares) > 1:
-        text = f"The {len(shares)} {other}s are combined in the same proportions on both sides."
-        notes.append(Note(text=text))
-    return shares, notes
-
-
-def _mixed(samples: list[Sample], other: Factor, shares: dict[str | None, float]) -> Pool:
-    levels = [getattr(sample, other) for sample in samples]
-    totals = dict.fromkeys(levels, 0.0)
-    for level, sample in zip(levels, samples, strict=True):
-        totals[level] += sample.degrees_of_freedom
-    weights = [
-        shares[at] * s.degrees_of_freedom / totals[at]
-        for at, s in zip(levels, samples, strict=True)
-    ]
-    return Pool.of(samples, np.array(weights))
-
-
-def _replicated(rows: Sequence[Row]) -> bool:
-    return len({(row.replicate, row.group) for row in rows}) > 2
-
-
-def _left_out(row: Row, groups: tuple[str, str], markers: Sequence[str]) -> Note:
-    reason = (
-        f"it has only {row.pool.count} cells"
-        if row.pool.degrees_of_freedom < FEWEST_DEGREES_OF_FREEDOM
-        else f"{markers[row.pool.flat_markers[0]]} does not vary in it"
-    )
-    return Note(
-        level="warning", text=f"{row.replicate} in {groups[row.group]} is left out: {reason}."
-    )
-
-
-def _check(contrast: Contrast, markers: int) -> None:
-    first, second = contrast.groups
-    dropped = "".join(f" {note.text}" for note in contrast.notes if note.level == "warning")
-    for group, name in enumerate(contrast.groups):
-        if (
-            sum(row.pool.degrees_of_freedom for row in contrast.rows if row.group == group)
-            < markers + 10
-        ):
+def _require_every_side(samples: list[Sample], question: Question) -> None:
+    for group, name in enumerate(question.groups):
+        if len({question.level_of(s) for s in samples if question.group_of(s) == group}) < 2:
             raise InputError(
-                f"{name} has too few usable cells to compare {markers} markers. Choose fewer "
-                f"markers, or add samples.{dropped}"
+                f"{name} does not have both {question.levels[0]} and {question.levels[-1]}, so it "
+                "has no change to set against the other group's."
             )
-    terms = contrast.terms
-    if np.linalg.matrix_rank(terms) < terms.shape[1]:
-        batches = [
-            ", ".join(
-                sorted({row.batch or "(none)" for row in contrast.rows if row.group == group})
-            )
-            for group in (0, 1)
-        ]
-        raise InputError(
-            f"{first} and {second} cannot be compared, because {contrast.factor} is wholly "
-            f"confounded with batch: {first} was run in batch {batches[0]} and {second} in batch "
-            f"{batches[1]}, so any difference could come from the batch. Run some samples of both "
-            "in one batch."
+
+
+def _check(contrast: Contrast) -> None:
+    question = contrast.question
+    compared = listing(question.levels)
+    if contrast.confounded:
+        runs = listing(
+            f"{name} was run in batch {', '.join(sorted(batches))}"
+            for level, name in enumerate(question.levels)
+            if (batches := {row.value("batch") or "(none)" for row in contrast.rows if row.level == level})
         )
-    spare = len(terms) > terms.shape[1] and _replicated(contrast.rows)
-    if contrast.replicates != "cells" and not spare:
         raise InputError(
-            f"Too few samples of {first} and {second} are left to tell a change from variation "
-            f"between samples and batches. Add a sample of each to one batch.{dropped}"
+            f"{compared} cannot be compared, because {question.by} is wholly confounded with "
+            f"batch: {runs}, so any difference could come from the batch. Run some samples of "
+            "each in one batch."
+        )
+    if not contrast.answerable:
+        raise InputError(
+            f"There are too few samples of {compared} to tell a change from variation between "
+            "samples and batches. Add a sample of each to one batch."
         )

@@ -10,7 +10,7 @@ import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.core.messages import Note
-from edgewise.models.donors.replicates import donor_pools, fewest_to_regress, own_strengths
+from edgewise.models.donors.replicates import donor_pools, fewest_to_regress, numbered, own_strengths
 from edgewise.models.model import Options
 from edgewise.models.sampling.summary import convergence_warnings
 from edgewise.results.kinds import DonorStage, LinkPosterior
@@ -40,7 +40,13 @@ def account_for_donors(
     if len(donors) < 2 or degrees_of_freedom < fewest_to_regress(len(prepared.markers)):
         return estimate
     values, variance = own_strengths(list(donors.values()), estimate.pairs)
-    effects = fit_hierarchy(Design.of_mean(variance), values)
+    donor, batch = (numbered(labels) for labels in zip(*donors, strict=True))
+    count, batches = int(donor.max()) + 1, int(batch.max()) + 1
+    design = Design.of_mean(variance)
+    # With one donor, or a batch for each row, the rows' scatter is already the batches'.
+    if count > 1:
+        design = replace(design, donor=donor, batch=batch if 1 < batches < len(batch) else None)
+    effects = fit_hierarchy(design, values)
     typical = effects.mixture([1])
     delta = getattr(options, "delta", DEFAULT_DELTA)
     correction, correction_error = _own_correction(estimate, prepared)
@@ -65,8 +71,12 @@ def account_for_donors(
     spread = with_zeros(points, inclusion)
     lower, upper = quantiles(spread, INTERVAL).T.astype(np.float64)
     sizes = sizes_of(points)
-    seen = np.tanh(values) * np.sign(typical.mean) > delta
+    shares = (donor == np.arange(count)[:, None]) / variance
+    seen = np.tanh(shares @ values / shares.sum(axis=1)[:, None]) * np.sign(typical.mean) > delta
     unit = "donor" if any(sample.donor for sample in prepared.samples) else "sample"
+    sources = " and the ".join(
+        f"{number} {noun}" for number, noun in ((count, f"{unit}s"), (batches, "batches")) if number > 1
+    )
     return replace(
         estimate,
         strength=inclusion * points.mean(axis=1, dtype=np.float64),
@@ -79,9 +89,9 @@ def account_for_donors(
         ),
         error=error,
         convergence=convergence,
-        method=f"{estimate.method} {_method(len(donors), unit, effects.typical_sigma)}",
-        donors=DonorStage(unit, len(donors), seen.sum(axis=0)),
-        notes=(*convergence_warnings(convergence), *notes, _note(len(donors), unit)),
+        method=f"{estimate.method} {_method(sources, unit, effects.typical_sigma)}",
+        donors=DonorStage(unit, count, seen.sum(axis=0)),
+        notes=(*convergence_warnings(convergence), *notes, _note(sources, unit)),
     )
 
 
@@ -113,10 +123,10 @@ def _in_same_order(draws: Array, spread: Array, seed: int) -> Array:
     return ranked.T.reshape(draws.shape)
 
 
-def _method(count: int, unit: str, sigma: float) -> str:
+def _method(sources: str, unit: str, sigma: float) -> str:
     return (
         f"Strengths, intervals and probabilities were then referred to the variation between the "
-        f"{count} {unit}s: each {unit}'s partial correlations, as Fisher's z with its sampling "
+        f"{sources}: each {unit}'s partial correlations, as Fisher's z with its sampling "
         f"error, entered a random-effects model whose standard deviation was shared across pairs "
         f"(learned median {sigma:.3f}), with a prior on the mean, a point mass at zero and a "
         "mixture of normals, learned from all pairs. The probability of any link was capped at "
@@ -124,7 +134,7 @@ def _method(count: int, unit: str, sigma: float) -> str:
     )
 
 
-def _note(count: int, unit: str) -> Note:
-    text = f"Strengths and probabilities allow for the variation between the {count} {unit}s"
-    stand_in = ", which stand for donors because none are named" if unit == "sample" else ""
-    return Note(text=f"{text}{stand_in}.")
+def _note(sources: str, unit: str) -> Note:
+    text = f"Strengths and probabilities allow for the variation between the {sources}"
+    stand_in = " Samples stand for donors, because none are named." if unit == "sample" else ""
+    return Note(text=f"{text}.{stand_in}")

@@ -24,7 +24,11 @@ def origin_of(sample: Sample) -> str:
 
 def donor_of(sample: Sample) -> str:
     """A sample without a donor is taken to come from a donor of its own."""
-    return sample.donor or origin_of(sample)
+    return sample.donor or sample.specimen or origin_of(sample)
+
+
+def treatment_of(sample: Sample) -> tuple[str | None, ...]:
+    return sample.condition, *sample.design.values()
 
 
 def grouped(samples: Iterable[Sample], key: Callable[[Sample], Key]) -> dict[Key, list[Sample]]:
@@ -72,7 +76,7 @@ class Pool:
 
 def _covariance(samples: Sequence[Sample], counts: Array) -> Array:
     """Unlike samples differ in spread, so a plain sum would link markers that none of them does."""
-    labels = [(sample.condition, sample.population, sample.batch) for sample in samples]
+    labels = [(*treatment_of(sample), sample.population, sample.batch) for sample in samples]
     alike = np.array([[label == kind for label in labels] for kind in dict.fromkeys(labels)])
     scatters = np.tensordot(
         alike * counts, [each.scatter / each.degrees_of_freedom for each in samples], 1
@@ -89,21 +93,27 @@ def fewest_to_regress(markers: int) -> int:
     return markers + max(10, markers // 2)
 
 
-def donor_pools(prepared: Prepared) -> dict[str, Pool]:
-    """Each donor's cells, over all conditions. Empty where the study has no replicates.
+def donor_pools(prepared: Prepared) -> dict[tuple[str, str | None], Pool]:
+    """Each donor's cells in each batch, over all conditions. Empty without replicates.
 
     Unnamed donors are told apart by their samples, if some condition has several. With one
     sample a condition, what differs between samples is the treatment.
     """
     samples = [sample for sample in prepared.samples if sample.degrees_of_freedom > 0]
     conditions = grouped(samples, lambda sample: sample.condition).values()
-    repeated = any(len({origin_of(sample) for sample in own}) > 1 for own in conditions)
+    repeated = any(len(set(map(donor_of, own))) > 1 for own in conditions)
     if isinstance(prepared, ExpressionMatrix) or not (
         repeated or any(sample.donor for sample in samples)
     ):
         return {}
-    pools = {donor: Pool.of(own) for donor, own in grouped(samples, donor_of).items()}
-    return {donor: pool for donor, pool in pools.items() if pool.usable}
+    visits = grouped(samples, lambda sample: (donor_of(sample), sample.batch))
+    pools = {visit: Pool.of(own) for visit, own in visits.items()}
+    return {visit: pool for visit, pool in pools.items() if pool.usable}
+
+
+def numbered(labels: Iterable[Hashable]) -> Array:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(label, len(numbers)) for label in labels])
 
 
 def own_strengths(pools: Sequence[Pool], pairs: Array) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ the share of each kind is learned from the other pairs (after Stephens 2017, "Fa
 rates: a new deal"). One pair that stands out among a hundred must then stand out further.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -19,6 +19,10 @@ from edgewise.stats.posterior import LEVELS, ONLY_RULE, Posterior
 SCALES = np.array([0.025, 0.05, 0.1, 0.2, 0.4, 0.8])
 PRIOR_COUNT = 2.0
 """Before the data, zero and each scale count as this many pairs (a Dirichlet prior)."""
+UNCHANGED_COUNT = 30.0
+"""Zero's count among changes. Few donors cannot tell it from the least scale, so this decides."""
+BORROWED = 0.5
+"""How much a family's prior takes from the average other family, beside its own pairs."""
 INTERVAL = (0.05, 0.95)
 
 # Points of a Fibonacci lattice cover a mixture evenly, so that no result depends on a seed.
@@ -60,14 +64,20 @@ class Mixture:
         points.sort()
         return points
 
-    def shrink(self) -> tuple[Array, Self]:
+    def by_scale(self) -> Array:
+        """(edges, zero and the scales, components) the likelihood of each."""
+        total = self.variances[:, None] + np.append(0, SCALES**2)[:, None]
+        exponent = self.means[:, None] ** 2 / (-2 * total)
+        return self.weights[:, None] * np.exp(exponent) / np.sqrt(total) + 1e-300
+
+    def shrink(self, prior: Array | None = None) -> tuple[Array, Self]:
         """From a flat prior to the learned one: P(not zero), and the mixture given that."""
         prior_variances = np.append(0, SCALES**2)[:, None]
         total = self.variances[:, None] + prior_variances
-        exponent = self.means[:, None] ** 2 / (-2 * total)
-        joint = self.weights[:, None] * np.exp(exponent) / np.sqrt(total)
+        joint = self.by_scale()
         likelihood = joint.sum(axis=2)
-        prior = _shares(likelihood)
+        if prior is None:
+            (prior,) = _shares([likelihood], PRIOR_COUNT)
         kinds = prior * likelihood
         included = kinds[:, 1:].sum(axis=1)
         kept = prior_variances[1:] / total[:, 1:]
@@ -78,6 +88,12 @@ class Mixture:
         )
         given = type(self)(*(part.reshape(len(part), -1) for part in parts))
         return included / kinds.sum(axis=1), given
+
+
+def shrink_changes(families: Sequence[Mixture]) -> Iterator[tuple[Array, Mixture]]:
+    """`shrink` for each of several families of changes, such as one for each population."""
+    priors = _shares([family.by_scale().sum(axis=2) for family in families], UNCHANGED_COUNT)
+    return (family.shrink(prior) for family, prior in zip(families, priors, strict=True))
 
 
 def quantiles(points: Array, levels: ArrayLike) -> Array:
@@ -115,13 +131,21 @@ def beyond(inclusion: Array, sizes: Array, deltas: Iterable[float]) -> Array:
     return np.array([posterior.probability(delta) for delta in deltas])
 
 
-def _shares(likelihood: Array) -> Array:
-    """(edges, kinds) each edge's prior: the counts, plus what the other edges seem to be."""
-    prior = np.full(likelihood.shape, PRIOR_COUNT)
+def _shares(families: list[Array], zero_count: float) -> list[Array]:
+    """(edges, kinds) each edge's prior: the counts, plus what the other edges seem to be.
+
+    The families divide the scales' counts, so that more of them give chance no more openings.
+    """
+    likelihood, sizes = np.vstack(families), [len(family) for family in families]
+    starts = np.cumsum([0, *sizes[:-1]])
+    counts = np.append(zero_count, np.full(len(SCALES), PRIOR_COUNT / len(families)))
+    prior = np.broadcast_to(counts, likelihood.shape)
     for _ in range(200):
         belief = prior * likelihood
         belief /= belief.sum(axis=1, keepdims=True)
-        previous, prior = prior, PRIOR_COUNT + belief.sum(axis=0) - belief
+        own = np.add.reduceat(belief, starts)
+        others = BORROWED * (own.sum(axis=0) - own) / max(1, len(families) - 1)
+        previous, prior = prior, counts + np.repeat(own + others, sizes, axis=0) - belief
         if np.abs(prior / previous - 1).max() < 1e-3:
             break
-    return prior
+    return np.split(prior, starts[1:])

@@ -1,0 +1,98 @@
+"""The columns that describe samples: finding one, and its values in order."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from edgewise.core.errors import InputError
+from edgewise.study.detect.headers import fold
+from edgewise.study.detect.vocabulary import label_role
+from edgewise.study.prepared import Sample
+
+ROLES = ("condition", "population", "batch", "donor")
+CONTROL_NAME = re.compile(
+    r"control|ctrl|ref(erence)?|unstim(ulated)?|untreated|mock|baseline|basal|dmso|vehicle|none"
+    r"|obs(ervational)?|wt|wild.?type|healthy|pre|before",
+    re.IGNORECASE,
+)
+_AMOUNT = re.compile(r"[a-z _]*?(-?(?:\d+[.,]?\d*|\.\d+)(?:e[+-]?\d+)?)[ _]*([a-z/]*)")
+_PREFIXES = {"p": 1e-12, "n": 1e-9, "u": 1e-6, "m": 1e-3}
+_UNITS = {
+    r"s(ec(ond)?s?)?": 1,
+    r"m(in(ute)?s?)?": 60,
+    r"h((ou)?rs?)?": 3_600,
+    r"d(ays?)?": 86_400,
+    r"w((ee)?ks?)?": 604_800,
+    r"mo(nths?)?": 2_630_000,
+} | {rf"{prefix}(m|mol|g|l)(/[a-z]+)?": size for prefix, size in _PREFIXES.items()}
+_GRADES = ("low", "mid", "med", "medium", "high")
+
+
+def value_of(sample: Sample, column: str) -> str | None:
+    return getattr(sample, column) if column in ROLES else sample.design.get(column) or None
+
+
+def levels_of(samples: Iterable[Sample], column: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, (value_of(sample, column) for sample in samples))))
+
+
+def design_columns(samples: Sequence[Sample]) -> list[str]:
+    """The condition, under its own header if it has one, and the other design columns."""
+    named = list(dict.fromkeys(name for sample in samples for name in sample.design))
+    alike = (n for n in named if all(value_of(s, n) == s.condition for s in samples))
+    return list(dict.fromkeys([next(alike, "condition"), *named]))
+
+
+def find_column(samples: Sequence[Sample], name: str) -> str | None:
+    """By its header in any spelling, or by its role."""
+    columns = design_columns(samples)
+    role = label_role(name)
+    by_role = [columns[0] if role[0] == "condition" else role[0]] if role else []
+    found = [column for column in columns if fold(column) == fold(name)] + by_role
+    return next((column for column in found if levels_of(samples, column)), None)
+
+
+def spelled(name: str, names: Sequence[str]) -> str | None:
+    """As the study spells it: in any letter case, and 10 for 10.0."""
+    if name in names:
+        return name
+    alike = [known for known in names if _plain(known) == _plain(name)]
+    if len(alike) > 1:
+        raise InputError(f'"{name}" could mean {" or ".join(alike)}. Spell it as the study does.')
+    return next(iter(alike), None)
+
+
+def _plain(name: str) -> str:
+    try:
+        return repr(float(name))
+    except ValueError:
+        return name.strip().casefold()
+
+
+def in_order(levels: Sequence[str]) -> list[str] | None:
+    """Amounts such as 10 nM, 2 h or day 7, rising, after a control. None if they are not."""
+    words = {level: re.sub("[µμ]", "u", level.strip().casefold()) for level in levels}
+    controls = [level for level in levels if CONTROL_NAME.fullmatch(level)]
+    rest = [level for level in levels if level not in controls]
+    if all(words[level] in _GRADES for level in rest):
+        amounts = [float(_GRADES.index(words[level])) for level in rest]
+    elif all(found := [_AMOUNT.fullmatch(words[level]) for level in rest]):
+        parts = [(float(match[1].replace(",", ".")), match[2]) for match in found if match]
+        alike = len({unit for number, unit in parts if number}) < 2
+        sizes = [1 if alike or not number else _size_of(unit) for number, unit in parts]
+        if not all(sizes):
+            return None
+        amounts = [number * size for (number, _), size in zip(parts, sizes, strict=True)]
+    else:
+        return None
+    if len(controls) > 1 or len(set(amounts)) < len(rest):
+        return None
+    return controls + [level for _, level in sorted(zip(amounts, rest, strict=True))]
+
+
+def _size_of(unit: str) -> float:
+    return next((size for pattern, size in _UNITS.items() if re.fullmatch(pattern, unit)), 0)
+
+
+def baseline_first(levels: Sequence[str]) -> list[str]:
+    """Amounts rising, or else a control and then the others as they came."""
+    return in_order(levels) or sorted(levels, key=lambda level: not CONTROL_NAME.fullmatch(level))
