@@ -167,22 +167,37 @@ def fit(
 @_takes_input_as_fit
 def compare(
     data: Data,
-    between: Sequence[str | float],
+    between: Sequence[str | float] | None = None,
     *,
+    control: str | float | None = None,
+    by: str | None = None,
+    along: str | None = None,
+    order: Sequence[str | float] | None = None,
+    across: str | None = None,
     seed: int | None = None,
     delta: float | None = None,
     false_discovery_rate: float | None = None,
     progress: Progress = silent,
     **options: Any,
 ) -> Network:
-    """Find which links changed. An option left at None takes its default, as in `fit`.
+    """Find what changed, in each population. An option left at None takes its default, as in `fit`.
 
     Parameters
     ----------
     data
         As in `fit`.
     between
-        Two conditions or two populations. Differences are the second minus the first.
+        Two values of one column. Differences are the second minus the first.
+    control
+        In place of `between`: compare every other value of its column with this one.
+    by
+        The column to compare by, if the values do not tell. The other design columns are held fixed.
+    along
+        A column of doses or times to follow as a trend.
+    order
+        The trend's values, first to last, if they are not amounts.
+    across
+        Ask whether the change differs between the groups in this column.
     seed
         The same seed gives the same result. By default 1.
     delta
@@ -192,7 +207,8 @@ def compare(
     progress
         As in `fit`.
     """
-    own = {"between": between, "false_discovery_rate": false_discovery_rate, **options}
+    asked = {"between": between, "control": control, "by": by, "along": along, "order": order}
+    own = asked | {"across": across, "false_discovery_rate": false_discovery_rate, **options}
     return fit(data, "compare", seed=seed, delta=delta, progress=progress, **own)
 
 
@@ -275,6 +291,7 @@ def export(
     population: str | None = None,
     by_population: bool | None = None,
     between: bool | None = None,
+    table: Literal["links", "levels", "frequencies"] | None = None,
     layout: Literal["circle", "force"] | None = None,
     positions: Mapping[str, tuple[float, float]] | None = None,
     view: str | None = None,
@@ -301,6 +318,8 @@ def export(
         Give a table a row for each pair and population.
     between
         Also draw the pairs that are linked only between populations.
+    table
+        Which of a comparison's three tables a CSV holds. An xlsx holds them all.
     layout
         How a figure is laid out. By default a circle.
     positions

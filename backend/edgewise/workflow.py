@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
@@ -12,18 +12,20 @@ import numpy as np
 from pydantic import BaseModel, Field, ValidationError, create_model
 
 from edgewise.core.errors import InputError
+from edgewise.core.messages import Note
 from edgewise.core.progress import Progress, silent
 from edgewise.core.schema import Schema
 from edgewise.models.fitting import fit_network
-from edgewise.models.model import Model
+from edgewise.models.model import Model, Options
 from edgewise.models.registry import MODEL_NAMES, all_models, default_model, get_model
 from edgewise.results.network import Network
 from edgewise.study.arrange.stages import arranged
-from edgewise.study.prepared import Prepared
+from edgewise.study.factors import find_column
+from edgewise.study.prepared import Prepared, Sample
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study
 from edgewise.study.summarise.from_cells import prepare_cells
-from edgewise.study.summarise.preparation import prepare
+from edgewise.study.summarise.preparation import planned_samples, prepare
 from edgewise.version import __version__
 
 Checked = TypeVar("Checked", bound=BaseModel)
@@ -111,8 +113,27 @@ def run_fit(
     if study.regulators and "regulators" in model.options.model_fields:
         options.setdefault("regulators", list(study.regulators))
     given = checked(model.options, options, f"The {model.name} model")
+    if recipe := _with_design(prepared.samples, request.recipe, given):
+        prepared = prepare(study, recipe, progress)
     network = fit_network(prepared, model, given, progress)
     return replace(network, reference=study.reference)
+
+
+def _with_design(samples: Sequence[Sample], recipe: Recipe, options: Options) -> Recipe | None:
+    """The recipe that also keeps the columns which the options name, if this one does not."""
+    missing = [name for name in options.design_columns() if not find_column(samples, name)]
+    return recipe.with_role("design", missing) if missing else None
+
+
+def state_design(study: Study, request: FitRequest) -> list[Note]:
+    """What a comparison will say of its design, without summarising the cells."""
+    from edgewise.models.compare import CompareOptions, contrasts_of, design_notes
+
+    options = checked(CompareOptions, request.options, "The compare model")
+    samples = planned_samples(study, request.recipe)
+    if recipe := _with_design(samples, request.recipe, options):
+        samples = planned_samples(study, recipe)
+    return design_notes(contrasts_of(samples, options))
 
 
 @cache

@@ -1,103 +1,135 @@
-"""Beyond a comparison's edges: each group and replicate, shifts in level, and pooling."""
+"""Beyond a comparison's edges: each group, replicate and batch on its own, and pooling."""
 
-from math import erfc
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy.special import ndtr
 
 from edgewise.core.arrays import Array
-from edgewise.core.errors import InputError
-from edgewise.models.compare.changes import effects_on, link_sizes
-from edgewise.models.compare.contrast import build_contrast
-from edgewise.models.donors.replicates import Pool, donor_of, grouped, own_strengths
-from edgewise.results.kinds import Difference, Factor
-from edgewise.results.network import Network
+from edgewise.models.compare import CompareOptions, contrasts_of
+from edgewise.models.compare.changes import link_sizes
+from edgewise.models.compare.populations import strata_of
+from edgewise.models.compare.shifts import level_shifts
+from edgewise.models.donors.replicates import Pool, donor_of, donor_pools, grouped, own_strengths
+from edgewise.results.changes import Part, Shift
+from edgewise.results.network import Network, difference_of
 from edgewise.stats.mixed.hierarchy import Design, fit_hierarchy
-from edgewise.stats.mixed.mixtures import INTERVAL, Mixture, beyond, quantiles
-from edgewise.stats.pairs import partial_correlations, precision_of
+from edgewise.stats.mixed.mixtures import Mixture, beyond
+from edgewise.stats.pairs import all_pairs, partial_correlations, precision_of
 from edgewise.stats.posterior import DEFAULT_DELTA
-from edgewise.study.prepared import Sample
+from edgewise.study.factors import value_of
 
 DELTAS = [0.02, 0.05, DEFAULT_DELTA, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5]
 
-
-def difference_of(network: Network) -> Difference:
-    if not isinstance(network.estimate, Difference):
-        raise InputError("This fit is not a comparison. Compare two conditions first.")
-    return network.estimate
+Found = TypeVar("Found")
 
 
-def compared_samples(network: Network) -> list[list[Sample]]:
-    difference = difference_of(network)
-    factor, groups = difference.factor, difference.groups
-    samples = [sample for sample in network.prepared.samples if sample.degrees_of_freedom > 0]
-    return [[sample for sample in samples if getattr(sample, factor) == name] for name in groups]
+def _once_a_network(compute: Callable[[Network], Found]) -> Callable[[Network], Found]:
+    """A report asks about every pair in turn."""
+    known: WeakKeyDictionary[Network, Found] = WeakKeyDictionary()
+
+    @wraps(compute)
+    def remembered(network: Network) -> Found:
+        if network not in known:
+            known[network] = compute(network)
+        return known[network]
+
+    return remembered
 
 
+def pair_number(network: Network, ends: list[int]) -> int:
+    """Its place among all pairs."""
+    low, high = sorted(ends)
+    return low * len(network.markers) - low * (low + 1) // 2 + high - low - 1
+
+
+@_once_a_network
+def scores_of(network: Network) -> Array:
+    return network.table().score
+
+
+@_once_a_network
 def within_and_pooled(network: Network) -> Array:
     """(2, pairs) partial correlations within samples, and with all their cells thrown together."""
-    first, second = compared_samples(network)
-    within = Pool.of(first + second).covariance
-    means = [sample.mean for sample in first + second]
-    counts = [sample.count for sample in first + second]
+    samples = [sample for sample in network.samples if sample.degrees_of_freedom > 0]
+    within = Pool.of(samples).covariance
+    means, counts = [sample.mean for sample in samples], [sample.count for sample in samples]
     between = np.cov(means, rowvar=False, bias=True, fweights=counts)
     precisions = precision_of(np.array([within, within + between]))
-    return partial_correlations(precisions, network.estimate.pairs)
+    return partial_correlations(precisions, all_pairs(len(network.markers)))
 
 
-def changed_on_cells(network: Network) -> int:
-    """How many pairs a z-test on cells calls changed (Benjamini-Hochberg, at the same rate)."""
-    pools = [Pool.of(samples) for samples in compared_samples(network)]
-    values, _ = own_strengths(pools, network.estimate.pairs)
-    variance = sum(1 / max(1, pool.count - len(network.markers) - 1) for pool in pools)
-    p_values = np.sort([erfc(abs(gap) / np.sqrt(2 * variance)) for gap in values[1] - values[0]])
+def changed_on_cells(network: Network) -> int | None:
+    """How many changes a z-test on cells calls (Benjamini-Hochberg, at the same rate)."""
+    estimate, found = difference_of(network), []
+    if any(len(each.levels) > 2 or each.groups for each in estimate.comparisons):
+        return None
+    for part in estimate.parts:
+        weights = np.equal.outer([0, 1], [level for _, level, _ in part.rows]) / part.row_variance
+        first, second = weights @ part.row_z / weights.sum(axis=1, keepdims=True)
+        found.append(2 * ndtr(-np.abs(second - first) / np.sqrt(sum(1 / weights.sum(axis=1)))))
+    p_values = np.sort(np.concatenate(found))
     ranks = np.arange(1, len(p_values) + 1)
     rate = network.options["false_discovery_rate"]
     return int(ranks[p_values <= rate * ranks / len(ranks)].max(initial=0))
 
 
-def level_shifts(network: Network) -> Array:
-    """(markers, 3) with their intervals: the comparison's own model, on the markers' means."""
-    contrast = build_contrast(network.prepared, network.options["between"])
-    pools = [row.pool for row in contrast.rows]
-    scale = np.sqrt(np.mean([np.diagonal(pool.covariance) for pool in pools], axis=0))
-    means = np.array([pool.mean for pool in pools]) / scale
-    variance = np.array([1 / pool.degrees_of_freedom for pool in pools])
-    effects = effects_on(contrast, means - means.mean(axis=0), variance, np.ones((2, len(scale))))
-    shift = effects.mixture([0, 1])
-    return np.column_stack([shift.mean, quantiles(shift.points(), INTERVAL)])
+def levels_in(network: Network) -> tuple[Shift, ...]:
+    """Those stored or, for a result of format 1, the same model on its stored samples."""
+    if stored := difference_of(network).levels:
+        return stored
+    options = CompareOptions(**network.options | {"by": difference_of(network).factor})
+    strata, _ = strata_of(contrasts_of(network.prepared.samples, options), network.markers)
+    return level_shifts(strata, network.markers)
 
 
-def by_replicate(network: Network, pair: int) -> dict[str, dict[int, float]]:
-    """Each replicate's strength on each side that it has, over its batches."""
-    estimate = difference_of(network)
-    rows: dict[str, dict[int, list[int]]] = {}
-    for row, (name, side) in enumerate(estimate.rows):
-        rows.setdefault(name, {}).setdefault(side, []).append(row)
-    values, weights = estimate.row_z[:, pair], 1 / estimate.row_variance
+def by_replicate(part: Part, pair: int) -> dict[tuple[str, int], dict[int, float]]:
+    """By replicate and group, its strength at each level that it has, over its batches."""
+    rows: dict[tuple[str, int], dict[int, list[int]]] = {}
+    for row, (name, level, group) in enumerate(part.rows):
+        rows.setdefault((name, group), {}).setdefault(level, []).append(row)
+    values, weights = part.row_z[:, pair], 1 / part.row_variance
     return {
-        name: {
-            side: float(np.tanh(values[own] @ weights[own] / weights[own].sum()))
-            for side, own in sides.items()
+        key: {
+            level: float(np.tanh(values[own] @ weights[own] / weights[own].sum()))
+            for level, own in sorted(levels.items())
         }
-        for name, sides in rows.items()
+        for key, levels in rows.items()
     }
 
 
-def compared_group(network: Network, side: int) -> tuple[int, Array, Array]:
-    """The replicates, the (pairs,) strengths and the (DELTAS, pairs) probabilities."""
+@_once_a_network
+def by_batch(network: Network) -> dict[str, tuple[Array, Array]]:
+    """Each batch's donors' Fisher z, (donors, pairs), and their (donors,) sampling variance."""
+    pools = donor_pools(network.prepared)
+    batches = np.array([batch or "(none)" for _, batch in pools])
+    if len(set(batches)) < 2:
+        return {}
+    values, variance = own_strengths(list(pools.values()), all_pairs(len(network.markers)))
+    return {
+        name: (values[batches == name], variance[batches == name])
+        for name in dict.fromkeys(batches.tolist())
+    }
+
+
+def compared_side(network: Network, side: int) -> tuple[int, Array, Array]:
+    """Of a comparison with one part: replicates, strengths and (DELTAS, pairs) probabilities."""
     estimate = difference_of(network)
-    replicates, sides = len({name for name, own in estimate.rows if own == side}), estimate.sides
-    curves = beyond(sides.inclusion[side], sides.sizes[side], DELTAS)
-    return replicates, sides.strength[side], curves
+    replicates = len({name for name, level, _ in estimate.parts[0].rows if level == side})
+    curves = beyond(estimate.sides.inclusion[side], estimate.sides.sizes[side], DELTAS)
+    return replicates, estimate.sides.strength[side], curves
 
 
 def group_on_its_own(
-    network: Network, factor: Factor, name: str, pairs: Array
+    network: Network, column: str, name: str, pairs: Array
 ) -> tuple[int, Array, Array]:
     samples = [
         s
         for s in network.prepared.samples
-        if getattr(s, factor) == name and s.degrees_of_freedom > 0
+        if value_of(s, column) == name and s.degrees_of_freedom > 0
     ]
     pools = [Pool.of(own) for own in grouped(samples, donor_of).values()]
     pools = [pool for pool in pools if pool.usable]

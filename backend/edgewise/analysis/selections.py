@@ -31,12 +31,12 @@ def selection_of(network: Network, at: Thresholds | None = None) -> Selection:
     table = network.table(at)
     pairs, probability = table.pairs, table.probability
     return Selection(
-        pairs=pairs[table.order[table.selected[table.order]]].tolist(),
+        pairs=pairs[table.best[table.selected[table.best]]].tolist(),
         probabilities=None
         if probability is None
         else [
             (pairs[row].tolist(), round(float(probability[row]), 3))
-            for row in np.flatnonzero(probability > NEGLIGIBLE)
+            for row in np.sort(table.best[probability[table.best] > NEGLIGIBLE])
         ],
     )
 

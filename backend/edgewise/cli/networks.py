@@ -31,6 +31,7 @@ def fit(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
 def compare(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
     _add_shared_flags(parser)
     add_flags(parser, "the comparison", get_model("compare").options.model_fields)
+    add_flags(parser, "the printed table", {"table": Display.model_fields["table"]})
     _print_edges(*_fit(vars(parser.parse_intermixed_args(arguments)) | {"model": "compare"}))
 
 
@@ -110,7 +111,7 @@ def _fit(values: dict[str, Any]) -> tuple[Network, Display, list[Path]]:
         "layout": values.pop("drawing") or "circle",
         "population": values.pop("show_population"),
     }
-    look |= take(values, ["threshold", "by_population"])
+    look |= take(values, ["threshold", "by_population", "table"])
     display = checked(Display, look, "An export")
     inputs = [
         *files,

@@ -4,7 +4,7 @@ import numpy as np
 
 from edgewise.core.errors import InputError
 from edgewise.exports.display import Display
-from edgewise.results.kinds import WithPosterior
+from edgewise.results.kinds import Difference, WithPosterior
 from edgewise.results.network import Network
 
 
@@ -18,12 +18,18 @@ def write_draws(network: Network, display: Display) -> bytes:
         )
     draws = estimate.posterior.draws
     source, target = np.array(network.markers, dtype=object)[estimate.pairs.T]
+    names = source + " -- " + target
+    if isinstance(estimate, Difference) and len(estimate.parts) > 1:
+        parts = [
+            f" in {p.population} {estimate.comparisons[p.comparison].name}" for p in estimate.parts
+        ]
+        names += np.array(parts, object)[estimate.part]
     posterior = xr.Dataset(
         {estimate.measure: (("chain", "draw", "pair"), draws)},
         coords={
             "chain": np.arange(draws.shape[0]),
             "draw": np.arange(draws.shape[1]),
-            "pair": source + " -- " + target,
+            "pair": names,
             "source": ("pair", source),
             "target": ("pair", target),
         },

@@ -32,7 +32,7 @@ def write_report(
     if not template.is_file():
         raise EdgewiseError("The page has not been built. Run `make page` in the checkout.")
     main = next(iter(networks.values()))
-    names = [own.name for own in main.populations]
+    names = main.own_networks
     content = {
         "title": title,
         "view": display.view,

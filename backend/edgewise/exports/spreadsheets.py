@@ -6,13 +6,20 @@ import pandas as pd
 
 from edgewise.exports.display import Display
 from edgewise.exports.methods import methods_text
+from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
 
 FORMULA_START = r"^(?=[=+\-@\t\r])"
 
 
+def _table(network: Network, display: Display, kind: str) -> pd.DataFrame:
+    if kind == "links":
+        return network.ranked(display, by_population=display.by_population, marks=True)
+    return network.levels() if kind == "levels" else network.frequencies()
+
+
 def write_csv(network: Network, display: Display) -> bytes:
-    return as_csv(network.ranked(display, by_population=display.by_population, marks=True))
+    return as_csv(_table(network, display, display.table))
 
 
 def as_csv(table: pd.DataFrame) -> bytes:
@@ -26,18 +33,24 @@ def as_csv(table: pd.DataFrame) -> bytes:
 
 
 def write_xlsx(network: Network, display: Display) -> bytes:
-    table = network.ranked(display, by_population=display.by_population, marks=True)
+    tables = {"Edges": _table(network, display, "links")}
+    if isinstance(network.estimate, Difference):
+        further = {"Levels": network.levels(), "Frequencies": network.frequencies()}
+        if network.own_networks and not display.by_population:
+            further = {"By population": network.ranked(display, by_population=True)} | further
+        tables |= {name: table for name, table in further.items() if len(table)}
     file = io.BytesIO()
     options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
     with pd.ExcelWriter(file, engine="xlsxwriter", engine_kwargs={"options": options}) as writer:
-        sheet = writer.book.add_worksheet("Edges")
-        # Without this handler, text in braces becomes an array formula whatever the options say.
-        sheet.add_write_handler(
-            str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else None
-        )
-        table.to_excel(writer, sheet_name="Edges", index=False, freeze_panes=(1, 2))
-        sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
-        sheet.set_column(0, table.shape[1] - 1, 18)
+        for name, table in tables.items():
+            sheet = writer.book.add_worksheet(name)
+            # Without this handler, text in braces becomes an array formula whatever the options say.
+            sheet.add_write_handler(
+                str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else None
+            )
+            table.to_excel(writer, sheet_name=name, index=False, freeze_panes=(1, 2))
+            sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
+            sheet.set_column(0, table.shape[1] - 1, 18)
         methods = writer.book.add_worksheet("Methods")
         methods.set_column(0, 0, 120, writer.book.add_format({"text_wrap": True}))
         for row, line in enumerate(methods_text(network, display).splitlines()):

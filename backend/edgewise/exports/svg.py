@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import numpy as np
 
 from edgewise.core.arrays import Array
+from edgewise.core.phrases import listing
 from edgewise.exports.display import Display
 from edgewise.exports.methods import selection_sentence
 from edgewise.exports.shown import positions
@@ -54,10 +55,11 @@ def write_svg(network: Network, display: Display) -> bytes:
     half = RADIUS + 24 + LETTER_WIDTH * font * max(map(len, labels))
     caption = selection_sentence(network, display)
     if isinstance(network.estimate, Difference):
-        caption = "From {} to {}. {}".format(*network.estimate.groups, caption)
+        names = listing(compared.name for compared in network.estimate.comparisons)
+        caption = f"Changes {names}. {caption}"
     if isinstance(network, OwnNetwork):
         caption = f"Within {network.name}. {caption}"
-    elif network.populations:
+    elif network.own_networks:
         caption = f"Within populations. {caption}"
     table = network.table(display)
     between = table.lines_between if display.between else []

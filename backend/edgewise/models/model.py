@@ -19,6 +19,10 @@ from edgewise.study.prepared import Prepared
 class Options(Schema):
     seed: int = Field(1, ge=0, lt=2**32, description="The same seed gives the same result")
 
+    def design_columns(self) -> list[str]:
+        """The columns of the study that these options name."""
+        return []
+
 
 class PosteriorOptions(Options):
     delta: Delta = DEFAULT_DELTA

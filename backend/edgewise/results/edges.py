@@ -9,6 +9,7 @@ import pandas as pd
 
 from edgewise.core.arrays import Array
 from edgewise.results.estimate import Estimate, Judgement, Thresholds
+from edgewise.results.kinds import Difference
 from edgewise.results.populations import PopulationFit
 from edgewise.results.reference import Match
 from edgewise.stats.metrics import precision_recall
@@ -60,6 +61,13 @@ class EdgeTable(Judgement):
         rows = self.order[self.shown[self.order]]
         arrows_first = rows[np.argsort(~self.oriented[rows], kind="stable")]
         return rows[np.isin(rows, self._once_a_pair(arrows_first))]
+
+    @cached_property
+    def best(self) -> Array:
+        """The same order, keeping of a comparison's populations the surest for each pair."""
+        if not isinstance(self.estimate, Difference):
+            return self.order
+        return self.order[np.isin(self.order, self._once_a_pair(self.order))]
 
     @property
     def expected_false(self) -> float | None:
@@ -142,7 +150,7 @@ class EdgeTable(Judgement):
 
     def ranked(self, *, marks: bool = False) -> pd.DataFrame:
         """The same, best first."""
-        return self.frame(marks=marks).iloc[self.order].reset_index(drop=True)
+        return self.frame(marks=marks).iloc[self.best].reset_index(drop=True)
 
     def scoring(self, truth: Match | None = None) -> Scoring | None:
         """Against the reference unless another truth is given. None if nothing could be found.
@@ -164,8 +172,11 @@ class EdgeTable(Judgement):
         return Scoring(known, found, float(average), chance, precision, recall)
 
     def _once_a_pair(self, rows: Array) -> Array:
-        """The first of these rows for each two markers."""
-        return rows[np.unique(self._codes(self.pairs[rows]), return_index=True)[1]]
+        """The first of these rows for each two markers, and each of a run's comparisons."""
+        codes = self._codes(self.pairs[rows])
+        if isinstance(self.estimate, Difference):
+            codes += self.estimate.question[rows] * len(self.markers) ** 2
+        return rows[np.unique(codes, return_index=True)[1]]
 
     def _codes(self, pairs: Array) -> Array:
         return np.sort(pairs, axis=1) @ np.array([len(self.markers), 1], np.int64)

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
+from edgewise.results.changes import Compared, Part, Shift, Sides, side_columns
 from edgewise.results.estimate import (
     TIE_BREAK,
     Estimate,
@@ -18,9 +19,6 @@ from edgewise.results.estimate import (
 )
 from edgewise.stats.posterior import Posterior
 from edgewise.study.prepared import Sample
-
-Factor = Literal["condition", "population"]
-Replicates = Literal["donors", "samples", "cells"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,57 +94,90 @@ class LinkPosterior(WithPosterior):
         return columns
 
 
-@dataclass(frozen=True)
-class Sides:
-    """The two groups' own networks. Arrays are (2, pairs, ...)."""
-
-    strength: Array
-    probability: Array
-    """Of a link, at the default δ."""
-    interval: Array
-    inclusion: Array
-    sizes: Array
-
-
 @dataclass(frozen=True, kw_only=True)
 class Difference(WithPosterior):
-    """A posterior over every pair's change in strength, from one group to another."""
+    """A posterior over changes in strength. It lists every pair once for each of its parts."""
 
     measure: ClassVar = "difference"
     across_conditions: ClassVar = True
 
     kind: Literal["difference"] = "difference"
-    factor: Factor
-    groups: tuple[str, str]
+    factor: str
+    """The column that was compared by."""
+    design: str
+    comparisons: tuple[Compared, ...]
+    parts: tuple[Part, ...]
     samples: tuple[str, ...]
     """The names of those that were compared."""
-    replicates: Replicates
-    unit: str
-    """The word for one replicate."""
-    design: str
     sides: Sides
     change: Array
-    """Gained, lost, flipped, stronger or weaker."""
+    """Gained, lost, flipped, stronger or weaker, whether or not it is selected."""
     difference_z: Array
-    rows: tuple[tuple[str, int], ...]
-    """The replicate and side of each pool of cells."""
-    row_z: Array
-    """(rows, pairs) Fisher's z."""
-    row_variance: Array
-    """(rows,)"""
+    levels: tuple[Shift, ...] = ()
+    """Format 1 kept none."""
+    frequencies: tuple[Shift, ...] = ()
+    elsewhere: Posterior | None = None
+    """Of the other populations' changes, with which these share a false-discovery rate."""
+
+    @property
+    def part(self) -> Array:
+        """(pairs,) indices."""
+        return np.repeat(np.arange(len(self.parts)), len(self.pairs) // len(self.parts))
+
+    @property
+    def question(self) -> Array:
+        return np.array([part.comparison for part in self.parts])[self.part]
+
+    @property
+    def populations(self) -> list[str]:
+        return list(dict.fromkeys(part.population for part in self.parts))
 
     def uses(self, sample: Sample) -> bool:
         return sample.name in self.samples
 
+    def judge(self, at: Thresholds) -> Judgement:
+        judged = super().judge(at)
+        if self.elsewhere is None or judged.rate is None:
+            return judged
+        assert at.delta is not None and judged.probability is not None
+        every = np.append(judged.probability, self.elsewhere.probability(at.delta))
+        shown = select(every, None, judged.rate)[: len(self.pairs)]
+        return replace(judged, shown=shown, selected=shown)
+
+    def within(self, population: str) -> "Difference":
+        """That population's rows, selected just as they are among all."""
+        own = np.array([part.population == population for part in self.parts])[self.part]
+        rows = ("pairs", "strength", "lower", "upper", "change", "difference_z")
+        return replace(
+            self,
+            **{name: getattr(self, name)[own] for name in rows},
+            posterior=self.posterior.of(own),
+            elsewhere=self.posterior.of(~own),
+            parts=tuple(part for part in self.parts if part.population == population),
+            sides=Sides(*(values[:, own] for values in vars(self.sides).values())),
+        )
+
     def columns(self, judged: Judgement) -> dict[str, Array]:
-        return super().columns(judged) | {
-            "change": self.change,
-            "strength_a": self.sides.strength[0],
-            "strength_b": self.sides.strength[1],
-            "probability_a": self.sides.probability[0],
-            "probability_b": self.sides.probability[1],
-            "difference_z": self.difference_z,
+        named = {
+            "population": np.array([part.population for part in self.parts], object)[self.part]
         }
+        if len(self.comparisons) > 1:
+            named["comparison"] = np.array([c.name for c in self.comparisons], object)[
+                self.question
+            ]
+        return (
+            super().columns(judged)
+            | named
+            | {"change": np.where(judged.selected, self.change, "").astype(object)}
+            | side_columns(self.comparisons, self.question, "strength", self.sides.strength)
+            | {
+                "strength_a": self.sides.strength[0],
+                "strength_b": self.sides.strength[1],
+                "probability_a": self.sides.probability[0],
+                "probability_b": self.sides.probability[1],
+                "difference_z": self.difference_z,
+            }
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

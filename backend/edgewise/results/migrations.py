@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from edgewise.results.changes import EVERY_CELL
 from edgewise.study.recipe import from_format_1
 
 Json = dict[str, Any]
@@ -25,6 +26,12 @@ def _to_format_2(network: Json, arrays: Arrays) -> None:
     if estimate["kind"] == "difference":
         compared = (s for s in prepared["samples"] if s[estimate["factor"]] in estimate["groups"])
         estimate["samples"] = [sample["name"] for sample in compared]
+        estimate["comparisons"] = [
+            {"levels": estimate["groups"]} | {key: estimate[key] for key in ("replicates", "unit")}
+        ]
+        rows = [[*row, 0] for row in estimate["rows"]]
+        part = {"comparison": 0, "population": EVERY_CELL, "rows": rows}
+        estimate["parts"] = [part | {key: estimate[key] for key in ("row_z", "row_variance")}]
 
 
 def _without_sample_steps(prepared: Json) -> None:

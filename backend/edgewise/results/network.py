@@ -13,17 +13,16 @@ from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.core.messages import Note
 from edgewise.reading.reference import Reference
+from edgewise.results.changes import EVERY_CELL, shift_table
 from edgewise.results.edges import EdgeTable
 from edgewise.results.estimate import Thresholds
-from edgewise.results.kinds import AnyEstimate
+from edgewise.results.kinds import AnyEstimate, Difference
 from edgewise.results.populations import PopulationFit, links_between, of_population
 from edgewise.results.reference import Match, match_reference
 from edgewise.stats.mcmc.diagnostics import Convergence
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO
 from edgewise.stats.posterior import DEFAULT_DELTA
 from edgewise.study.prepared import Prepared, Sample
-
-ONE_POPULATION = "All cells"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,20 +66,29 @@ class Network:
         """The reference, in terms of these markers."""
         return match_reference(self.reference, self.markers) if self.reference else None
 
+    @property
+    def own_networks(self) -> list[str]:
+        """The populations that `within` takes."""
+        if not isinstance(self.estimate, Difference):
+            return [each.name for each in self.populations]
+        names = self.estimate.populations
+        return names if len(names) > 1 else []
+
     def within(self, population: str | None) -> "Network":
         """That population's own network. None gives this one."""
         if not population:
             return self
         if population not in self._own:
-            known = {each.name: each.estimate for each in self.populations}
-            if population not in known:
+            if population not in (known := self.own_networks):
                 choice = f" Choose one of: {', '.join(known)}." if known else ""
                 raise InputError(f'There is no network for a population "{population}".{choice}')
             self._own[population] = OwnNetwork(
                 self.model,
                 self.options,
                 of_population(self.prepared, population),
-                known[population],
+                self.estimate.within(population)
+                if isinstance(self.estimate, Difference)
+                else self.populations[known.index(population)].estimate,
                 self.versions,
                 self.reference,
                 whole=self,
@@ -129,17 +137,28 @@ class Network:
     ) -> pd.DataFrame:
         if not by_population:
             return self.table(at).ranked(marks=marks)
-        frames = [self.within(each.name).ranked(at, marks=marks) for each in self.populations]
-        names = [each.name for each in self.populations]
+        names = self.own_networks
+        frames = [self.within(name).ranked(at, marks=marks) for name in names]
         if not frames:
-            labels = {sample.population or ONE_POPULATION for sample in self.samples}
+            labels = {sample.population or EVERY_CELL for sample in self.samples}
             frames = [self.ranked(at, marks=marks)]
-            names = [labels.pop() if len(labels) == 1 else ONE_POPULATION]
+            names = [labels.pop() if len(labels) == 1 else EVERY_CELL]
         for name, frame in zip(names, frames, strict=True):
             frame["population"] = name
             frame.insert(2, "population", frame.pop("population"))
         rows = pd.concat(frames)
         return rows.sort_values("score", ascending=False, kind="stable", ignore_index=True)
+
+    def levels(self) -> pd.DataFrame:
+        """Of a comparison: which markers rose or fell in which population."""
+        found = difference_of(self)
+        return shift_table(found.levels, found.comparisons, "level", found.false_discovery_rate)
+
+    def frequencies(self) -> pd.DataFrame:
+        """Of a comparison: which populations grew or shrank."""
+        found = difference_of(self)
+        rate = found.false_discovery_rate
+        return shift_table(found.frequencies, found.comparisons, "share", rate)
 
     def pair_table(self, delta: float | None = None, rule: str | None = None) -> pd.DataFrame:
         """The same in the estimate's order."""
@@ -151,7 +170,9 @@ class Network:
 
     def selected_pairs(self) -> Array:
         """(selected, 2) marker indices, at the fit's own δ."""
-        return self.estimate.pairs[self.table().selected]
+        table = self.table()
+        rows = np.sort(table.best)
+        return table.pairs[rows[table.selected[rows]]]
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the whole result, with its subset of the cells, for `edgewise.load` to read."""
@@ -173,6 +194,12 @@ class OwnNetwork(Network):
 
     whole: Network
     name: str
+
+
+def difference_of(network: Network) -> Difference:
+    if not isinstance(network.estimate, Difference):
+        raise InputError("This fit is not a comparison. Compare two conditions first.")
+    return network.estimate
 
 
 def is_wide(network: Network) -> bool:

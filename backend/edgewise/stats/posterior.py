@@ -41,6 +41,10 @@ class Posterior:
             sizes={rule: _quantiles_of_largest(size, counts) for rule, size in sizes.items()},
         )
 
+    def of(self, pairs: Array) -> Self:
+        sizes = {rule: sizes[pairs] for rule, sizes in self.sizes.items()}
+        return type(self)(self.draws[..., pairs], self.inclusion[pairs], sizes)
+
     def probability(self, delta: float, rule: str | None = None) -> Array:
         """(pairs,) P(size > δ)."""
         quantiles = self._quantiles(rule)

@@ -11,9 +11,10 @@ from edgewise.study.prepared import Sample
 ROLES = ("condition", "population", "batch", "donor")
 CONTROL_NAME = re.compile(
     r"control|ctrl|ref(erence)?|unstim(ulated)?|untreated|mock|baseline|basal|dmso|vehicle|none"
-    r"|obs(ervational)?|wt|wild.?type|healthy|pre|before",
+    r"|obs(ervational)?|wt|wild.?type",
     re.IGNORECASE,
 )
+_BASELINE = re.compile(rf"{CONTROL_NAME.pattern}|healthy|hc|normal|naive|pre|before", re.IGNORECASE)
 _AMOUNT = re.compile(r"[a-z _]*?(-?(?:\d+[.,]?\d*|\.\d+)(?:e[+-]?\d+)?)[ _]*([a-z/]*)")
 _PREFIXES = {"p": 1e-12, "n": 1e-9, "u": 1e-6, "m": 1e-3}
 _UNITS = {
@@ -68,10 +69,14 @@ def _plain(name: str) -> str:
         return name.strip().casefold()
 
 
+def is_baseline(level: str) -> bool:
+    return bool(_BASELINE.fullmatch(level))
+
+
 def in_order(levels: Sequence[str]) -> list[str] | None:
     """Amounts such as 10 nM, 2 h or day 7, rising, after a control. None if they are not."""
     words = {level: re.sub("[µμ]", "u", level.strip().casefold()) for level in levels}
-    controls = [level for level in levels if CONTROL_NAME.fullmatch(level)]
+    controls = [level for level in levels if is_baseline(level)]
     rest = [level for level in levels if level not in controls]
     if all(words[level] in _GRADES for level in rest):
         amounts = [float(_GRADES.index(words[level])) for level in rest]
@@ -95,4 +100,4 @@ def _size_of(unit: str) -> float:
 
 def baseline_first(levels: Sequence[str]) -> list[str]:
     """Amounts rising, or else a control and then the others as they came."""
-    return in_order(levels) or sorted(levels, key=lambda level: not CONTROL_NAME.fullmatch(level))
+    return in_order(levels) or sorted(levels, key=lambda level: not is_baseline(level))

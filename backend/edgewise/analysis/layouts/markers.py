@@ -20,7 +20,7 @@ def guiding_pairs(network: Network) -> Array:
     if isinstance(estimate, Difference):
         # One layout has to suit both conditions' networks too.
         shown = shown | (estimate.sides.probability > 0.5).any(axis=0)
-    strongest = table.order[shown[table.order]][: EDGES_A_MARKER * len(network.markers)]
+    strongest = table.best[shown[table.best]][: EDGES_A_MARKER * len(network.markers)]
     return np.unique(np.sort(estimate.pairs[strongest], axis=1), axis=0)
 
 

@@ -1,6 +1,5 @@
 """The options of the causal model, and the priors that they set."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,17 +9,12 @@ from edgewise.core.errors import InputError
 from edgewise.models.arcs import ForbiddenArcs, RequiredArcs, arc_rules
 from edgewise.models.causal.environments import Environments
 from edgewise.models.causal.scores import Priors
-from edgewise.models.compare.contrast import spelled
 from edgewise.models.model import Options
+from edgewise.study.factors import CONTROL_NAME, spelled
 from edgewise.study.prepared import Prepared
 
 ANY_TARGET, NAMED_TARGET, CONTROL_TARGET = 0.1, 0.8, 0.001
 """Prior probabilities that a condition perturbs a marker."""
-CONTROL_NAME = re.compile(
-    r"control|ctrl|ref(erence)?|unstim(ulated)?|untreated|mock|baseline|basal|dmso|vehicle|none"
-    r"|obs(ervational)?|wt|wild.?type",
-    re.IGNORECASE,
-)
 
 
 class CausalOptions(Options):
@@ -34,7 +28,8 @@ class CausalOptions(Options):
     control: str | None = Field(
         None,
         title="Control condition",
-        description='The one that perturbs nothing. Names such as "control" are recognised',
+        description='The one that perturbs nothing. Names such as "control" are recognised, '
+        "unless this is empty",
     )
     required: RequiredArcs = []
     forbidden: ForbiddenArcs = []
@@ -46,7 +41,7 @@ def named_conditions(prepared: Prepared) -> list[str]:
 
 def control_of(conditions: list[str], options: CausalOptions) -> str | None:
     if options.control is not None:
-        return _find(options.control, conditions, "condition")
+        return _find(options.control, conditions, "condition") if options.control else None
     return next(filter(CONTROL_NAME.fullmatch, conditions), None)
 
 

@@ -76,7 +76,7 @@ def fit(prepared: Prepared, options: CompareOptions, progress: Progress) -> Diff
     lower, upper = np.vstack(
         [each.as_change(quantiles(each.shift.points(), INTERVAL), np.tanh) for each in answers]
     ).T.astype(np.float64)
-    frequencies = frequency_shifts(contrasts)
+    levels, frequencies = level_shifts(strata, prepared.markers), frequency_shifts(contrasts)
     populations = list(dict.fromkeys(part.population for part in parts))
     sigma = float(np.median([each.effects.typical_sigma for each in answers]))
     method = describe_method(contrasts, populations, sigma, options.delta)
@@ -88,7 +88,7 @@ def fit(prepared: Prepared, options: CompareOptions, progress: Progress) -> Diff
         upper=upper,
         posterior=_posterior(answers, len(pairs), options.seed),
         false_discovery_rate=options.false_discovery_rate,
-        method=f"{method} {describe_shifts(bool(frequencies), options.false_discovery_rate)}",
+        method=f"{method} {describe_shifts(levels, frequencies, options.false_discovery_rate)}",
         convergence=Convergence(settled=True),
         factor=contrasts[0].question.by,
         design=notes[0].text,
@@ -101,7 +101,7 @@ def fit(prepared: Prepared, options: CompareOptions, progress: Progress) -> Diff
         sides=sides,
         change=kinds_of_change(before, after),
         difference_z=np.concatenate([each.shift.mean for each in answers]),
-        levels=level_shifts(strata, prepared.markers),
+        levels=levels,
         frequencies=frequencies,
         notes=(*notes, *left_out),
     )

@@ -87,7 +87,9 @@ class Contrast:
         for column in self.held:
             values = np.array([row.value(column) for row in self.rows])
             levels = np.unique(values).tolist()
-            many = column != "batch" and ROWS_A_VALUE * len(levels) > len(values) and len(levels) > 4
+            many = (
+                column != "batch" and ROWS_A_VALUE * len(levels) > len(values) and len(levels) > 4
+            )
             order = in_order(levels) if many else None
             columns.append(
                 np.array([[order.index(value) / len(order)] for value in values])
@@ -164,7 +166,11 @@ def _holding(contrast: Contrast, column: str) -> Contrast:
     if held.answerable:
         return held
     # A column with a value for each replicate only names them.
-    if len(levels_of(contrast.samples, column)) >= len({row.replicate for row in contrast.rows}) > 2:
+    if (
+        len(levels_of(contrast.samples, column))
+        >= len({row.replicate for row in contrast.rows})
+        > 2
+    ):
         return contrast
     text = (
         f"{column} changes together with {contrast.question.by}, so it cannot be held fixed, and a "
@@ -191,7 +197,11 @@ def _check(contrast: Contrast) -> None:
         runs = listing(
             f"{name} was run in batch {', '.join(sorted(batches))}"
             for level, name in enumerate(question.levels)
-            if (batches := {row.value("batch") or "(none)" for row in contrast.rows if row.level == level})
+            if (
+                batches := {
+                    row.value("batch") or "(none)" for row in contrast.rows if row.level == level
+                }
+            )
         )
         raise InputError(
             f"{compared} cannot be compared, because {question.by} is wholly confounded with "

@@ -7,11 +7,11 @@ from edgewise.core.errors import InputError, LimitError
 from edgewise.core.phrases import listing
 from edgewise.models.compare.options import CompareOptions
 from edgewise.study.factors import (
-    CONTROL_NAME,
     baseline_first,
     design_columns,
     find_column,
     in_order,
+    is_baseline,
     levels_of,
     spelled,
     value_of,
@@ -87,7 +87,9 @@ def _trend(samples: Sequence[Sample], options: CompareOptions) -> tuple[str, lis
         given = [spelled(name, levels) for name in options.order]
         ordered = list(dict.fromkeys(filter(None, given)))
         if len(ordered) < max(2, len(given)):
-            raise InputError(f"order must name two or more values, once each{_known(samples, [by])}")
+            raise InputError(
+                f"order must name two or more values, once each{_known(samples, [by])}"
+            )
     elif not (ordered := in_order(levels) or []):
         raise InputError(
             f"The values of {by} ({listing(levels)}) have no plain order. List them in order."
@@ -119,7 +121,7 @@ def _pairs(samples: Sequence[Sample], options: CompareOptions) -> tuple[str, lis
             raise InputError(f'Both sides of the comparison are "{found[0]}". Name two values.')
         return by, [tuple(found)]
     levels = baseline_first(levels_of(samples, _column(samples, by)))
-    if not (found or len(levels) == 2 or in_order(levels) or CONTROL_NAME.fullmatch(levels[0])):
+    if not (found or len(levels) == 2 or in_order(levels) or is_baseline(levels[0])):
         raise InputError(f"Name two values with between, or the control{_known(samples, [by])}")
     control = found[0] if found else levels[0]
     return by, [(control, level) for level in levels if level != control]

@@ -6,7 +6,7 @@ from edgewise.core.messages import Note
 from edgewise.core.phrases import counted, listing
 from edgewise.models.compare.contrast import Contrast, Row
 from edgewise.models.donors.replicates import grouped
-from edgewise.results.changes import SMALLEST_SHIFT
+from edgewise.results.changes import SMALLEST_SHIFT, Shift, selected_shifts
 from edgewise.stats.mixed.hierarchy import TAIL_DEGREES_OF_FREEDOM
 from edgewise.stats.mixed.mixtures import SCALES
 
@@ -24,7 +24,9 @@ def describe_design(contrasts: Sequence[Contrast]) -> str:
         for level, name in enumerate(contrast.question.levels):
             sides.setdefault(name, []).extend(row for row in contrast.rows if row.level == level)
         for group, name in enumerate(contrast.question.groups):
-            groups.setdefault(name, set()).update(r.replicate for r in contrast.rows if r.group == group)
+            groups.setdefault(name, set()).update(
+                r.replicate for r in contrast.rows if r.group == group
+            )
     held = list(dict.fromkeys(c for each in contrasts for c in each.held if c != "batch"))
     if all(contrast.replicates == "cells" for contrast in contrasts):
         head, *others = sides
@@ -38,7 +40,9 @@ def describe_design(contrasts: Sequence[Contrast]) -> str:
     if groups:
         sizes = listing(f"{name} ({counted(len(own), unit)})" for name, own in groups.items())
         text += f", asking whether the change differs between {sizes}"
-    batches = {row.value("batch") for each in contrasts if "batch" in each.held for row in each.rows}
+    batches = {
+        row.value("batch") for each in contrasts if "batch" in each.held for row in each.rows
+    }
     terms = [f"{listing(held)} held fixed"] if held else []
     terms += [f"a term for the {len(batches)} batches"] if batches else []
     return text + (f", with {' and '.join(terms)}." if terms else ".")
@@ -63,7 +67,9 @@ def _replicates(sides: dict[str, list[Row]], unit: str, held: list[str]) -> str:
     )
     if len(anywhere) == sum(map(len, own)):
         return f"Unpaired design: {sizes}{each}"
-    return f"Partly paired design: {sizes}{each}, {len(everywhere)} of them in {both.strip() or 'all'}"
+    return (
+        f"Partly paired design: {sizes}{each}, {len(everywhere)} of them in {both.strip() or 'all'}"
+    )
 
 
 def _repeats(sides: dict[str, list[Row]], held: list[str]) -> list[int] | None:
@@ -145,11 +151,17 @@ def describe_method(
     )
 
 
-def describe_shifts(frequencies: bool, rate: float) -> str:
+def describe_shifts(levels: Sequence[Shift], frequencies: Sequence[Shift], rate: float) -> str:
     outcomes = "each marker's mean, in standard deviations of the cells within a sample"
     if frequencies:
         outcomes += ", and to the log odds of each population's share of the cells"
+    found = listing(
+        f"{selected_shifts(shifts, rate).sum():,} of {counted(len(shifts), noun)}"
+        for shifts, noun in ((levels, "level"), (frequencies, "share"))
+        if shifts
+    )
     return (
-        f"The same model was fitted to {outcomes}; shifts beyond {SMALLEST_SHIFT:g} were selected at "
-        f"a false-discovery rate of {100 * rate:g}%{' for each of the two' * frequencies}."
+        f"The same model was fitted to {outcomes}. At a false-discovery rate of {100 * rate:g}%"
+        f"{' for each of the two' if frequencies else ''}, {found} shifted by more than "
+        f"{SMALLEST_SHIFT:g}."
     )

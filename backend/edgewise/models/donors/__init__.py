@@ -10,7 +10,12 @@ import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.core.messages import Note
-from edgewise.models.donors.replicates import donor_pools, fewest_to_regress, numbered, own_strengths
+from edgewise.models.donors.replicates import (
+    donor_pools,
+    fewest_to_regress,
+    numbered,
+    own_strengths,
+)
 from edgewise.models.model import Options
 from edgewise.models.sampling.summary import convergence_warnings
 from edgewise.results.kinds import DonorStage, LinkPosterior
@@ -75,7 +80,9 @@ def account_for_donors(
     seen = np.tanh(shares @ values / shares.sum(axis=1)[:, None]) * np.sign(typical.mean) > delta
     unit = "donor" if any(sample.donor for sample in prepared.samples) else "sample"
     sources = " and the ".join(
-        f"{number} {noun}" for number, noun in ((count, f"{unit}s"), (batches, "batches")) if number > 1
+        f"{number} {noun}"
+        for number, noun in ((count, f"{unit}s"), (batches, "batches"))
+        if number > 1
     )
     return replace(
         estimate,

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from edgewise import workflow
+from edgewise.core.messages import Note
 from edgewise.core.progress import Progress
 from edgewise.core.schema import Schema
 from edgewise.exports.display import Display
@@ -89,6 +90,10 @@ def read(study: StoredStudy) -> Contents:
 def inspect(study: StoredStudy, recipe: Recipe) -> str:
     """As JSON, since a gene panel is long."""
     return inspect_study(opened.study(study), recipe).model_dump_json()
+
+
+def state_design(study: StoredStudy, request: Json) -> list[Note]:
+    return workflow.state_design(opened.study(study), workflow.FitRequest(**request))
 
 
 def count(study: StoredStudy, recipe: Recipe, column: str) -> Histogram:

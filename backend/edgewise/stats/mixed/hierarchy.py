@@ -117,7 +117,10 @@ def _covariance_shapes(groups: list[Array]) -> tuple[list[list[Array]], Array]:
     ):
         if any((own != visit).any() for own, visit in zip(level, visits, strict=True)):
             shapes = [
-                [block + np.exp(2 * multiple) * own for block, own in zip(shape, level, strict=True)]
+                [
+                    block + np.exp(2 * multiple) * own
+                    for block, own in zip(shape, level, strict=True)
+                ]
                 for shape in shapes
                 for multiple in grid
             ]

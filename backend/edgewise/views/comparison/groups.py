@@ -1,27 +1,24 @@
-"""Every condition's or population's own network, and a heatmap of links by group."""
+"""Every condition's own network, and a heatmap of links by condition."""
 
 import numpy as np
 from pydantic import Field
 
-from edgewise.analysis.comparison import DELTAS, compared_group, difference_of, group_on_its_own
+from edgewise.analysis.comparison import DELTAS, compared_side, group_on_its_own
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError, LimitError
 from edgewise.core.schema import Schema
 from edgewise.models.compare import MODEL
-from edgewise.models.compare.contrast import FACTORS, levels_of
-from edgewise.results.kinds import Difference, Factor
+from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
 from edgewise.stats.pairs import all_pairs
 from edgewise.stats.posterior import DEFAULT_DELTA
+from edgewise.study.factors import baseline_first, levels_of
+from edgewise.views.declarations import NoQuestion
 from edgewise.views.figures import SIGNED_SCALE, Figure, figure, heatmap, names_axis, numbers
 
 MOST_GROUPS = 60
 HEATMAP_ROWS = 40
 WORTH_SENDING = 0.2
-
-
-class GroupsQuestion(Schema):
-    factor: Factor = "condition"
 
 
 class GroupLink(Schema):
@@ -38,32 +35,38 @@ class Group(Schema):
 
 
 class Groups(Schema):
+    factor: str = Field(description="The condition, or the column that was compared by")
     deltas: list[float]
     groups: list[Group]
     heatmap: Figure
 
 
-def offline(network: Network) -> list[GroupsQuestion]:
-    if len(network.markers) > MODEL.max_markers:
-        return []
-    counts = {factor: len(levels_of(network.prepared, factor)) for factor in FACTORS}
-    return [GroupsQuestion(factor=factor) for factor in FACTORS if counts[factor] > 1]
+def _factor_of(network: Network) -> str:
+    return network.estimate.factor if isinstance(network.estimate, Difference) else "condition"
 
 
-def groups(network: Network, asked: GroupsQuestion) -> Groups:
+def offline(network: Network) -> list[NoQuestion]:
+    several = len(levels_of(network.prepared.samples, _factor_of(network))) > 1
+    return [NoQuestion()] if several and len(network.markers) <= MODEL.max_markers else []
+
+
+def groups(network: Network, asked: NoQuestion) -> Groups:
     if len(network.markers) > MODEL.max_markers:
         raise LimitError(f"Groups can be set side by side for up to {MODEL.max_markers} markers.")
-    if asked not in offline(network):
-        raise InputError(f"This fit does not have several {asked.factor}s.")
-    pairs = all_pairs(len(network.markers))
-    estimate = network.estimate
-    same = isinstance(estimate, Difference) and estimate.factor == asked.factor
-    compared = difference_of(network).groups if same else ()
-    names = list(dict.fromkeys([*compared, *levels_of(network.prepared, asked.factor)]))
+    if not offline(network):
+        raise InputError("This fit does not have several conditions.")
+    pairs, estimate, factor = all_pairs(len(network.markers)), network.estimate, _factor_of(network)
+    sides: tuple[str, ...] = ()
+    if isinstance(estimate, Difference) and len(estimate.parts) == 1:
+        compared = estimate.comparisons[estimate.parts[0].comparison]
+        sides = compared.levels if compared.levels == compared.sides else ()
+    names = list(
+        dict.fromkeys([*sides, *baseline_first(levels_of(network.prepared.samples, factor))])
+    )
     fitted = [
-        compared_group(network, compared.index(name))
-        if name in compared
-        else group_on_its_own(network, asked.factor, name, pairs)
+        compared_side(network, sides.index(name))
+        if name in sides
+        else group_on_its_own(network, factor, name, pairs)
         for name in names[:MOST_GROUPS]
     ]
     answers = []
@@ -82,15 +85,15 @@ def groups(network: Network, asked: GroupsQuestion) -> Groups:
     _, strengths, probabilities = (np.array(part) for part in zip(*fitted, strict=True))
     sure = probabilities[:, DELTAS.index(DEFAULT_DELTA)].max(axis=0)
     listed = sure > 0.5
-    if compared:
-        listed |= network.table().selected
-    chart = _heatmap(network, asked.factor, names, pairs, strengths, listed)
-    return Groups(deltas=DELTAS, groups=answers, heatmap=chart)
+    if isinstance(estimate, Difference):
+        listed |= network.table().selected.reshape(-1, len(pairs)).any(axis=0)
+    chart = _heatmap(network, factor, names, pairs, strengths, listed)
+    return Groups(factor=factor, deltas=DELTAS, groups=answers, heatmap=chart)
 
 
 def _heatmap(
     network: Network,
-    factor: Factor,
+    factor: str,
     names: list[str],
     pairs: Array,
     strengths: Array,

@@ -1,59 +1,62 @@
-"""A comparison as a whole: its design, shifts in marker level, and the cost of pooling."""
+"""A comparison as a whole: its design, and the shifts in level and frequency."""
 
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import asdict
 
 import numpy as np
 from pydantic import Field
 
-from edgewise.analysis.comparison import (
-    changed_on_cells,
-    difference_of,
-    level_shifts,
-    within_and_pooled,
-)
-from edgewise.core.arrays import Array
+from edgewise.analysis.comparison import levels_in
 from edgewise.core.schema import Schema
-from edgewise.results.kinds import Difference, Factor
-from edgewise.results.network import Network
+from edgewise.results.changes import SMALLEST_SHIFT, Compared, Replicates, Shift, selected_shifts
+from edgewise.results.kinds import Difference
+from edgewise.results.network import Network, difference_of
 from edgewise.views.declarations import NoQuestion
 from edgewise.views.figures import (
-    GRID,
-    INK,
     MUTED,
     NEGATIVE,
     POSITIVE,
+    SIGNED_SCALE,
     Figure,
     axis,
     error_bars,
     figure,
+    heatmap,
     label,
     names_axis,
     numbers,
     scatter,
 )
-from edgewise.views.graph.labels import shortened
 
-NOTICEABLE = 0.05
-NAMED_PAIRS = 3
+FADED = 0.2
 
 
-class LevelShift(Schema):
-    marker: str
-    shift: float = Field(description="B minus A, in standard deviations of cells within a sample")
+class ShiftRow(Schema):
+    population: str
+    marker: str | None
+    sides: tuple[float, float] = Field(description="Means on the transformed scale, or shares")
+    shift: float = Field(description="In standard deviations of cells, or in log odds")
     lower: float
     upper: float
+    probability: float = Field(description=f"That it exceeds {SMALLEST_SHIFT} in size")
+    selected: bool
+
+
+class Compares(Schema):
+    name: str = Field(description='It follows the word "change"')
+    sides: tuple[str, str]
+    across_groups: bool = Field(description="Whether each side is one group's change")
+    replicates: Replicates
+    levels: list[ShiftRow]
+    frequencies: list[ShiftRow]
+    levels_figure: Figure
+    frequencies_figure: Figure | None
 
 
 class Comparison(Schema):
-    factor: Factor
-    groups: tuple[str, str]
+    factor: str
     design: str
-    replicates: Literal["donors", "samples", "cells"]
-    shifts: list[LevelShift] = Field(description="In the order of the markers")
-    shifts_figure: Figure
-    pooling_figure: Figure
-    moved_by_pooling: int = Field(description=f"Pairs that pooling moves by over {NOTICEABLE}")
-    changed_on_cells: int = Field(description="Pairs that a test on cells would call changed")
+    comparisons: list[Compares]
 
 
 def offline(network: Network) -> list[NoQuestion]:
@@ -62,83 +65,107 @@ def offline(network: Network) -> list[NoQuestion]:
 
 def comparison(network: Network, _: NoQuestion) -> Comparison:
     estimate = difference_of(network)
-    shifts = level_shifts(network)
-    within, pooled = within_and_pooled(network)
+    levels, frequencies = (
+        _rows(shifts, estimate) for shifts in (levels_in(network), estimate.frequencies)
+    )
     return Comparison(
         factor=estimate.factor,
-        groups=estimate.groups,
         design=estimate.design,
-        replicates=estimate.replicates,
-        shifts=[
-            LevelShift(marker=marker, shift=shift, lower=lower, upper=upper)
-            for marker, (shift, lower, upper) in zip(network.markers, numbers(shifts), strict=True)
+        comparisons=[
+            Compares(
+                name=compared.name,
+                sides=compared.sides,
+                across_groups=bool(compared.groups),
+                replicates=compared.replicates,
+                levels=own,
+                frequencies=shares,
+                levels_figure=_levels_figure(own, network.markers, compared),
+                frequencies_figure=_frequencies_figure(shares, compared) if shares else None,
+            )
+            for compared, own, shares in zip(estimate.comparisons, levels, frequencies, strict=True)
         ],
-        shifts_figure=_shifts_figure(network, shifts),
-        pooling_figure=_pooling_figure(network, within, pooled),
-        moved_by_pooling=int((np.abs(pooled - within) > NOTICEABLE).sum()),
-        changed_on_cells=changed_on_cells(network),
     )
 
 
-def _shifts_figure(network: Network, shifts: Array) -> Figure:
-    first, second = map(shortened, difference_of(network).groups)
-    order = np.argsort(shifts[:, 0])
-    shift, lower, upper = shifts[order].T
-    names = [network.markers[marker] for marker in order]
-    colours = np.select([lower > 0, upper < 0], [POSITIVE, NEGATIVE], MUTED)
-    dots = scatter(
-        "markers",
-        numbers(shift, 3),
-        [label(name) for name in names],
-        customdata=[[name] for name in names],
-        hovertemplate="%{y}: %{x}<extra></extra>",
-        marker={"color": colours.tolist(), "size": 9},
-        error_x=error_bars(shift, lower, upper, color=MUTED),
+def _rows(shifts: Sequence[Shift], estimate: Difference) -> list[list[ShiftRow]]:
+    """By comparison."""
+    rows: list[list[ShiftRow]] = [[] for _ in estimate.comparisons]
+    selected = selected_shifts(shifts, estimate.false_discovery_rate)
+    for fields, chosen in zip(map(asdict, shifts), selected, strict=True):
+        rows[fields.pop("comparison")].append(ShiftRow(**fields, selected=chosen))
+    return rows
+
+
+def _levels_figure(rows: list[ShiftRow], markers: Sequence[str], compared: Compared) -> Figure:
+    title = f"Shift in each marker’s level {compared.name}"
+    populations = list(dict.fromkeys(row.population for row in rows))
+    if len(populations) < 2:
+        rows = sorted(rows, key=lambda row: -row.shift)
+        names = [row.marker or "" for row in rows]
+        return _forest(title, rows, names, "Standard deviations of cells, with 90% intervals")
+    shift, selected = (
+        np.reshape([getattr(row, name) for row in rows], (len(populations), -1)).T
+        for name in ("shift", "selected")
     )
+    order = np.argsort(-np.abs(shift * selected).max(axis=1), kind="stable")
+    names = [markers[marker] for marker in order]
+    reach = round(float(np.abs(shift[selected]).max(initial=0.5)), 2)
+    look = {
+        "customdata": [[[population, name] for population in populations] for name in names],
+        "colorscale": SIGNED_SCALE,
+        "zmin": -reach,
+        "zmax": reach,
+        "hoverongaps": False,
+        "hovertemplate": "%{y} in %{x}: %{z} standard deviations<extra></extra>",
+    }
+    sure, unsure = (np.where(own, shift, np.nan)[order] for own in (selected, ~selected))
+    texts = [["" if np.isnan(value) else f"{value:+.1f}" for value in own] for own in sure]
     return figure(
-        "Shift in each marker’s level, with 90% intervals",
-        [dots],
-        xaxis=axis(f"{second} minus {first}, in standard deviations of cells", rangemode="tozero"),
-        yaxis=names_axis(names),
-        height=90 + 22 * len(names),
+        title,
+        [
+            heatmap(populations, names, unsure, **look, opacity=FADED, showscale=False),
+            heatmap(populations, names, sure, **look, text=texts, texttemplate="%{text}"),
+        ],
+        xaxis=names_axis(populations, side="top", showgrid=False),
+        yaxis=names_axis(names, autorange="reversed", showgrid=False),
+        margin={"l": 48, "r": 12, "t": 30, "b": 8},
+        height=max(220, (60 if len(populations) <= 6 else 140) + 22 * len(names)),
     )
 
 
-def _pooling_figure(network: Network, within: Array, pooled: Array) -> Figure:
-    names = np.array(network.markers, object)[network.estimate.pairs].tolist()
-    texts = [label(" – ".join(pair)) for pair in names]
-    gap = np.abs(pooled - within)
-    ends = numbers([min(within.min(), pooled.min()), max(within.max(), pooled.max())])
-    diagonal = scatter("lines", ends, ends, hoverinfo="skip")
-    dots = scatter(
-        "markers",
-        numbers(within, 3),
-        numbers(pooled, 3),
-        text=texts,
-        customdata=names,
-        hovertemplate="%{text}<br>Within samples %{x}<br>Pooled %{y}<extra></extra>",
-        marker={"color": np.where(gap > NOTICEABLE, NEGATIVE, INK).tolist(), "opacity": 0.75},
+def _frequencies_figure(rows: list[ShiftRow], compared: Compared) -> Figure:
+    chart = _forest(
+        f"Shift in each population’s share {compared.name}",
+        rows,
+        [row.population for row in rows],
+        "Log odds, with 90% intervals",
     )
-    notes = [
-        {
-            "x": float(within[pair]),
-            "y": float(pooled[pair]),
-            "text": texts[pair],
-            "arrowhead": 0,
-            "arrowwidth": 1,
-            "standoff": 4,
-            "ax": -50 if pooled[pair] > within[pair] else 50,
-            "ay": (-1 if pooled[pair] > within[pair] else 1) * (36 - 16 * rank),
-        }
-        for rank, pair in enumerate(np.argsort(-gap)[:NAMED_PAIRS])
-        if gap[pair] > NOTICEABLE
+    form = "{:+.1%} and {:+.1%}" if compared.groups else "{:.1%} → {:.1%}"
+    shares = [
+        {"x": 1, "xref": "paper", "xanchor": "left", "y": at, "text": form.format(*row.sides)}
+        | {"showarrow": False}
+        for at, row in enumerate(rows)
     ]
+    beside = {"annotations": shares, "margin": chart.layout["margin"] | {"r": 125}}
+    return chart.model_copy(update={"layout": chart.layout | beside})
+
+
+def _forest(title: str, rows: list[ShiftRow], names: list[str], scale: str) -> Figure:
+    figures = np.array([[row.shift, row.lower, row.upper] for row in rows]).reshape(-1, 3)
+    colours = [MUTED if not r.selected else POSITIVE if r.shift > 0 else NEGATIVE for r in rows]
+    dots = scatter(
+        "markers",
+        numbers(figures[:, 0], 3),
+        list(map(label, names)),
+        customdata=[[row.population, row.marker] for row in rows],
+        hovertemplate="%{y}: %{x}<extra></extra>",
+        marker={"color": colours, "size": 9},
+        error_x=error_bars(*figures.T, color=MUTED),
+    )
     return figure(
-        "Each pair’s strength, pooled against within samples",
-        [diagonal | {"line": {"color": GRID, "width": 2}}, dots],
-        xaxis=axis("Within samples (partial correlation)"),
-        yaxis=axis("All cells pooled"),
-        annotations=notes,
-        showlegend=False,
-        height=400,
+        title,
+        [dots],
+        xaxis=axis(scale, rangemode="tozero"),
+        yaxis=names_axis(names, range=[len(names) - 0.5, -0.5]),
+        height=70 + 24 * len(names),
     )

@@ -109,6 +109,8 @@ def _posterior(network: Network, pair: list[int]) -> tuple[float | None, Figure 
     )
     if not isinstance(estimate, WithPosterior) or not len(rows):
         return None, None
+    if len(rows) > 1:
+        rows = rows[np.argsort(-network.table().score[rows], kind="stable")]
     draws = estimate.posterior.draws[:, :, rows[0]].ravel()
     draws, zero = draws[draws != 0], round(1 - float(estimate.posterior.inclusion[rows[0]]), 4)
     if len(draws) < 20:
@@ -161,6 +163,6 @@ def offline_pairs(network: Network) -> list[Pair]:
     count = OFFLINE_WIDE_PAIRS if is_wide(network) else OFFLINE_PAIRS
     if isinstance(network, OwnNetwork):
         count = min(count, len(network.table().lines))
-    strongest = network.estimate.pairs[network.table().order[: 2 * count]]
+    strongest = network.estimate.pairs[network.table().best[: 2 * count]]
     pairs = dict.fromkeys(map(tuple, np.sort(strongest, axis=1).tolist()))
     return [Pair(source=network.markers[a], target=network.markers[b]) for a, b in pairs][:count]

@@ -44,7 +44,10 @@ def marker_evidence(network: Network, asked: Marker) -> MarkerEvidence:
     )
     degree, strength = [], None
     if isinstance(estimate := network.estimate, WithPosterior):
-        sizes = np.abs(estimate.posterior.draws[:, :, (estimate.pairs == marker).any(axis=1)])
+        rows = network.table().best
+        sizes = np.abs(
+            estimate.posterior.draws[:, :, rows[(estimate.pairs[rows] == marker).any(1)]]
+        )
         degree = [
             np.quantile((sizes > delta).sum(axis=2), INTERVAL, method="nearest").tolist()
             for delta in slider_deltas(network)

@@ -46,8 +46,9 @@ def correlations(network: Network, _: NoQuestion) -> Correlations:
     estimate, width = network.estimate, len(network.markers)
     order = circle_order(width, guiding_pairs(network))
     partial = np.zeros((width, width))
-    source, target = estimate.pairs.T
-    partial[source, target] = partial[target, source] = estimate.strength
+    rows = network.table().best[::-1]
+    source, target = estimate.pairs[rows].T
+    partial[source, target] = partial[target, source] = estimate.strength[rows]
     absent = np.argwhere(partial == 0)
     partial[*absent[~were_tested(network, absent)].T] = np.nan
     names = [label(shortened(network.markers[marker])) for marker in order]

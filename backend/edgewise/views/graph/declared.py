@@ -8,6 +8,6 @@ VIEWS = (
         NoQuestion,
         OwnGraphs,
         own_graphs,
-        lambda network: [NoQuestion()] if network.populations else [],
+        lambda network: [NoQuestion()] if network.own_networks else [],
     ),
 )

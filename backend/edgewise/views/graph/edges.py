@@ -9,7 +9,7 @@ from edgewise.analysis.tested import were_tested
 from edgewise.core.arrays import Array
 from edgewise.core.schema import Schema
 from edgewise.results.edges import EdgeTable
-from edgewise.results.kinds import PenaltyPath, WithPosterior
+from edgewise.results.kinds import Difference, PenaltyPath, WithPosterior
 from edgewise.results.network import Network, is_wide
 from edgewise.views.figures import numbers
 
@@ -82,6 +82,9 @@ def graph_edges(network: Network, table: EdgeTable, rows: Array) -> list[GraphEd
         return [{name: columns[name][row] for name in columns} for row in range(len(rows))]
 
     frame = table.frame().iloc[rows]
+    if isinstance(estimate, Difference):
+        # The sliders may select any row.
+        frame = frame.assign(change=estimate.change[rows])
     own = [name for name in estimate.columns(table) if name not in ("lower", "upper")]
     extras = frame[own].round(DECIMALS).replace([np.inf, -np.inf], np.nan)
     sizes, curves = {}, {}

@@ -129,9 +129,7 @@ def graph(network: Network, _: NoQuestion) -> Graph:
 
 def own_graphs(network: Network, _: NoQuestion) -> OwnGraphs:
     layout = _layout(network)
-    return OwnGraphs(
-        graphs=[_graph(network.within(own.name), layout) for own in network.populations]
-    )
+    return OwnGraphs(graphs=[_graph(network.within(name), layout) for name in network.own_networks])
 
 
 def _graph(network: Network, layout: _Layout) -> Graph:
@@ -159,7 +157,7 @@ def _graph(network: Network, layout: _Layout) -> Graph:
         conditions=list(dict.fromkeys(s.condition for s in prepared.samples if s.condition)),
         populations=list(dict.fromkeys(s.population for s in prepared.samples if s.population)),
         population=network.name if isinstance(network, OwnNetwork) else None,
-        own_networks=[own.name for own in network.populations],
+        own_networks=network.own_networks,
         between=[
             GraphBetween(source=a, target=b, strength=round(network.between[a, b], 4))
             for a, b in between

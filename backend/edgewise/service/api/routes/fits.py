@@ -69,7 +69,7 @@ def create_fit(study: OwnStudy, body: FitBody, service: ServiceDep, session: Ses
 def create_comparison(
     study: OwnStudy, body: FitBody, service: ServiceDep, session: SessionDep
 ) -> FitInfo:
-    """A fit of the model `compare`, which needs the option `between`."""
+    """A fit of the model `compare`."""
     return create_fit(study, dict(body) | {"model": "compare"}, service, session)
 
 

@@ -6,11 +6,14 @@ from anyio import to_thread
 from fastapi import APIRouter, Body, Request, Response
 from sqlalchemy import select
 
+from edgewise import workflow
+from edgewise.core.messages import Note
 from edgewise.examples import all_examples
 from edgewise.service.api import intake
 from edgewise.service.api.access import CREATES, CreatorId, OwnStudy, PersonId
 from edgewise.service.api.context import ServiceDep, SessionDep
 from edgewise.service.api.descriptions import describe_study, summarise_studies
+from edgewise.service.api.routes.fits import FitBody
 from edgewise.service.api.schemas import (
     DensityRequest,
     ExampleInfo,
@@ -178,6 +181,14 @@ async def find_populations(
     """The types of cell under this recipe, or the saved one, with every cell counted."""
     stored, recipe = await _stored(service, study), recipe or Recipe(**study.recipe)
     return await service.readers.ask("questions", tasks.populations, stored, recipe)
+
+
+@router.post("/api/studies/{study_id}/design")
+async def state_design(study: OwnStudy, body: FitBody, service: ServiceDep) -> list[Note]:
+    """For the body of a comparison: its design in one sentence, then any warnings."""
+    request = workflow.parse_request(dict(body) | {"model": "compare"}, Recipe(**study.recipe))
+    stored, asked = await _stored(service, study), request.model_dump(mode="json")
+    return await service.readers.ask("questions", tasks.state_design, stored, asked)
 
 
 @router.post("/api/studies/{study_id}/histogram")
