@@ -191,7 +191,7 @@ def compare(
     control
         In place of `between`: compare every other value of its column with this one.
     by
-        The column to compare by, if the values do not tell. The other design columns are held fixed.
+        The column to compare by, if the values do not tell. Other design columns are held fixed.
     along
         A column of doses or times to follow as a trend.
     order

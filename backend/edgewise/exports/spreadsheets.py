@@ -44,7 +44,7 @@ def write_xlsx(network: Network, display: Display) -> bytes:
     with pd.ExcelWriter(file, engine="xlsxwriter", engine_kwargs={"options": options}) as writer:
         for name, table in tables.items():
             sheet = writer.book.add_worksheet(name)
-            # Without this handler, text in braces becomes an array formula whatever the options say.
+            # Without this handler, text in braces becomes an array formula despite the options.
             sheet.add_write_handler(
                 str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else None
             )

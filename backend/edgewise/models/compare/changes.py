@@ -50,7 +50,7 @@ class Answer:
 def answer(
     contrast: Contrast, values: Array, variance: Array, inflation: Array | float = 1.0
 ) -> Answer:
-    """`values` is (rows, outcomes). `inflation` scales their variance where cells are replicates."""
+    """`values` is (rows, outcomes). `inflation` scales the variance if cells are replicates."""
     across_groups = contrast.question.across is not None
     if contrast.replicates != "cells":
         return Answer(fit_hierarchy(contrast.design(variance), values), across_groups)

@@ -14,7 +14,7 @@ from edgewise.results.changes import SMALLEST_SHIFT, Shift
 from edgewise.stats.mixed.mixtures import INTERVAL, Mixture, quantiles, shrink_changes
 
 UNIT = 4
-"""Levels and log odds vary about this much more than the strengths that the priors were made for."""
+"""Levels and log odds vary about this much more than the strengths that set the priors."""
 
 
 class _Family(NamedTuple):

@@ -30,7 +30,8 @@ def describe_design(contrasts: Sequence[Contrast]) -> str:
     held = list(dict.fromkeys(c for each in contrasts for c in each.held if c != "batch"))
     if all(contrast.replicates == "cells" for contrast in contrasts):
         head, *others = sides
-        text = f"One sample of {head} against one {'each ' * (len(others) > 1)}of {listing(others, MOST_NAMED)}, compared on their cells"
+        rest = f"{'each ' * (len(others) > 1)}of {listing(others, MOST_NAMED)}"
+        text = f"One sample of {head} against one {rest}, compared on their cells"
     else:
         text = _replicates(sides, unit, held)
         if len(question.levels) > 2:
@@ -53,7 +54,8 @@ def _replicates(sides: dict[str, list[Row]], unit: str, held: list[str]) -> str:
     everywhere, anywhere = set.intersection(*own), set.union(*own)
     both = "both " if len(own) == 2 else ""
     if everywhere == anywhere:
-        return f"Paired design: {counted(len(anywhere), unit)}, each in {both}{listing(sides, MOST_NAMED)}"
+        named = listing(sides, MOST_NAMED)
+        return f"Paired design: {counted(len(anywhere), unit)}, each in {both}{named}"
     counts, each = [len(names) for names in own], ""
     # Four doses in two wells each are two replicates, not eight.
     if unit == "sample" and held and (repeats := _repeats(sides, held)):

@@ -7,8 +7,8 @@ For each edge, with one row for a donor's cells in one group and one batch,
 `visit` is how this donor departs from the others in this group, and has standard deviation σ.
 Along a trend it is interpolated between the two ends, which gives each donor a slope of their own.
 `batch`, `donor` and `repeat` (a row's own) have standard deviations that are multiples of σ.
-The effects have a flat prior. Over the edges, log σ follows a Student t and
-each multiple's logarithm a bell, whose centres and spread are learned: a few donors say little about
+The effects have a flat prior. Over the edges, log σ follows a Student t and each multiple's
+logarithm a bell, whose centres and spread are learned: a few donors say little about
 one edge's σ, and a hundred edges say much.
 
 The effects integrate out exactly and the rest is summed on a grid, so nothing is sampled.
