@@ -92,7 +92,7 @@ def case(network, graph, display):
 
     return {
         "asked": display.model_dump(include={"delta", "rule", "threshold", "false_discovery_rate"}),
-        "order": named(row for row in table.order if not graph.wide or (*pairs[row],) in listed),
+        "order": named(row for row in table.best if not graph.wide or (*pairs[row],) in listed),
         "lines": named(table.lines),
         "strengths": table.strength[table.lines].tolist(),
         "expected_false": table.expected_false,

@@ -15,17 +15,21 @@ from edgewise.core.errors import InputError
 from edgewise.core.messages import Note
 from edgewise.core.progress import Progress, silent
 from edgewise.core.schema import Schema
+from edgewise.core.threads import one_blas_thread
 from edgewise.models.fitting import fit_network
 from edgewise.models.model import Model, Options
 from edgewise.models.registry import MODEL_NAMES, all_models, default_model, get_model
 from edgewise.results.network import Network
 from edgewise.study.arrange.stages import arranged
+from edgewise.study.checks import raise_errors
 from edgewise.study.factors import find_column
+from edgewise.study.plan.cells import plan_cells
+from edgewise.study.plan.samples import planned_samples
 from edgewise.study.prepared import Prepared, Sample
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study
 from edgewise.study.summarise.from_cells import prepare_cells
-from edgewise.study.summarise.preparation import planned_samples, prepare
+from edgewise.study.summarise.preparation import prepare
 from edgewise.version import __version__
 
 Checked = TypeVar("Checked", bound=BaseModel)
@@ -106,15 +110,17 @@ def run_fit(
     study: Study, request: FitRequest, progress: Progress = silent, prepared: Prepared | None = None
 ) -> Network:
     """Give the `prepared` cells of an earlier fit with this recipe, and no cell is read again."""
-    prepared = prepared or prepare(study, request.recipe, progress)
-    study = arranged(study, request.recipe)
+    # A comparison may have added a design column to the recipe that it was asked with.
+    if prepared is None or prepared.recipe.columns != request.recipe.columns:
+        prepared = prepare(study, request.recipe, progress)
+    given_study, study = study, arranged(study, request.recipe)
     model = get_model(request.model) if request.model else default_model(prepared)
     options = dict(request.options)
     if study.regulators and "regulators" in model.options.model_fields:
         options.setdefault("regulators", list(study.regulators))
     given = checked(model.options, options, f"The {model.name} model")
     if recipe := _with_design(prepared.samples, request.recipe, given):
-        prepared = prepare(study, recipe, progress)
+        prepared = prepare(given_study, recipe, progress)
     network = fit_network(prepared, model, given, progress)
     return replace(network, reference=study.reference)
 
@@ -130,9 +136,16 @@ def state_design(study: Study, request: FitRequest) -> list[Note]:
     from edgewise.models.compare import CompareOptions, contrasts_of, design_notes
 
     options = checked(CompareOptions, request.options, "The compare model")
-    samples = planned_samples(study, request.recipe)
+
+    def samples_under(recipe: Recipe) -> list[Sample]:
+        with one_blas_thread():
+            plan, checks = plan_cells(study, recipe)
+        raise_errors(checks)
+        return planned_samples(plan)
+
+    samples = samples_under(request.recipe)
     if recipe := _with_design(samples, request.recipe, options):
-        samples = planned_samples(study, recipe)
+        samples = samples_under(recipe)
     return design_notes(contrasts_of(samples, options))
 
 

@@ -48,7 +48,7 @@ def test_a_comparison_shows_what_changed_to_every_reader(page, new_page, server)
     for reader in every_reader(page, new_page):
         panel = reader.get_by_role("region", name="Pair")
         expect(panel).to_contain_text("appears in Stimulated")
-        expect(panel).to_contain_text("It rises in 8 of 8 donors")
+        expect(panel).to_contain_text("It moves this way in 8 of 8 donors")
         dots = panel.get_by_role("img", name="Strength in each donor").locator(".trace").first
         expect(dots.locator(".point")).to_have_count(16)
         expect(dots.locator(".js-line")).to_have_count(8)
@@ -57,8 +57,8 @@ def test_a_comparison_shows_what_changed_to_every_reader(page, new_page, server)
         expect(control).to_contain_text("from 8 donors")
         assert {"pAkt", "pS6"} in drawn_pairs(control)
         assert {"pBtk", "pPLCg2"} not in drawn_pairs(control)
-        reader.get_by_role("tab", name="Levels and pooling").click()
         expect(reader.get_by_role("img", name=re.compile("Shift in each"))).to_contain_text("pSyk")
+        reader.get_by_role("tab", name="Pooling").click()
         expect(reader.get_by_text("With donors as the replicates, 5 changed")).to_be_visible()
         reader.get_by_role("tab", name="Conditions").click()
         expect(reader.get_by_role("img", name=re.compile("by condition"))).to_contain_text(
@@ -70,6 +70,9 @@ def test_a_comparison_shows_what_changed_to_every_reader(page, new_page, server)
 
     button(page, "Compare conditions").click()
     page.get_by_label("Compared with").select_option("Inhibited")
+    expect(
+        page.get_by_text("Paired design: 8 donors, each in both Control and Inh")
+    ).to_be_visible()
     button(page, "Find what changed").click()
     expect(page.get_by_text("What changed from Control to Inhibited")).to_be_visible()
     expect(graph(page, "Difference network").locator("[data-edge]")).to_have_count(3)

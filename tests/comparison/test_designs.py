@@ -176,8 +176,8 @@ def test_unusable_samples_are_named_and_left_out(rng):
     samples[0] = (samples[0][0][:3], samples[0][1])
     samples[3][0][:, 2] = 7
     network = compared(samples)
-    assert "d0 in A is left out: it has only 3 cells" in warnings_of(network)
-    assert "d1 in B is left out: c does not vary in it" in warnings_of(network)
+    assert "d0 in A (only 3 cells)" in warnings_of(network)
+    assert "d1 in B (c does not vary in the cells)" in warnings_of(network)
     assert selected(network) == [0]
 
 
@@ -199,7 +199,7 @@ def test_small_samples_have_the_stated_mean_and_variance(rng, cells):
 
 @pytest.mark.parametrize(
     ("between", "message"),
-    [(("A", "C"), "the conditions are A, B"), (("A", "a"), 'Both sides of the comparison are "A"')],
+    [(("A", "C"), "condition is A and B"), (("A", "a"), 'Both sides of the comparison are "A"')],
 )
 def test_wrong_names_are_explained(rng, between, message):
     with pytest.raises(InputError, match=message):

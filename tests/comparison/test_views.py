@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import edgewise
-from edgewise.core.errors import InputError
 from edgewise.examples.donors import CONDITIONS, EXAMPLE, LINKS, SHIFTS
 from tests.comparison.studies import cells_with, compared
 
@@ -41,7 +40,7 @@ def test_every_conditions_network_is_the_simulated_one(example):
 
 
 def test_level_shifts_are_the_simulated_ones(example):
-    for own in edgewise.view(example, "comparison").shifts:
+    for own in example.levels().itertuples():
         assert own.shift == pytest.approx(SHIFTS.get(own.marker, [0, 0])[1], abs=0.15)
         assert own.lower < own.shift < own.upper
 
@@ -73,11 +72,6 @@ def test_names_stay_text_in_figures():
     figures = [
         edgewise.view(network, "change", source="a", target="b").figure,
         edgewise.view(network, "groups").heatmap,
-        edgewise.view(network, "comparison").shifts_figure,
+        edgewise.view(network, "comparison").comparisons[0].levels_figure,
     ]
     assert not any("<b>" in figure.model_dump_json() for figure in figures)
-
-
-def test_a_factor_that_the_study_lacks_is_refused(example):
-    with pytest.raises(InputError, match="several populations"):
-        edgewise.view(example, "groups", factor="population")

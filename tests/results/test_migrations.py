@@ -21,6 +21,9 @@ def test_an_old_result_keeps_its_edge_table_and_is_saved_anew(path, tmp_path):
     network = read_network(tmp_path / "again")
     expected = pd.read_csv(path.with_suffix(".csv"))
     found = network.edges().map(lambda value: np.nan if value == "" else value)
+    if "change" in expected:
+        expected["change"] = expected["change"].where(expected["selected"])
+        found = found[expected.columns]
     pd.testing.assert_frame_equal(found, expected, check_dtype=False)
 
 

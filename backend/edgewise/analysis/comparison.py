@@ -15,6 +15,7 @@ from edgewise.models.compare.populations import strata_of
 from edgewise.models.compare.shifts import level_shifts
 from edgewise.models.donors.replicates import Pool, donor_of, donor_pools, grouped, own_strengths
 from edgewise.results.changes import Part, Shift
+from edgewise.results.kinds import LinkPosterior
 from edgewise.results.network import Network, difference_of
 from edgewise.stats.mixed.hierarchy import Design, fit_hierarchy
 from edgewise.stats.mixed.mixtures import Mixture, beyond
@@ -104,10 +105,12 @@ def by_replicate(part: Part, pair: int) -> dict[tuple[str, int], dict[int, float
 @_once_a_network
 def by_batch(network: Network) -> dict[str, tuple[Array, Array]]:
     """Each batch's donors' Fisher z, (donors, pairs), and their (donors,) sampling variance."""
+    if not (isinstance(network.estimate, LinkPosterior) and network.estimate.donors):
+        return {}
+    if len({sample.batch for sample in network.samples}) < 2:
+        return {}
     pools = donor_pools(network.prepared)
     batches = np.array([batch or "(none)" for _, batch in pools])
-    if len(set(batches)) < 2:
-        return {}
     values, variance = own_strengths(list(pools.values()), all_pairs(len(network.markers)))
     return {
         name: (values[batches == name], variance[batches == name])

@@ -29,6 +29,7 @@ from edgewise.study.plan.expression.plan import ExpressionPlan
 from edgewise.study.plan.expression.stages import plan_expression
 from edgewise.study.plan.group import LABEL_ROLES, Group, shared_label
 from edgewise.study.plan.plan import Plan
+from edgewise.study.plan.samples import factors_of
 from edgewise.study.populations import estimate_populations
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study
@@ -77,6 +78,7 @@ def _inspect_cells(plan: Plan, checks: list[Check]) -> Inspection:
             for g, count in kept.items()
         ],
         conditions=list(conditions),
+        factors=factors_of(plan),
         filters=plan.grouping.filters(),
         gates=gates.populations() if gates else [],
         cleaning=[_gate_row(plan, name) for name in gate_names(plan)],

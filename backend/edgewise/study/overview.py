@@ -86,6 +86,14 @@ class GateRow(Schema):
     samples: list[GateShare] = Field(description="Those that have this gate")
 
 
+class Factor(Schema):
+    """A column that can be compared by."""
+
+    column: str
+    levels: list[str] = Field(description="Rising, or else with a likely control first")
+    ordered: bool = Field(description="Whether a trend can follow them")
+
+
 class Matrix(Schema):
     """How an expression matrix was understood."""
 
@@ -138,6 +146,7 @@ class Inspection(Schema):
     sheet_roles: dict[str, Role] = Field({}, description="Of the sample sheet's columns")
     samples: list[SampleRow] = Field([])
     conditions: list[str] = Field([], description="Among the kept cells")
+    factors: list[Factor] = Field([])
     filters: list[Filter] = Field([])
     gates: list[str] = Field([], description="The values that `Recipe.gate` can take")
     cleaning: list[GateRow] = Field([], description="In the order in which they are applied")

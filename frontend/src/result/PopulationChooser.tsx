@@ -11,10 +11,11 @@ export function PopulationChooser() {
   const [, choose] = useViewState(POPULATION);
   const names = whole.own_networks;
   if (!names.length) return null;
+  const compared = whole.kind === "difference";
   const [chosen, rest] = [network.population ?? "", names.slice(MOST_BUTTONS)];
   return (
     <div className="row">
-      <span className="muted small">The network within</span>
+      <span className="muted small">{compared ? "Changes" : "The network"} within</span>
       <Segmented
         label="Population"
         value={chosen}
@@ -23,7 +24,7 @@ export function PopulationChooser() {
           {
             value: "",
             label: "All populations",
-            hint: "Links that hold within at least one population. Differences between populations make none",
+            hint: compared ? "Each link in the population where its change is surest" : "Links that hold within at least one population. Differences between populations make none",
           },
           ...names
             .slice(0, MOST_BUTTONS)

@@ -93,12 +93,12 @@ export function usePlacement() {
 
 export function ResultProvider({ result, children }: { result: Result; children: ReactNode }) {
   const thresholds = useThresholds();
-  const { network, populations } = result;
-  const shown = useMemo(() => applyThresholds(network, thresholds), [network, thresholds]);
+  const { network, whole, populations } = result;
+  const shown = useMemo(() => applyThresholds(network, thresholds, whole), [network, thresholds, whole]);
   const own = useMemo(() => {
-    const each = ownNetworks(populations ?? [], thresholds);
+    const each = ownNetworks(populations ?? [], thresholds, whole);
     return { each, holding: holdings(shown, each) };
-  }, [populations, thresholds, shown]);
+  }, [populations, thresholds, whole, shown]);
   return (
     <FitIdContext value={result.fitId}>
       <ResultContext value={result}>

@@ -43,6 +43,8 @@ export type Shown = {
   own: boolean;
   /** Every row of the edge table, best first. */
   pairs: Pair[];
+  /** The same, but for a comparison with a row for each pair in every population. */
+  rows: Pair[];
   /** One for each line on screen. */
   lines: Pair[];
   expectedFalse: number | null;
@@ -94,6 +96,12 @@ export function withoutReverses(pairs: Pair[]): Pair[] {
   return pairs.filter((pair) => kept.get(pairCode(pair.source, pair.target)) === pair);
 }
 
+/** Of each pair in each comparison, the population where the evidence is strongest. */
+function surestPopulations(rows: Pair[]): Pair[] {
+  const alike = Map.groupBy(rows, (row) => `${row.source} ${row.target} ${row.edge.extras.comparison}`);
+  return [...alike.values()].map(([best]) => best);
+}
+
 function ownThreshold(network: Network): number {
   if (hasProbabilities(network)) return 0.5;
   if (network.path) return network.path.penalties[network.path.chosen];
@@ -129,11 +137,14 @@ function pairsAt(network: Network, delta: number, rule: string | null): Pair[] {
   return pairs.sort((a, b) => b.score - a.score || a.source - b.source || a.target - b.target);
 }
 
-export function applyThresholds(network: Network, asked: Thresholds): Shown {
+/** A comparison's populations share one false-discovery rate, which is that of the `whole`. */
+export function applyThresholds(network: Network, asked: Thresholds, whole = network): Shown {
   const { deltas, rules, path, directed } = network;
   const delta = deltas[nearestIndex(deltas, asked.delta ?? network.delta)] ?? network.delta;
   const rule = rules.find((name) => name === asked.rule) ?? rules[0] ?? null;
-  const pairs = pairsAt(network, delta, rule);
+  const compared = network.kind === "difference";
+  const rows = pairsAt(network, delta, rule);
+  const pairs = compared ? surestPopulations(rows) : rows;
   const bayesian = hasProbabilities(network);
 
   const ownRate = asked.threshold === null ? network.false_discovery_rate : null;
@@ -142,13 +153,13 @@ export function applyThresholds(network: Network, asked: Thresholds): Shown {
     rate === null
       ? (asked.threshold ?? ownThreshold(network))
       : thresholdAtRate(
-          pairs.map((pair) => pair.sure ?? 0),
+          (compared ? pairsAt(whole, delta, rule) : rows).map((pair) => pair.sure ?? 0),
           rate,
         );
 
   const own = asked.threshold === null && rate === null && rule === null;
   const stepsFromEnd = path && nearestIndex(path.penalties, threshold) - path.penalties.length;
-  for (const pair of pairs) {
+  for (const pair of rows) {
     if (!own && stepsFromEnd) {
       pair.strength = pair.edge.path.at(stepsFromEnd) ?? 0;
       pair.shown = pair.strength !== 0;
@@ -163,5 +174,5 @@ export function applyThresholds(network: Network, asked: Thresholds): Shown {
   const expectedFalse = bayesian
     ? lines.reduce((sum, { sure }) => sum + (1 - (sure ?? 0)), 0)
     : null;
-  return { delta, rule, threshold, rate, own, pairs, lines, expectedFalse };
+  return { delta, rule, threshold, rate, own, pairs, rows, lines, expectedFalse };
 }

@@ -11,5 +11,6 @@ export const LAYOUT = choiceKey("layout", ["circle", "force"]);
 export const PLACES = { circle: placesKey("circle"), force: placesKey("force") };
 export const UNDERLAID = flagKey("reference", true);
 export const POPULATION = textKey("population");
+export const COMPARISON = textKey("comparison");
 export const BETWEEN = flagKey("between");
 export const COMPANIONS = listKey("with");

@@ -1,113 +1,177 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { type Fit, useModels, useStartFit } from "../api";
+import { api, type Fit, type FitBody, type Schemas, unwrap, useModels, useStartFit } from "../api";
 import { OptionsForm, type OptionValues } from "../options/OptionsForm";
-import { Button, Dialog, Disclosure, ErrorNotice, Field, Segmented } from "../ui";
+import { Button, Dialog, Disclosure, ErrorNotice, Field, Notice, Segmented } from "../ui";
 
-type Kind = "condition" | "population";
-const CONTROL = /ref|control|ctrl|unstim|mock|basal|baseline|untreated|vehicle|healthy|^wt$/i;
+type Factor = Schemas["Factor"];
+type Props = { studyId: string; recipe: Fit["recipe"]; factors: Factor[]; disabled?: boolean };
+type Question = "between" | "control" | "along";
 
-type Props = {
-  studyId: string;
-  recipe: Fit["recipe"];
-  groups: Record<Kind, string[]>;
-  disabled?: boolean;
-};
+const ASKED_HERE = ["between", "control", "by", "along", "order", "across"];
 
-/** The values that could be compared, with a likely control first. */
-function valuesOf(groups: Props["groups"], kind: Kind): string[] {
-  return [...new Set(groups[kind])].sort(
-    (a, b) => Number(CONTROL.test(b)) - Number(CONTROL.test(a)),
-  );
-}
-
-/** A button that asks which two groups to compare, or nothing if there are not two. */
+/** A button that asks what to compare, or nothing if the samples do not differ. */
 export function Compare(props: Props) {
   const [open, setOpen] = useState(false);
-  const kinds = (["condition", "population"] as const).filter(
-    (kind) => valuesOf(props.groups, kind).length > 1,
-  );
-  if (!kinds.length) return null;
+  if (!props.factors.length) return null;
+  const title = `Compare ${props.factors[0].column === "population" ? "populations" : "conditions"}`;
   return (
     <>
       <Button disabled={props.disabled} onClick={() => setOpen(true)}>
-        Compare {kinds[0]}s
+        {title}
       </Button>
-      {open && <CompareDialog {...props} kinds={kinds} onClose={() => setOpen(false)} />}
+      {open && (
+        <Dialog title={title} onClose={() => setOpen(false)}>
+          <CompareForm {...props} />
+        </Dialog>
+      )}
     </>
   );
 }
 
-type DialogProps = Props & { kinds: Kind[]; onClose: () => void };
+type ChoiceProps = {
+  label: string;
+  value: string;
+  values: string[];
+  blank?: string;
+  onChange: (value: string) => void;
+};
 
-function CompareDialog({ studyId, recipe, groups, kinds, onClose }: DialogProps) {
+function Choice({ label, value, values, blank, onChange }: ChoiceProps) {
+  return (
+    <Field label={label}>
+      <select value={value} onChange={({ target }) => onChange(target.value)}>
+        {blank && <option value="">{blank}</option>}
+        {values.map((one) => (
+          <option key={one} value={one}>
+            {one}
+          </option>
+        ))}
+      </select>
+    </Field>
+  );
+}
+
+function CompareForm(props: Props) {
+  const { factors } = props;
   const model = useModels().data?.find(({ name }) => name === "compare");
-  const [kind, setKind] = useState(kinds[0]);
-  const values = valuesOf(groups, kind);
-  const [between, setBetween] = useState(values.slice(0, 2));
+  const [factor, setFactor] = useState(factors[0]);
+  return (
+    <>
+      <p className="muted">{model?.sentence}</p>
+      {factors.length > 1 && (
+        <Choice
+          label="Compare by"
+          value={factor.column}
+          values={factors.map(({ column }) => column)}
+          onChange={(name) => setFactor(factors.find(({ column }) => column === name) ?? factor)}
+        />
+      )}
+      <Questions key={factor.column} {...props} factor={factor} schema={model?.options} />
+    </>
+  );
+}
+
+type QuestionsProps = Props & { factor: Factor; schema?: Schemas["ModelInfo"]["options"] };
+
+function Questions({ studyId, recipe, factors, factor, schema }: QuestionsProps) {
+  const { column: by, levels, ordered } = factor;
+  const others = factors.filter(({ column }) => ![by, "population"].includes(column));
+  const [question, setQuestion] = useState<Question>(ordered ? "along" : "between");
+  const [between, setBetween] = useState(levels.slice(0, 2));
+  const [within, setWithin] = useState<Record<string, string>>({});
+  const [across, setAcross] = useState("");
   const [options, setOptions] = useState<OptionValues>({});
   const start = useStartFit();
+
+  const asked = { between: { by, between }, control: { by, control: between[0] }, along: { along: by } };
+  const kept = Object.entries(within).flatMap(([name, level]) => (level ? [[name, [level]]] : []));
+  const where = { ...(recipe.where as object), ...Object.fromEntries(kept) };
+  const body = { ...asked[question], across: across || undefined, recipe: { ...recipe, where } };
+  const design = useDesign(studyId, body);
+  const questions: { value: Question; label: string }[] = [
+    { value: "between", label: "Two of them" },
+    { value: "control", label: "Each against a control" },
+    { value: "along", label: "A trend" },
+  ];
+  const sides = { between: ["Baseline", "Compared with"], control: ["Control"], along: [] };
   return (
-    <Dialog title={`Compare ${kind}s`} onClose={onClose}>
-      <p className="muted">{model?.sentence}</p>
-      {kinds.length > 1 && (
+    <>
+      {levels.length > 2 && (
         <Segmented
-          label="What to compare"
-          value={kind}
-          options={[
-            { value: "condition", label: "Conditions" },
-            { value: "population", label: "Populations" },
-          ]}
-          onChange={(other) => {
-            setKind(other);
-            setBetween(valuesOf(groups, other).slice(0, 2));
-          }}
+          label="Question"
+          value={question}
+          options={questions.slice(0, ordered ? 3 : 2)}
+          onChange={setQuestion}
         />
       )}
       <div className="options">
-        {["Baseline", "Compared with"].map((label, side) => (
-          <Field key={label} label={label}>
-            <select
-              value={between[side]}
-              onChange={({ target }) =>
-                setBetween(
-                  between.includes(target.value)
-                    ? between.toReversed()
-                    : between.with(side, target.value),
-                )
-              }
-            >
-              {values.map((value) => (
-                <option key={value} value={value}>
-                  {value}
-                </option>
-              ))}
-            </select>
-          </Field>
-        ))}
-      </div>
-      {model && (
-        <Disclosure summary="Options">
-          <OptionsForm
-            schema={model.options}
-            values={options}
-            onChange={setOptions}
-            omit={["between"]}
+        {sides[question].map((label, side) => (
+          <Choice
+            key={label}
+            label={label}
+            value={between[side]}
+            values={levels}
+            onChange={(value) =>
+              setBetween(between.includes(value) ? between.toReversed() : between.with(side, value))
+            }
           />
+        ))}
+        {others
+          .filter(({ column }) => column !== across)
+          .map(({ column, levels }) => (
+            <Choice
+              key={column}
+              label={`Within ${column}`}
+              value={within[column] ?? ""}
+              values={levels}
+              blank="All, held fixed"
+              onChange={(level) => setWithin({ ...within, [column]: level })}
+            />
+          ))}
+        {others.length > 0 && (
+          <Choice
+            label="Does the change differ by"
+            value={across}
+            values={others.map(({ column }) => column).filter((column) => !within[column])}
+            blank="Do not ask"
+            onChange={setAcross}
+          />
+        )}
+      </div>
+      {schema && (
+        <Disclosure summary="Options">
+          <OptionsForm schema={schema} values={options} onChange={setOptions} omit={ASKED_HERE} />
         </Disclosure>
       )}
-      <ErrorNotice error={start.error} />
+      <div className="stack tight" role="status" aria-busy={design.isFetching}>
+        {design.data?.map(({ level, text }) => (
+          <Notice key={text} level={level}>
+            {text}
+          </Notice>
+        ))}
+      </div>
+      <ErrorNotice error={design.error ?? start.error} />
       <Button
         variant="primary"
         busy={start.isPending}
-        onClick={() =>
-          start.mutate({
-            studyId,
-            body: { ...options, model: "compare", between, recipe },
-          })
-        }
+        disabled={design.isError}
+        onClick={() => start.mutate({ studyId, body: { ...options, ...body, model: "compare" } })}
       >
         Find what changed
       </Button>
-    </Dialog>
+    </>
   );
+}
+
+/** The design in one sentence, then any warnings. */
+function useDesign(study_id: string, body: FitBody) {
+  const params = { path: { study_id } };
+  return useQuery({
+    queryKey: ["design", study_id, body],
+    queryFn: ({ signal }) =>
+      unwrap(api.POST("/api/studies/{study_id}/design", { params, body, signal })),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
 }

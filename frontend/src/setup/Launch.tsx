@@ -10,8 +10,6 @@ export function Launch({ body }: { body: FitBody }) {
   const { study, recipe, inspection, query, upload } = useSetup();
   const start = useStartFit();
   const blocked = !inspection.ready && !query.isPlaceholderData;
-  const labels = (kind: "condition" | "population") =>
-    inspection.samples.flatMap((sample) => sample[kind] ?? []);
   const warnings = inspection.checks.filter(({ level }) => level === "warning").length;
   return (
     <Card className="launch">
@@ -35,7 +33,7 @@ export function Launch({ body }: { body: FitBody }) {
         <Compare
           studyId={study.id}
           recipe={recipe}
-          groups={{ condition: labels("condition"), population: labels("population") }}
+          factors={inspection.factors}
           disabled={blocked}
         />
       )}

@@ -1,10 +1,19 @@
-import { Card, Disclosure, grouped, Scroll, sentenceCase } from "../ui";
+import { Card, Disclosure, Field, grouped, Scroll, sentenceCase } from "../ui";
 import { ImportButton, TextInput } from "./inputs";
 import { Switch } from "./Scales";
 import { useSetup } from "./useSetup";
 
 const LABELS = ["sample", "condition", "donor", "batch"] as const;
 const GROUPS = ["condition", "donor", "batch", "population"] as const;
+const ROLES = {
+  sample: "Sample",
+  condition: "Condition",
+  donor: "Donor",
+  batch: "Batch",
+  design: "Design",
+  population: "Population",
+  ignore: "Not used",
+};
 
 export function Samples() {
   const { recipe, inspection, change } = useSetup();
@@ -13,10 +22,11 @@ export function Samples() {
   return (
     <Card
       title="Samples"
-      description="Taken from your sample sheet, the table’s columns or the file names. Click a label to correct it."
+      description="Taken from your sample sheet, the table’s columns or the file names. Click a label to correct it. A comparison holds design columns fixed."
       actions={<ImportButton kind="samples">Import a sample sheet</ImportButton>}
     >
       <Sheet />
+      <Roles />
       {split && (
         <Disclosure open summary={`${samples.length} samples within these files`}>
           <Groups />
@@ -35,8 +45,44 @@ export function Samples() {
   );
 }
 
+/** What each column of the sample sheet or the table stands for. */
+function Roles() {
+  const { recipe, inspection, change } = useSetup();
+  const inTable = inspection.panel.filter(({ role }) => role !== "ignore" && role in ROLES);
+  const columns = [
+    ...Object.entries(inspection.sheet_roles).map(([key, role]) => ({ key, name: key, role })),
+    ...inTable.filter(({ key }) => !(key in inspection.sheet_roles)),
+  ];
+  if (!columns.length) return null;
+  return (
+    <fieldset className="row column-roles">
+      <legend className="muted small">What each column stands for</legend>
+      {columns.map(({ key, name, role }) => (
+        <Field key={key} label={name}>
+          <select
+            value={recipe.columns[key]?.role ?? role}
+            onChange={({ target }) => {
+              const choice = { ...recipe.columns[key], role: target.value as keyof typeof ROLES };
+              change({ columns: { ...recipe.columns, [key]: choice } });
+            }}
+          >
+            {Object.entries(ROLES).map(([value, label]) => (
+              <option key={value} value={value}>
+                {label}
+              </option>
+            ))}
+          </select>
+        </Field>
+      ))}
+    </fieldset>
+  );
+}
+
 function Sheet() {
   const { recipe, inspection, change, query } = useSetup();
+  const further = Object.entries(inspection.sheet_roles)
+    .filter(([, role]) => !LABELS.some((label) => label === role))
+    .map(([header]) => header);
   return (
     <Scroll label="Sample sheet" maxHeight={400}>
       <table className="table editable sample-sheet">
@@ -45,6 +91,9 @@ function Sheet() {
             <th colSpan={2}>File</th>
             {LABELS.map((label) => (
               <th key={label}>{sentenceCase(label)}</th>
+            ))}
+            {further.map((header) => (
+              <th key={header}>{header}</th>
             ))}
             <th className="number">Cells kept</th>
           </tr>
@@ -88,6 +137,9 @@ function Sheet() {
                     />
                   </td>
                 ))}
+                {further.map((header) => (
+                  <td key={header}>{row.columns[header]}</td>
+                ))}
                 <td className="number">
                   {grouped(row.kept)}
                   {row.kept !== row.rows && <span className="muted"> of {grouped(row.rows)}</span>}
@@ -106,14 +158,17 @@ function Groups() {
   const labels = GROUPS.filter((label) =>
     samples.some((row) => row[label] && row[label] !== row.name),
   );
+  const design = Object.keys(samples[0]?.design ?? {}).filter((column) =>
+    samples.some((row) => row.design[column] !== row.condition),
+  );
   return (
     <Scroll label="Samples within the files" maxHeight={340}>
       <table className="table">
         <thead>
           <tr>
             <th>Sample</th>
-            {labels.map((label) => (
-              <th key={label}>{sentenceCase(label)}</th>
+            {[...labels.map(sentenceCase), ...design].map((label) => (
+              <th key={label}>{label}</th>
             ))}
             <th className="number">Cells kept</th>
           </tr>
@@ -124,6 +179,9 @@ function Groups() {
               <th scope="row">{row.name}</th>
               {labels.map((label) => (
                 <td key={label}>{row[label]}</td>
+              ))}
+              {design.map((column) => (
+                <td key={column}>{row.design[column]}</td>
               ))}
               <td className="number">{grouped(row.kept)}</td>
             </tr>

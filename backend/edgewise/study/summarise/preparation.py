@@ -13,7 +13,6 @@ from edgewise.study.plan.cells import plan_cells
 from edgewise.study.plan.design import FEWEST_CELLS
 from edgewise.study.plan.expression.stages import plan_expression
 from edgewise.study.plan.noise import noise_of
-from edgewise.study.plan.group import sample_labels
 from edgewise.study.plan.plan import Plan
 from edgewise.study.prepared import Cells, CellSummary, Population, Prepared, Sample
 from edgewise.study.recipe import Recipe
@@ -34,19 +33,6 @@ def prepare(study: Study, recipe: Recipe, progress: Progress = silent) -> Prepar
         plan, checks = plan_cells(study, recipe)
         raise_errors(checks)
         return _prepare_cells(plan, as_notes(checks), progress)
-
-
-def planned_samples(study: Study, recipe: Recipe) -> list[Sample]:
-    """The samples' labels and counts, with no means or scatter."""
-    with one_blas_thread():
-        plan, checks = plan_cells(study, recipe)
-    raise_errors(checks)
-    return [
-        Sample(
-            group.name, count, count - 1, np.empty(0), np.empty((0, 0)), **sample_labels([group])
-        )
-        for group, count in plan.kept().items()
-    ]
 
 
 def _prepare_cells(plan: Plan, notes: tuple[Note, ...], progress: Progress) -> CellSummary:

@@ -7,7 +7,6 @@ from edgewise.analysis.comparison import by_batch, pair_number
 from edgewise.analysis.given import pair_indices
 from edgewise.core.errors import InputError
 from edgewise.core.schema import Schema
-from edgewise.results.kinds import LinkPosterior
 from edgewise.results.network import Network
 from edgewise.views.evidence.edge import Pair, offline_pairs
 from edgewise.views.figures import (
@@ -28,20 +27,14 @@ class Batches(Schema):
     figure: Figure
 
 
-def has_batches(network: Network) -> bool:
-    estimate = network.estimate
-    return isinstance(estimate, LinkPosterior) and bool(estimate.donors and by_batch(network))
-
-
 def offline(network: Network) -> list[Pair]:
-    return offline_pairs(network) if has_batches(network) else []
+    return offline_pairs(network) if by_batch(network) else []
 
 
 def batches(network: Network, asked: Pair) -> Batches:
-    if not has_batches(network):
+    if not (found := by_batch(network)):
         raise InputError("This fit does not have replicates in several batches.")
     pair = pair_number(network, pair_indices(network, asked.source, asked.target))
-    found = by_batch(network)
     names = list(found)
     own = [values[:, pair] for values, _ in found.values()]
     # Donors count alike, unless one has very few cells.

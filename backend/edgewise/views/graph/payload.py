@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from edgewise.analysis.comparison import by_batch
 from edgewise.analysis.layouts.markers import (
     circle_order,
     circle_positions,
@@ -88,6 +89,7 @@ class Graph(Schema):
     own_networks: list[str] = Field(description="The populations that have one, largest first")
     between: list[GraphBetween] = Field(description="Links that the mixing of populations makes")
     donors: int
+    batches: int = Field(description="Zero unless the fit has replicates in several")
     notes: list[Note]
     convergence: GraphConvergence
     delta: float
@@ -163,6 +165,7 @@ def _graph(network: Network, layout: _Layout) -> Graph:
             for a, b in between
         ],
         donors=len({sample.donor for sample in network.samples if sample.donor}),
+        batches=len(by_batch(network)),
         notes=list(network.notes),
         convergence=GraphConvergence(
             **{

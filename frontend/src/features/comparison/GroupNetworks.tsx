@@ -16,7 +16,6 @@ import {
 } from "../../ui";
 import "./comparison.css";
 
-export type Factor = ViewAnswer<"comparison">["factor"];
 type Group = ViewAnswer<"groups">["groups"][number];
 
 const SURE = numberKey("group-sure", 0.5, [0.2, 0.99]);
@@ -26,19 +25,19 @@ const LEGEND = [
   { label: "Negative", colour: NEGATIVE },
 ];
 
-type Props = { factor: Factor; only?: number; description: string };
+type Props = { only?: string[]; description?: string };
 
-/** A network for each condition or population, all on the reader's layout. */
-export function GroupNetworks({ factor, only, description }: Props) {
+/** A network for each condition, all on the reader's layout. */
+export function GroupNetworks({ only, description }: Props) {
   const [sure, setSure] = useViewState(SURE);
   const [strength, setStrength] = useViewState(STRENGTH);
   return (
-    <Loaded query={useView("groups", { factor })} label={`Drawing each ${factor}`}>
-      {({ deltas, groups }) => {
+    <Loaded query={useView("groups")} label="Drawing each network">
+      {({ factor, deltas, groups }) => {
         const stop = nearestIndex(deltas, strength);
         return (
           <>
-            <Card title={`Each ${factor}’s network`} description={description}>
+            <Card title={`The network by ${factor}`} description={description}>
               <div className="slider-row">
                 <Slider
                   label="How sure of a link"
@@ -67,7 +66,7 @@ export function GroupNetworks({ factor, only, description }: Props) {
               </p>
             </Card>
             <div className="group-networks">
-              {groups.slice(0, only).map((group) => (
+              {groups.filter(({ name }) => only?.includes(name) ?? true).map((group) => (
                 <GroupNetwork key={group.name} {...{ group, stop, sure }} />
               ))}
             </div>

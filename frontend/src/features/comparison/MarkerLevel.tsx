@@ -1,21 +1,27 @@
-import { useView } from "../../api";
-import type { MarkerProps } from "../../result";
-import { decimal, Loaded } from "../../ui";
+import { type MarkerProps, useResult } from "../../result";
+import { decimal } from "../../ui";
+import { useCompared } from "./useCompared";
 
 export default function MarkerLevel({ marker }: MarkerProps) {
+  const { population } = useResult().network;
+  const { compared } = useCompared();
+  const rows = compared?.levels.filter(
+    (own) => own.marker === marker && own.population === (population ?? own.population),
+  );
+  if (!compared || !rows?.length) return null;
   return (
-    <Loaded query={useView("comparison")}>
-      {({ shifts, groups: [first, second] }) =>
-        shifts
-          .filter((own) => own.marker === marker)
-          .map(({ shift, lower, upper }) => (
-            <p key={marker}>
-              Apart from any rewiring, the level of {marker} shifts by {decimal(shift)} standard
-              deviations from {first} to {second} (90% interval {decimal(lower)} to {decimal(upper)}
-              ).
-            </p>
-          ))
-      }
-    </Loaded>
+    <div className="stack tight">
+      <p>
+        Apart from any rewiring, the level of {marker} shifts {compared.name} by this many standard
+        deviations:
+      </p>
+      <ul className="notes">
+        {rows.map(({ population, shift, lower, upper, selected }) => (
+          <li key={population} className={selected ? undefined : "muted"}>
+            {population}: {decimal(shift)} (90% interval {decimal(lower)} to {decimal(upper)})
+          </li>
+        ))}
+      </ul>
+    </div>
   );
 }

@@ -4,10 +4,10 @@ import type { Feature, Network } from "../../result";
 const MOST_MARKERS = 100;
 
 const isComparison = (network: Network) => network.kind === "difference";
-const hasGroups = ({ conditions, populations, markers, expression }: Network) =>
-  !expression &&
-  markers.length <= MOST_MARKERS &&
-  Math.max(conditions.length, populations.length) > 1;
+const hasGroups = (network: Network) =>
+  !network.expression &&
+  network.markers.length <= MOST_MARKERS &&
+  (network.conditions.length > 1 || isComparison(network));
 
 export default {
   mainViews: [
@@ -23,12 +23,12 @@ export default {
       Component: lazy(() => import("./GroupsTab")),
     },
     {
-      id: "levels",
-      title: "Levels and pooling",
+      id: "pooling",
+      title: "Pooling",
       order: 6,
       sliders: false,
       appliesTo: isComparison,
-      Component: lazy(() => import("./LevelsTab")),
+      Component: lazy(() => import("./PoolingTab")),
     },
   ],
   edgeSections: [
@@ -37,6 +37,12 @@ export default {
       order: 0,
       appliesTo: isComparison,
       Component: lazy(() => import("./EdgeChange")),
+    },
+    {
+      id: "batches",
+      order: 4,
+      appliesTo: (network) => network.batches > 1,
+      Component: lazy(() => import("./EdgeBatches")),
     },
   ],
   markerSections: [

@@ -18,6 +18,7 @@ export type Kind = keyof typeof KINDS;
 export function changeOf({ edge: { extras } }: Pair) {
   return {
     kind: extras.change as Kind,
+    population: extras.population as string,
     before: extras.strength_a as number,
     after: extras.strength_b as number,
   };

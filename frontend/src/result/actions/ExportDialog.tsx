@@ -1,8 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { useId } from "react";
-import { useSource } from "../../api";
+import { type Display, useSource } from "../../api";
 import { Button, CopyButton, Dialog, ErrorNotice, Loaded } from "../../ui";
 import { useResult } from "../context";
+import type { Network } from "../pairs";
 import { useDisplay, useExport, useSave } from "./saving";
 
 type Offer = {
@@ -10,8 +11,9 @@ type Offer = {
   use: string;
   formats: Record<string, string>;
   offline?: boolean;
-  /** Of every population's own network. */
-  each?: boolean;
+  /** How it differs from what is on screen. */
+  changes?: Display;
+  appliesTo?: (whole: Network) => boolean;
 };
 
 const OFFERS: Offer[] = [
@@ -30,7 +32,22 @@ const OFFERS: Offer[] = [
     title: "By population",
     use: "A row for each pair in each population’s own network",
     formats: { csv: "CSV", xlsx: "Excel" },
-    each: true,
+    changes: { population: null, by_population: true },
+    appliesTo: (whole) => whole.own_networks.length > 0,
+  },
+  {
+    title: "Levels",
+    use: "Which markers rose or fell in each population. The Excel edge table has this sheet too",
+    formats: { csv: "CSV" },
+    changes: { table: "levels" },
+    appliesTo: (whole) => whole.kind === "difference",
+  },
+  {
+    title: "Frequencies",
+    use: "Which populations grew or shrank. The Excel edge table has this sheet too",
+    formats: { csv: "CSV" },
+    changes: { table: "frequencies" },
+    appliesTo: (whole) => whole.kind === "difference" && whole.own_networks.length > 0,
   },
   {
     title: "For Cytoscape",
@@ -53,10 +70,10 @@ const OFFERS: Offer[] = [
 export function ExportDialog({ onClose }: { onClose: () => void }) {
   const { network, whole } = useResult();
   const { access } = useSource();
-  const [save, saveEach] = [useSave(), useSave({ population: null, by_population: true })];
+  const save = useSave();
   const offers = OFFERS.filter(
-    ({ offline, formats, each }) =>
-      (!each || whole.own_networks.length > 0) &&
+    ({ offline, formats, appliesTo }) =>
+      (appliesTo?.(whole) ?? true) &&
       (offline || access !== "report") &&
       (network.deltas.length || !formats.nc) &&
       // A recipe names the files.
@@ -65,31 +82,36 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
   return (
     <Dialog title="Export" width={680} onClose={onClose}>
       <ul className="listing">
-        {offers.map(({ title, use, formats, each }) => (
-          <li key={title}>
-            <div>
-              <h3>{title}</h3>
-              <p className="muted small">{use}</p>
-            </div>
-            {Object.entries(formats).map(([format, label]) => (
-              <Button
-                key={format}
-                aria-label={`${title}: ${label}`}
-                busy={
-                  (each ? saveEach : save).isPending &&
-                  (each ? saveEach : save).variables === format
-                }
-                onClick={() => (each ? saveEach : save).mutate(format)}
-              >
-                {label}
-              </Button>
-            ))}
-          </li>
+        {offers.map((offer) => (
+          <Offered key={offer.title} {...offer} />
         ))}
       </ul>
-      <ErrorNotice error={save.error ?? saveEach.error} />
+      <ErrorNotice error={save.error} />
       <Methods onSave={() => save.mutate("txt")} />
     </Dialog>
+  );
+}
+
+function Offered({ title, use, formats, changes }: Offer) {
+  const save = useSave(changes, changes && title.toLowerCase());
+  return (
+    <li>
+      <div>
+        <h3>{title}</h3>
+        <p className="muted small">{use}</p>
+        <ErrorNotice error={save.error} />
+      </div>
+      {Object.entries(formats).map(([format, label]) => (
+        <Button
+          key={format}
+          aria-label={`${title}: ${label}`}
+          busy={save.isPending && save.variables === format}
+          onClick={() => save.mutate(format)}
+        >
+          {label}
+        </Button>
+      ))}
+    </li>
   );
 }
 

@@ -44,10 +44,10 @@ export function useExport() {
 }
 
 /** `mutate(extension)` saves it. */
-export function useSave(changes?: Display) {
+export function useSave(changes?: Display, part?: string) {
   const { title, network } = useResult();
   const fetchFile = useExport();
-  const name = [title, changes ? "by population" : network.population, network.model].join(" ");
+  const name = [title, part ?? network.population, network.model].join(" ");
   return useMutation({
     mutationFn: async (format: string) =>
       format === "svg" || format === "png"

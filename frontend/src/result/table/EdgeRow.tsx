@@ -1,9 +1,11 @@
 import { memo } from "react";
+import { setView } from "../../state/address";
 import { decimal, percent, signColour } from "../../ui";
 import { select, usePopulations, useResult } from "../context";
 import { threeDigits } from "../drawing";
 import { type Pair, pairCode } from "../pairs";
 import { whereItHolds } from "../populations";
+import { COMPARISON } from "../viewKeys";
 
 export const ROW_HEIGHT = 36;
 
@@ -16,7 +18,8 @@ type Props = {
 };
 
 /** What some models have to set beside the probability. The panel explains it. */
-function secondOpinion({ edge: { extras, rank }, probability, arrow }: Pair): string {
+function secondOpinion({ edge: { extras, rank }, probability, arrow, shown }: Pair): string {
+  if (extras.change) return shown ? String(extras.change) : "";
   // These rows are ordered by their arrow's probability, which a mere line must not seem to claim.
   if (rank !== null && arrow) return `this way ${percent(probability ?? 0)}`;
   const { shrinkage_weight: weight, probability_reversed: reversed } = extras;
@@ -30,20 +33,30 @@ export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }
   const { sure, strength, edge } = pair;
   const names = [markers[pair.source], markers[pair.target]];
   const label = names.join(pair.arrow ? " → " : " – ");
+  const { population, comparison, change, strength_a: before, strength_b: after } = edge.extras;
+  const place = [own.length > 0 && `in ${population}`, comparison].filter(Boolean).join(", ");
   const across = (value: number) => `${50 + (46 * value) / limit}%`;
   return (
     <tr
       aria-rowindex={position}
       className={`${selected ? "selected" : ""} ${pair.shown ? "" : "muted"}`}
       style={{ height: ROW_HEIGHT }}
-      onClick={() => select(names)}
+      onClick={() => {
+        if (comparison) setView(COMPARISON, String(comparison));
+        select(names);
+      }}
     >
       <th scope="row">
         <button type="button" title={label} aria-pressed={selected}>
           {pair.known ? <mark title={`${label}, in the reference`}>{label}</mark> : label}
         </button>
         {edge.doubt && <span className="aside where doubt">in doubt: {edge.doubt}</span>}
-        {pair.shown && !edge.doubt && own.length > 0 && holds && (
+        {change && place && (
+          <span className="aside muted where" title={place}>
+            {place}
+          </span>
+        )}
+        {!change && pair.shown && !edge.doubt && own.length > 0 && holds && (
           <span className="aside muted where" title={holds.names.join(", ")}>
             {holds.opposed ? "signs differ " : ""}
             {whereItHolds(holds, own.length)}
@@ -56,7 +69,11 @@ export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }
       </td>
       <td className="number">
         {edge.tested && strength !== null && decimal(strength)}
-        {pair.shown && <span className="aside muted">{edge.extras.change}</span>}
+        {change && (
+          <span className="aside muted">
+            {decimal(before as number)} → {decimal(after as number)}
+          </span>
+        )}
       </td>
       <td className="number interval">
         {edge.tested && edge.lower !== null && edge.upper !== null && (

@@ -8,6 +8,7 @@ import {
   useRef,
   useState,
 } from "react";
+import { useView } from "../../api";
 import { useViewState } from "../../state/address";
 import { choiceKey, textKey } from "../../state/viewKey";
 import { count, Empty, Segmented } from "../../ui";
@@ -102,6 +103,9 @@ const Rows = memo(function Rows({ rows }: { rows: Pair[] }) {
     const sizes = network.edges.flatMap(({ lower, upper, strength }) => [lower, upper, strength]);
     return sizes.reduce<number>((most, size) => Math.max(most, Math.abs(size ?? 0)), 0.1);
   }, [network]);
+  const compared = useView("comparison", undefined, { enabled: network.kind === "difference" });
+  const [one, ...more] = compared.data?.comparisons ?? [];
+  const sides = one && `${one.sides[0]} → ${more.length ? "each" : one.sides[1]}`;
   const intervals = network.edges.some((edge) => edge.lower !== null);
 
   return (
@@ -118,6 +122,7 @@ const Rows = memo(function Rows({ rows }: { rows: Pair[] }) {
             <Header
               first="-strength"
               label={network.measure === "difference" ? "Change" : "Strength"}
+              aside={sides}
             />
             <th className="interval">
               <span className={intervals ? "" : "visually-hidden"}>
@@ -130,7 +135,7 @@ const Rows = memo(function Rows({ rows }: { rows: Pair[] }) {
           <Spacer rows={first} />
           {drawn.map((pair, index) => (
             <EdgeRow
-              key={`${pair.source} ${pair.target}`}
+              key={`${pair.source} ${pair.target} ${pair.edge.extras.comparison}`}
               pair={pair}
               position={first + index + 2}
               selected={isSelected(pair)}
@@ -149,7 +154,7 @@ function Spacer({ rows }: { rows: number }) {
 }
 
 /** `first` is the order that a first click gives. */
-function Header({ first, label }: { first: Sort; label: string }) {
+function Header({ first, label, aside }: { first: Sort; label: string; aside?: string }) {
   const [sort, setSort] = useViewState(SORT);
   const reverse = (first.startsWith("-") ? first.slice(1) : `-${first}`) as Sort;
   const active = sort === first || sort === reverse;
@@ -163,6 +168,11 @@ function Header({ first, label }: { first: Sort; label: string }) {
         {label}
         {active && (falling ? <ArrowDown /> : <ArrowUp />)}
       </button>
+      {aside && (
+        <span className="aside where" title={aside}>
+          {aside}
+        </span>
+      )}
     </th>
   );
 }
