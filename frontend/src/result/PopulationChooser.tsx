@@ -24,7 +24,9 @@ export function PopulationChooser() {
           {
             value: "",
             label: "All populations",
-            hint: compared ? "Each link in the population where its change is surest" : "Links that hold within at least one population. Differences between populations make none",
+            hint: compared
+              ? "Each link in the population where its change is surest"
+              : "Links that hold within at least one population. Differences between populations make none",
           },
           ...names
             .slice(0, MOST_BUTTONS)

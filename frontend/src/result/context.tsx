@@ -94,7 +94,10 @@ export function usePlacement() {
 export function ResultProvider({ result, children }: { result: Result; children: ReactNode }) {
   const thresholds = useThresholds();
   const { network, whole, populations } = result;
-  const shown = useMemo(() => applyThresholds(network, thresholds, whole), [network, thresholds, whole]);
+  const shown = useMemo(
+    () => applyThresholds(network, thresholds, whole),
+    [network, thresholds, whole],
+  );
   const own = useMemo(() => {
     const each = ownNetworks(populations ?? [], thresholds, whole);
     return { each, holding: holdings(shown, each) };

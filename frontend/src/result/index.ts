@@ -7,6 +7,5 @@ export * from "./GraphCard";
 export * from "./LayoutControls";
 export { useMainFigure } from "./mainFigure";
 export * from "./pairs";
-export { COMPARISON, POPULATION } from "./viewKeys";
 export * from "./populations";
-export { POPULATION, TAB } from "./viewKeys";
+export { COMPARISON, POPULATION, TAB } from "./viewKeys";

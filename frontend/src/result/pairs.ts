@@ -98,7 +98,10 @@ export function withoutReverses(pairs: Pair[]): Pair[] {
 
 /** Of each pair in each comparison, the population where the evidence is strongest. */
 function surestPopulations(rows: Pair[]): Pair[] {
-  const alike = Map.groupBy(rows, (row) => `${row.source} ${row.target} ${row.edge.extras.comparison}`);
+  const alike = Map.groupBy(
+    rows,
+    (row) => `${row.source} ${row.target} ${row.edge.extras.comparison}`,
+  );
   return [...alike.values()].map(([best]) => best);
 }
 

@@ -7,7 +7,11 @@ export type Holding = { names: string[]; opposed: boolean };
 
 const MOST_NAMED = 3;
 
-export function ownNetworks(networks: Network[], thresholds: Thresholds, whole: Network): OwnNetwork[] {
+export function ownNetworks(
+  networks: Network[],
+  thresholds: Thresholds,
+  whole: Network,
+): OwnNetwork[] {
   return networks.map((network) => ({
     name: network.population ?? "",
     network,

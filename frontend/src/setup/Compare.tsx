@@ -84,7 +84,11 @@ function Questions({ studyId, recipe, factors, factor, schema }: QuestionsProps)
   const [options, setOptions] = useState<OptionValues>({});
   const start = useStartFit();
 
-  const asked = { between: { by, between }, control: { by, control: between[0] }, along: { along: by } };
+  const asked = {
+    between: { by, between },
+    control: { by, control: between[0] },
+    along: { along: by },
+  };
   const kept = Object.entries(within).flatMap(([name, level]) => (level ? [[name, [level]]] : []));
   const where = { ...(recipe.where as object), ...Object.fromEntries(kept) };
   const body = { ...asked[question], across: across || undefined, recipe: { ...recipe, where } };

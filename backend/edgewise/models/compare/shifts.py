@@ -15,6 +15,8 @@ from edgewise.stats.mixed.mixtures import INTERVAL, Mixture, quantiles, shrink_c
 
 UNIT = 4
 """Levels and log odds vary about this much more than the strengths that set the priors."""
+UNSHIFTED_COUNT = 6.0
+"""Zero's count in the prior. A treatment moves levels and shares far more often than links."""
 
 
 class _Family(NamedTuple):
@@ -74,7 +76,7 @@ def _judged(families: list[_Family]) -> tuple[Shift, ...]:
     if not families:
         return ()
     shifts = []
-    shrunk = shrink_changes([family.shift for family in families])
+    shrunk = shrink_changes([family.shift for family in families], UNSHIFTED_COUNT)
     for family, (inclusion, given) in zip(families, shrunk, strict=True):
         probability = (inclusion * given.beyond(SMALLEST_SHIFT / UNIT)).clip(0, 1)
         interval = quantiles(family.shift.points(), INTERVAL)

@@ -90,9 +90,11 @@ class Mixture:
         return included / kinds.sum(axis=1), given
 
 
-def shrink_changes(families: Sequence[Mixture]) -> Iterator[tuple[Array, Mixture]]:
+def shrink_changes(
+    families: Sequence[Mixture], zero_count: float = UNCHANGED_COUNT
+) -> Iterator[tuple[Array, Mixture]]:
     """`shrink` for each of several families of changes, such as one for each population."""
-    priors = _shares([family.by_scale().sum(axis=2) for family in families], UNCHANGED_COUNT)
+    priors = _shares([family.by_scale().sum(axis=2) for family in families], zero_count)
     return (family.shrink(prior) for family, prior in zip(families, priors, strict=True))
 
 

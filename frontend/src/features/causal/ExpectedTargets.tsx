@@ -34,7 +34,8 @@ export function ExpectedTargets({ fit, pathway }: { fit: Fit; pathway: Pathway }
     for (const other of conditions) {
       if (choice === CONTROL && choicesOf(other).includes(CONTROL)) next.set(other, []);
     }
-    const choices = choice === CONTROL ? [choice] : choicesOf(condition).toSpliced(place, 1, choice);
+    const choices =
+      choice === CONTROL ? [choice] : choicesOf(condition).toSpliced(place, 1, choice);
     setChanged(next.set(condition, [...new Set(choices)].filter(Boolean)));
   }
 
@@ -48,7 +49,10 @@ export function ExpectedTargets({ fit, pathway }: { fit: Fit; pathway: Pathway }
             const label = place ? `${condition}, target ${place + 1}` : condition;
             return (
               <Field key={label} label={label}>
-                <select value={choice} onChange={({ target }) => choose(condition, place, target.value)}>
+                <select
+                  value={choice}
+                  onChange={({ target }) => choose(condition, place, target.value)}
+                >
                   <option value="">{place ? "No other" : "Not known"}</option>
                   {!place && <option value={CONTROL}>Nothing (the control)</option>}
                   {markers.map((marker, index) => (

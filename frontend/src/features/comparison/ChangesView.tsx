@@ -71,7 +71,10 @@ function Difference({ compared }: { compared: Compared }) {
   const { network } = useResult();
   const shown = useShown();
   const placed = network.own_networks.length > 0;
-  const own = useMemo(() => shown.lines.filter((one) => belongsTo(one, compared)), [shown, compared]);
+  const own = useMemo(
+    () => shown.lines.filter((one) => belongsTo(one, compared)),
+    [shown, compared],
+  );
   const legend = Object.entries(KINDS).map(([kind, { colour, dashed }]) => {
     const found = own.filter((pair) => changeOf(pair).kind === kind).length;
     return { label: `${sentenceCase(kind)} (${found})`, colour, dashed };

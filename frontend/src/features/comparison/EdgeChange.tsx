@@ -25,7 +25,9 @@ export default function EdgeChange(props: EdgeProps) {
   const [first, second] = compared.sides;
   const placed = whole.own_networks.length > 0;
   const link = `${placed ? `In ${population}, the` : "The"} link between ${source} and ${target}`;
-  const also = own.filter((one) => one.shown && one !== pair).map((one) => changeOf(one).population);
+  const also = own
+    .filter((one) => one.shown && one !== pair)
+    .map((one) => changeOf(one).population);
   const apart = (lower ?? 0) * (upper ?? 0) > 0;
   const scope = compared.replicates === "cells" ? "In these two samples, the" : "The";
   let finding = `shows no clear change ${compared.name}`;

@@ -66,9 +66,11 @@ export function GroupNetworks({ only, description }: Props) {
               </p>
             </Card>
             <div className="group-networks">
-              {groups.filter(({ name }) => only?.includes(name) ?? true).map((group) => (
-                <GroupNetwork key={group.name} {...{ group, stop, sure }} />
-              ))}
+              {groups
+                .filter(({ name }) => only?.includes(name) ?? true)
+                .map((group) => (
+                  <GroupNetwork key={group.name} {...{ group, stop, sure }} />
+                ))}
             </div>
           </>
         );

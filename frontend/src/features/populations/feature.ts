@@ -2,7 +2,9 @@ import { lazy } from "react";
 import type { Feature } from "../../result";
 
 export default {
-  appliesTo: (network) => network.kind !== "difference" && (network.own_networks.length > 0 || network.population !== null),
+  appliesTo: (network) =>
+    network.kind !== "difference" &&
+    (network.own_networks.length > 0 || network.population !== null),
   tabs: [
     {
       id: "populations",
