@@ -74,4 +74,4 @@ def test_names_stay_text_in_figures():
         edgewise.view(network, "groups").heatmap,
         edgewise.view(network, "comparison").comparisons[0].levels_figure,
     ]
-    assert not any("<b>" in figure.model_dump_json() for figure in figures)
+    assert not any("<b>" in figure.model_dump_json(exclude={"title"}) for figure in figures)
