@@ -9,6 +9,7 @@ from edgewise.core.arrays import Array
 # Tools that share reads between transcripts leave some counts fractional.
 WHOLE_SHARE = 0.5
 MOST_MARKERS = 0.8
+WIDEST_JITTER = 2
 FEWEST_NEGATIVES = 10
 
 
@@ -16,6 +17,15 @@ def are_whole(markers: Sequence[Array]) -> bool:
     """Never negative, and mostly whole numbers above zero."""
     whole = [(own[own > 0] % 1 == 0).mean() > WHOLE_SHARE for own in markers if own[-1] > 0]
     return all(own[0] >= 0 for own in markers) and sum(whole) > MOST_MARKERS * len(markers)
+
+
+def are_jittered(markers: Sequence[Array]) -> bool:
+    """Ion counts without their metals' names: many zeros, scattered by about one count."""
+    dim = [own for own in markers if own[len(own) // 20] < 0]
+    close = [
+        np.median(own[own < 0]) > -WIDEST_JITTER and own[-1] > 10 * WIDEST_JITTER for own in dim
+    ]
+    return 2 * sum(close) > len(markers)
 
 
 def could_be_poisson(markers: Sequence[Array]) -> bool:

@@ -10,7 +10,7 @@ from edgewise.core.arrays import Array
 from edgewise.reading.table import Table
 from edgewise.study.detect.already_compensated import HIGHEST_TRANSFORMED
 from edgewise.study.detect.columns import StudyColumn
-from edgewise.study.detect.counts import are_whole, background_of, could_be_poisson
+from edgewise.study.detect.counts import are_jittered, are_whole, background_of, could_be_poisson
 from edgewise.study.detect.masses import find_isotope
 from edgewise.study.detect.vocabulary import DNA_REASON, SCATTER_REASON, WIDTH_REASON
 from edgewise.study.plan.compensation import Compensation
@@ -56,7 +56,7 @@ class Scales:
         counts = self.robust and self._are_counts(varying)
         self.counting = counts and recipe.corrects(recipe.correct_noise)
         # Where a column gives each cell's total, adjusting for it removes depth.
-        sequenced = counts and not self.mass and not panel.size_keys
+        sequenced = counts and not (self.mass or panel.size_keys) and are_whole(varying)
         self.depth = sequenced if recipe.depth is None else recipe.depth == "remove"
         self.counted = {column.key for column in markers if self.counting or self.depth}
         if self.counted and self.scale == "rank":
@@ -136,9 +136,8 @@ class Scales:
             column.reason in (SCATTER_REASON, DNA_REASON) or column.header.measure
             for column in self._panel
         )
-        return not (optical or self._from_instrument) and (
-            are_whole(markers) and could_be_poisson(markers)
-        )
+        tallied = are_whole(markers) or (self.suggested != "none" and are_jittered(markers))
+        return tallied and not (optical or self._from_instrument) and could_be_poisson(markers)
 
     @property
     def _from_instrument(self) -> bool:

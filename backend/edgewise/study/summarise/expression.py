@@ -22,7 +22,7 @@ def prepare_expression(plan: ExpressionPlan, notes: tuple[Note, ...]) -> Express
         markers=tuple(plan.markers),
         samples=batches_of(values, index, names),
         cells=Cells(values, centred, index, np.empty((len(values), 0))),
-        recipe=plan.recipe.changed(layout=plan.layout),
+        recipe=plan.recipe.changed(layout=plan.layout, depth=plan.depth),
         channels=tuple(plan.matrix.identifiers),
         steps=tuple(steps),
         notes=notes,

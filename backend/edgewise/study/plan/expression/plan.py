@@ -10,7 +10,7 @@ from edgewise.core.arrays import Array
 from edgewise.reading.table import Table, number_repeats
 from edgewise.study.detect.layout import FoundLayout
 from edgewise.study.plan.expression.matrix import Expression
-from edgewise.study.recipe import Recipe, Scale
+from edgewise.study.recipe import Depth, Recipe, Scale
 from edgewise.study.study import Study
 
 NOTHING = Expression(np.empty((0, 0)), np.empty(0, object), pd.DataFrame(columns=["array", "file"]))
@@ -28,6 +28,7 @@ class ExpressionPlan:
     left_out: dict[Table, str] = field(default_factory=dict)
     scale: Scale = "none"
     scale_reason: str = ""
+    depth: Depth | None = None
     replicates: int | None = None
     steps: tuple[str, ...] = ()
 
