@@ -72,10 +72,10 @@ class Accumulator:
     def __init__(
         self, pilot: Array, markers: int, *, robust: bool, noise: Noise | None = None
     ) -> None:
-        self._markers, self._noise = markers, noise
+        self._markers, self._noise = markers, noise if robust else None
         self._factor: Factor | None = None
         possible = len(pilot) >= FEWEST_ROBUST_CELLS and pilot.shape[1] <= MOST_ROBUST_COLUMNS
-        self._sums = _RobustSums(pilot, noise) if robust and possible else _PlainSums(pilot)
+        self._sums = _RobustSums(pilot, noise) if robust and possible else _PlainSums(pilot, noise)
 
     def add(self, cells: Array) -> None:
         self._sums.add(cells)
@@ -116,7 +116,7 @@ class Accumulator:
 
     def _common_factor(self, scatter: Array, cells: float) -> tuple[Correction, Factor] | None:
         noise, sums = self._noise, self._sums
-        if noise is None or not isinstance(sums, _RobustSums) or self._markers < 2:
+        if noise is None or self._markers < 2 or cells < 2:
             return None
         weights = np.zeros(len(scatter))
         name: Correction
@@ -144,7 +144,10 @@ class Accumulator:
 
 
 class _PlainSums:
-    def __init__(self, pilot: Array) -> None:
+    def __init__(self, pilot: Array, noise: Noise | None) -> None:
+        if noise and noise.depth:
+            counts = noise.to_counts(pilot[:, noise.counted]).clip(min=0)
+            self.log_spread = np.log1p(counts).std(axis=0).clip(min=0.1)
         # Sums about a value near the mean lose no digits.
         self._origin = pilot.mean(axis=0, dtype=np.float64)
         self.count = self.kept = 0

@@ -39,7 +39,8 @@ class CountModel:
         self._classes += classes * np.arange(len(counts))[:, None]
         self._cells = np.bincount(self._classes.ravel(), minlength=classes * len(counts))
         self._cells = self._cells.reshape(-1, classes)
-        levels = np.rint(np.sqrt(background)).astype(int) ** 2
+        # Few distinct levels, since each needs a table of its own.
+        levels = np.rint(np.rint(3 * np.sqrt(background)) ** 2 / 9).astype(int)
         self._chances = [
             (levels == level, _chances(level)[: len(amounts), :classes]) for level in set(levels)
         ]

@@ -16,7 +16,7 @@ FEWEST_NEGATIVES = 10
 def are_whole(markers: Sequence[Array]) -> bool:
     """Never negative, and mostly whole numbers above zero."""
     whole = [(own[own > 0] % 1 == 0).mean() > WHOLE_SHARE for own in markers if own[-1] > 0]
-    return all(own[0] >= 0 for own in markers) and sum(whole) > MOST_MARKERS * len(markers)
+    return all(own[0] >= 0 for own in markers) and bool(np.mean(whole) > MOST_MARKERS)
 
 
 def are_jittered(markers: Sequence[Array]) -> bool:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from edgewise.study.checks import Findings, check
+from edgewise.study.checks import Check, Findings, check
 from edgewise.study.plan.plan import Plan
 from edgewise.study.prepared import ScaledNoise
+from edgewise.study.recipe import Recipe
 
 
 def noise_of(plan: Plan) -> ScaledNoise | None:
@@ -37,21 +38,20 @@ def report_noise(plan: Plan) -> Findings[Plan]:
             "Noise and depth are corrected as part of the robust estimate, which is off.",
             remedies={"Switch it on": recipe.changed(robust=True)},
         )
-    if scales.counting:
-        yield check(
-            "counting-noise",
-            "info",
-            f"The values are {'ion counts' if scales.mass else 'counts'}, whose noise would hide "
-            "some links and make others.",
-            "Links were corrected for counting noise.",
-            {"Do not correct": recipe.changed(correct_noise=False)},
-        )
-    if scales.depth:
-        yield check(
-            "depth",
-            "info",
-            "A cell that was sequenced more deeply has more of every count.",
-            "Depth was removed.",
-            {"Keep depth in": recipe.changed(depth="keep")},
-        )
+    if scales.counts:
+        text = "The values are counts, whose noise can hide some links and make others."
+        applied = "Links were corrected for counting noise." if scales.counting else None
+        label, choice = ("Do not correct", False) if applied else ("Correct for it", None)
+        remedy = {label: recipe.changed(correct_noise=choice)}
+        yield check("counting-noise", "info", text, applied, remedy)
+    if scales.depth or scales.sequenced:
+        yield depth_check(recipe, "cell", removed=scales.depth)
     return plan
+
+
+def depth_check(recipe: Recipe, row: str, *, removed: bool) -> Check:
+    text = f"A {row} that was measured more deeply has more of everything, which links it all."
+    if not removed:
+        return check("depth", "info", text, None, {"Remove depth": recipe.changed(depth=None)})
+    remedy = {"Keep depth in": recipe.changed(depth="keep")}
+    return check("depth", "info", text, "Depth was removed.", remedy)

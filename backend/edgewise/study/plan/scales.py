@@ -53,11 +53,11 @@ class Scales:
             self.scale = "asinh" if recipe.cofactor else "log"
             self.reason = f"You gave its {'cofactor' if recipe.cofactor else 'offset'}."
         self.robust = recipe.corrects()
-        counts = self.robust and self._are_counts(varying)
-        self.counting = counts and recipe.corrects(recipe.correct_noise)
+        self.counts = bool(self.robust and self._are_counts(varying))
+        self.counting = self.counts and recipe.corrects(recipe.correct_noise)
         # Where a column gives each cell's total, adjusting for it removes depth.
-        sequenced = counts and not (self.mass or panel.size_keys) and are_whole(varying)
-        self.depth = sequenced if recipe.depth is None else recipe.depth == "remove"
+        self.sequenced = self.counts and not (self.mass or panel.size_keys) and are_whole(varying)
+        self.depth = self.sequenced if recipe.depth is None else recipe.depth == "remove"
         self.counted = {column.key for column in markers if self.counting or self.depth}
         if self.counted and self.scale == "rank":
             self.scale = self.suggested

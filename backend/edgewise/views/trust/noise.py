@@ -8,19 +8,18 @@ from edgewise.core.phrases import counted
 from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO, precision_of
-from edgewise.study.prepared import CellSummary
 from edgewise.views.trust.checks import TrustCheck, link_name, table_of
 
 QUESTION = "Could a noisy marker explain a link?"
-# What counting noise adds to a marker with one or two counts a cell.
 PLAUSIBLE_SHARE = 0.45
-DIM_FLOOR = 0.4
 FEWEST_A_MARKER = 3
 
 
 def check_noise(network: Network, links: Array) -> TrustCheck | None:
     estimate, prepared, markers = network.estimate, network.prepared, len(network.markers)
     if estimate.directed or isinstance(estimate, Difference):
+        return None
+    if any("counting" in sample.corrections for sample in prepared.samples):
         return None
     if not 2 < markers <= min(EVERY_PAIR_UP_TO, prepared.degrees_of_freedom / FEWEST_A_MARKER):
         return None
@@ -32,9 +31,6 @@ def check_noise(network: Network, links: Array) -> TrustCheck | None:
         if least[link] <= PLAUSIBLE_SHARE
     ]
     answer = f"No link would vanish with {PLAUSIBLE_SHARE:.0%} noise in a marker between its ends."
-    floors = prepared.floor_shares if isinstance(prepared, CellSummary) else ()
-    if dim := sum(share > DIM_FLOOR for share in floors):
-        answer += f" But a dim marker can hold more, and this panel has {dim:,}."
     if rows:
         name, marker, share = rows[0]
         answer = (
@@ -44,11 +40,10 @@ def check_noise(network: Network, links: Array) -> TrustCheck | None:
     return TrustCheck(
         key="noise",
         question=QUESTION,
-        verdict="neutral" if rows or dim else "good",
+        verdict="neutral" if rows else "good",
         answer=answer,
         explanation="A marker that lies between two others leaves them linked if it is measured "
-        "with noise. The cells cannot show how much there is. Counting alone makes about 15% in a "
-        "marker with ten counts a cell, and 30% with three.",
+        "with noise. The cells cannot show how much there is.",
         table=table_of(
             "Links that noise would explain", ["Link", "Noisy marker", "Noise needed"], rows
         ),

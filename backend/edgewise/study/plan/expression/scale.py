@@ -13,6 +13,7 @@ from edgewise.study.plan.expression.depth import (
     without_trend,
 )
 from edgewise.study.plan.expression.plan import ExpressionPlan
+from edgewise.study.plan.noise import depth_check
 from edgewise.study.plan.screening import LARGEST_VALUE
 from edgewise.study.recipe import Depth, Scale
 from edgewise.study.transforms import Scaling
@@ -41,10 +42,8 @@ def rescale(plan: ExpressionPlan) -> Findings[ExpressionPlan]:
         offset = 1.0
     deep = scale == "log" and (asked == "remove" or (asked == "whole-genes" and whole))
     few = asked == "remove" and genes < FEWEST_TO_SCALE
-    if deep:
-        text = "A sample that was measured more deeply has more of every gene."
-        remedy = {"Keep depth in": recipe.changed(depth="keep")}
-        yield check("depth", "info", text, "Depth was removed.", remedy)
+    if scale == "log" and (deep or recipe.corrects()):
+        yield depth_check(recipe, "sample", removed=deep)
     if deep and not few:
         depth = depth_of(values)
         values = values / depth[:, None]
