@@ -62,7 +62,7 @@ def write_svg(network: Network, display: Display) -> bytes:
     elif network.own_networks:
         caption = f"Within populations. {caption}"
     table = network.table(display)
-    between = table.lines_between if display.between else []
+    between = table.lines_between if display.between else table.pairs[:0]
     caption += (
         " Pink links differ in sign by population." if table.opposed[table.lines].any() else ""
     )

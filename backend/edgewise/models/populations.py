@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from threading import Lock
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from edgewise.core.phrases import listing
 from edgewise.core.progress import Progress
 from edgewise.core.threads import map_on_threads
 from edgewise.models.donors.replicates import fewest_to_regress
-from edgewise.models.sampling.summary import INTERVAL
+from edgewise.models.sampling.summary import INTERVAL, convergence_warnings
 from edgewise.results.estimate import Thresholds
 from edgewise.results.kinds import AnyEstimate, LinkPosterior
 from edgewise.results.populations import PopulationFit, of_population
@@ -154,6 +155,9 @@ def _with_rows(
         "error": own.error,
         "shrinkage_weight": own.shrinkage_weight,
     }
+    figures: dict[str, Any] = {
+        name: merged(getattr(whole, name), new) for name, new in changes.items() if new is not None
+    }
     whole = replace(
         whole,
         posterior=Posterior(
@@ -161,11 +165,7 @@ def _with_rows(
             merged(before.inclusion, shown.inclusion),
             {rule: merged(sizes, shown.sizes[rule]) for rule, sizes in before.sizes.items()},
         ),
-        **{
-            name: merged(getattr(whole, name), new)
-            for name, new in changes.items()
-            if new is not None
-        },
+        **figures,
     )
     if own.doubt is not None or whole.doubt is not None:
         old_doubt, new_doubt = ("" if e.doubt is None else e.doubt for e in (whole, own))
@@ -185,8 +185,9 @@ def _with_rows(
                 difference=probability - whole.posterior.probability(delta),
             ),
         )
-    if not own.convergence.settled:
-        whole = replace(whole, convergence=own.convergence)
+    if whole.convergence.settled and not own.convergence.settled:
+        notes = (*convergence_warnings(own.convergence), *whole.notes)
+        whole = replace(whole, convergence=own.convergence, notes=notes)
     return whole
 
 
