@@ -39,6 +39,7 @@ LINEAGES = {
     "spectre_mouse_cns": ("CD4", "CD8", "Macro", "Microglia", "NK", "Neutro"),
 }  # fmt: skip
 COFACTORS = {"hipc_tcell_1228": None, "spectre_mouse_cns": 500}
+LINEAGE_MARKERS = ("CD3", "CD4", "CD8", "CD19", "CD14", "CD56", "HLA-DR", "CD7", "CD123", "CD34")
 FIVE = ("B cells", "CD4 T cells", "CD8 T cells", "NK cells", "Monocytes")
 FLOWSOM = """
 import sys, time, anndata, flowsom, numpy as np, pandas as pd
@@ -83,7 +84,10 @@ def planted_mixture(name, seed, cells=20_000, links=8, strength=0.3):
         ordered = np.sort(real[lineage == kind].to_numpy(), axis=0)
         places = shares[kinds == kind] * (len(ordered) - 1)
         shares[kinds == kind] = np.column_stack(
-            [np.interp(at, np.arange(len(own)), own) for at, own in zip(places.T, ordered.T, strict=True)]
+            [
+                np.interp(at, np.arange(len(own)), own)
+                for at, own in zip(places.T, ordered.T, strict=True)
+            ]
         )
     return pd.DataFrame(shares, columns=columns), pairs, kinds
 
@@ -101,11 +105,15 @@ def planted(seeds):
             cells, pairs, _ = planted_mixture(name, seed)
             sure = sure_pairs(edgewise.fit(cells))
             counts += len(sure - pairs), len(sure), len(sure & pairs), len(pairs)
-        report(f"Planted in {name}", "{} of {} sure edges false; {} of {} links sure".format(*counts))
+        report(
+            f"Planted in {name}", "{} of {} sure edges false; {} of {} links sure".format(*counts)
+        )
         totals += counts
     false, sure, found, links = totals
     report("Planted: false sure edges", f"{false} of {sure}", "at most 3%", false <= 0.03 * sure)
-    report("Planted: links that are sure", f"{found} of {links}", "at least 90%", found >= 0.9 * links)
+    report(
+        "Planted: links that are sure", f"{found} of {links}", "at least 90%", found >= 0.9 * links
+    )
 
 
 def single(seeds):
@@ -113,9 +121,11 @@ def single(seeds):
     for seed in seeds:
         for markers, cells in ((5, 30_000), (10, 200), (10, 5_000), (20, 1_000), (40, 20_000)):
             rng = np.random.default_rng([seed, markers])
-            truth = simulate_network(markers, seed=rng)
+            truth = simulate_network("random", markers, rng)
+            # Names of lineage markers make Edgewise look harder.
+            names = [*LINEAGE_MARKERS[: markers * (seed % 2)], *truth.markers][:markers]
             for name, distort in DISTORTIONS.items():
-                frame = pd.DataFrame(distort(truth.draw(cells, rng), rng), columns=truth.markers)
+                frame = pd.DataFrame(distort(truth.draw(cells, rng), rng), columns=names)
                 tried += 1
                 if edgewise.populations(frame).table["groups"].sum() > 1:
                     split.append(f"{name}, {cells} × {markers}")
@@ -146,13 +156,18 @@ def agreement(_):
     scores = []
     for at, name in enumerate(LINEAGES):
         cells, lineage = real_cells(name)
-        found = [edgewise.populations(cells).labels.cat.codes, *([peer[at]["labels"]] if peer else [])]
+        found = [
+            edgewise.populations(cells).labels.cat.codes,
+            *([peer[at]["labels"]] if peer else []),
+        ]
         known = lineage.notna().to_numpy()
         scores.append([adjusted_rand_score(lineage[known], own[known]) for own in found])
         report(f"Adjusted Rand index, {name}", " against ".join(f"{s:.2f}" for s in scores[-1]))
     means = np.mean(scores, axis=0)
     measured = " against FlowSOM's ".join(f"{mean:.2f}" for mean in means)
-    report("Mean adjusted Rand index", measured, "FlowSOM's", means[0] >= means[1] if peer else None)
+    report(
+        "Mean adjusted Rand index", measured, "FlowSOM's", means[0] >= means[1] if peer else None
+    )
 
 
 def speed(_):

@@ -5,6 +5,7 @@ inside samples that hold cells on both sides, so a shift between samples is neve
 units of the finest detail that counts: the density is blurred by at least one.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,10 +16,12 @@ from edgewise.core.compiling import kernel
 
 # A valley lies below this share of the lower peak, by this many standard errors of counting.
 SHALLOWEST_VALLEY = 0.8
-STANDARD_ERRORS = 3.5
+STANDARD_ERRORS, HINT = 3.5, 1.5
 # Further blur, as a share of the clusters' spread, which hides ripples and a floor's spike.
 BLUR = 0.3
 BINS = 48
+RARE = 0.03
+CLOSE_BLUR, CLOSE_MARKERS = 0.7, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,8 @@ class Cluster:
     rows: Array
     sums: Array
     products: Array
+    kind: str | None = None
+    """What its markers say it is, if anything."""
 
     @classmethod
     def of(cls, values: Array, rows: Array) -> "Cluster":
@@ -34,7 +39,12 @@ class Cluster:
 
     def __add__(self, other: "Cluster") -> "Cluster":
         rows = np.concatenate([self.rows, other.rows])
-        return Cluster(rows, self.sums + other.sums, self.products + other.products)
+        smaller, larger = sorted((self, other), key=lambda each: len(each.rows))
+        kind = larger.kind or smaller.kind
+        return Cluster(rows, self.sums + other.sums, self.products + other.products, kind)
+
+    def differs(self, other: "Cluster") -> bool:
+        return len({self.kind, other.kind} - {None}) > 1
 
     @cached_property
     def mean(self) -> Array:
@@ -45,16 +55,38 @@ class Cluster:
         return self.products / len(self.rows) - np.outer(self.mean, self.mean)
 
 
-def join_pieces(values: Array, sample: Array, pieces: Array) -> list[Cluster]:
-    """Nearest pairs first, so that one type's shifted copies meet before two types do."""
-    clusters = [Cluster.of(values, rows) for rows in rows_by_label(pieces)]
-    means = np.array([cluster.mean for cluster in clusters])
+def join_pieces(values: Array, sample: Array, pieces: list[Cluster]) -> list[Cluster]:
+    """Nearest pairs first, so that one type's shifted copies meet before two types do.
+
+    One wrong join leads to more, so the doubtful ones wait: first pairs with no hint of a valley
+    are joined, then those with no gap, and last those of two known kinds, if even a close look
+    finds no valley.
+    """
+
+    def hint(first: Cluster, second: Cluster) -> bool:
+        return first.differs(second) or valley(values, sample, first, second, HINT) < 1
+
+    def gap(first: Cluster, second: Cluster) -> bool:
+        return valley(values, sample, first, second) < SHALLOWEST_VALLEY
+
+    def closely(first: Cluster, second: Cluster) -> bool:
+        return not first.differs(second) or valley(values, sample, first, second, close=True) < 1
+
+    kinds = _join_until(lambda a, b: a.differs(b) or gap(a, b), _join_until(hint, pieces))
+    plain = _join_until(gap, kinds) if any(a.differs(b) for a in kinds for b in kinds) else kinds
+    # A close look would cut the floor off one population, so it takes a proven mixture.
+    mixed = sum(len(cluster.rows) > RARE * len(values) for cluster in plain) > 1
+    return _join_until(closely, kinds) if mixed else plain
+
+
+def _join_until(apart: Callable[[Cluster, Cluster], bool], pieces: list[Cluster]) -> list[Cluster]:
+    clusters, means = list(pieces), np.array([piece.mean for piece in pieces])
     waiting = np.linalg.norm(means[:, None] - means, axis=2) + np.diag(np.full(len(means), np.inf))
     alive = np.ones(len(clusters), bool)
     while np.isfinite(waiting.min()):
         first, second = divmod(int(waiting.argmin()), len(waiting))
         waiting[first, second] = waiting[second, first] = np.inf
-        if valley(values, sample, clusters[first], clusters[second]) < SHALLOWEST_VALLEY:
+        if apart(clusters[first], clusters[second]):
             continue
         clusters[first] += clusters[second]
         means[first], alive[second] = clusters[first].mean, False
@@ -69,26 +101,38 @@ def rows_by_label(labels: Array) -> list[Array]:
     return np.split(order, np.cumsum(np.bincount(labels))[:-1])
 
 
-def valley(values: Array, sample: Array, first: Cluster, second: Cluster) -> float:
-    """The density between two clusters as a share of the lower peak; 1 if chance explains it."""
+def valley(
+    values: Array,
+    sample: Array,
+    first: Cluster,
+    second: Cluster,
+    errors: float = STANDARD_ERRORS,
+    close: bool = False,
+) -> float:
+    """The density between two clusters as a share of the lower peak; 1 if chance explains it.
+
+    It is the lowest along their discriminant and along the markers that part them best.
+    """
     step = second.mean - first.mean
+    if not step.any():
+        return 1
     within = (first.covariance + second.covariance) / 2
     # Shrinkage keeps a few cells in many dimensions from being told apart by luck.
-    luck = len(step) / min(len(first.rows), len(second.rows)) * within.trace() / len(step)
-    line = np.linalg.solve(within + (1 + luck) * np.eye(len(step)), step)
-    if not line.any():
-        return 1
-    line /= np.linalg.norm(line)
-    low, length, spread = first.mean @ line, step @ line, np.sqrt(abs(line @ within @ line))
-    blur = max(1, BLUR * np.hypot(spread, length / 2))
-    margin = spread + 2 * blur
-    width = (length + 2 * margin) / BINS
-    counts = np.zeros((sample.max() + 1, BINS))
-    for rows in (first.rows, second.rows):
-        _count(
-            values, rows, sample, (line / width).astype(np.float32), (low - margin) / width, counts
-        )
-    return _deepest(counts, blur / width, int(margin / width))
+    luck = within.trace() / min(len(first.rows), len(second.rows))
+    steady = within + (1 + luck) * np.eye(len(step))
+    best = np.argsort(-(step**2) / steady.diagonal())[: CLOSE_MARKERS if close else 1]
+    deepest = 1.0
+    for line in (np.linalg.solve(steady, step), *np.diag(step)[best[step[best] != 0]]):
+        line /= np.linalg.norm(line)
+        length, spread = step @ line, np.sqrt(abs(line @ within @ line))
+        blur = CLOSE_BLUR if close else max(1.0, BLUR * np.hypot(spread, length / 2))
+        margin = spread + 2 * blur
+        width = (length + 2 * margin) / BINS
+        start, counts = (first.mean @ line - margin) / width, np.zeros((sample.max() + 1, BINS))
+        for rows in (first.rows, second.rows):
+            _count(values, rows, sample, (line / width).astype(np.float32), start, counts)
+        deepest = min(deepest, _deepest(counts, blur / width, int(margin / width), errors))
+    return deepest
 
 
 @kernel
@@ -104,7 +148,7 @@ def _count(
 
 
 @kernel
-def _deepest(counts: Array, blur: float, margin: int) -> float:
+def _deepest(counts: Array, blur: float, margin: int, errors: float) -> float:
     """Of (samples, bins) `counts`, with the clusters' means `margin` bins from the ends."""
     weights = np.exp(-((np.arange(BINS) / blur) ** 2) / 2)
     density, pooled = np.zeros(counts.shape), np.zeros(BINS)
@@ -121,6 +165,6 @@ def _deepest(counts: Array, blur: float, margin: int) -> float:
         for sample in range(len(counts)):
             peak += min(density[sample, left], density[sample, right])
         # Under a normal kernel of height one, a count's variance is its mean over √2.
-        if peak - pooled[middle] > STANDARD_ERRORS * np.sqrt((peak + pooled[middle]) / np.sqrt(2)):
+        if peak - pooled[middle] > errors * np.sqrt((peak + pooled[middle]) / np.sqrt(2)):
             deepest = min(deepest, pooled[middle] / peak)
     return deepest

@@ -1,22 +1,25 @@
 """Learns the groups on a subset of the cells, and a rule that assigns any other cell."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.stats.clustering.classifier import Classifier
-from edgewise.stats.clustering.gaps import Cluster, join_pieces, rows_by_label
+from edgewise.stats.clustering.gaps import RARE, Cluster, join_pieces, rows_by_label
 from edgewise.stats.clustering.kmeans import kmeans
 
 MOST_PIECES = 40
 CELLS_A_PIECE = 40
-ALIGNING_CELLS = 8_000
+KEPT_ENTROPY = 0.95
 # The finest detail that counts, as a share of a bright marker's spread.
 DETAIL = 0.25
-# Clumps of antibody are rare, and brighten their markers together.
-RARE = 0.03
-CLUMP_CORRELATION = 0.35
+# A clump of antibody brightens its markers together, or by amounts that vary widely.
+CLUMP_CORRELATION, CLUMP_VARIANCE = 0.35, 6
+
+Recogniser = Callable[[Array], list[str | None]]
+"""From the (pieces, markers) means of all cells, to what each piece is known to be."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Groups:
     """(samples, markers) each sample's shift of level, in those units."""
     classifier: Classifier | None
     """None for a single group."""
+    kinds: tuple[str | None, ...] = (None,)
+    """What each group was recognised as."""
 
     @property
     def count(self) -> int:
@@ -60,7 +65,13 @@ class Groups:
         return replace(self, classifier=Classifier.of(clusters)) if other else self
 
 
-def find_groups(values: Array, sample: Array, samples: int, least_detail: float = 0) -> Groups:
+def find_groups(
+    values: Array,
+    sample: Array,
+    samples: int,
+    least_detail: float = 0,
+    recognise: Recogniser = lambda pieces: [None] * len(pieces),
+) -> Groups:
     """Of (cells, markers) `values`, whose `sample` counts from 0 to below `samples`."""
     if not len(values):
         return Groups(np.ones(values.shape[1]), np.zeros((samples, values.shape[1])), None)
@@ -69,31 +80,43 @@ def find_groups(values: Array, sample: Array, samples: int, least_detail: float 
     # Markers share one scale, so that a dim one's noise stays small, unless their units differ.
     usual = np.clip(np.quantile(spread, 0.75), spread / 2, 4 * spread)
     scale = 1 / np.maximum(DETAIL * usual, least_detail)
-    groups = Groups(scale, np.tile(values.mean(axis=0) * scale, (samples, 1)), None)
-    if np.ptp(sample):
-        every = -(-len(values) // ALIGNING_CELLS)
-        rough = _with_classifier(groups, values[::every], sample[::every])
-        groups = replace(groups, offsets=groups.offsets + _shifts(rough, values, sample))
-    return _with_classifier(groups, values, sample)
+    centre = values.mean(axis=0) * scale
 
+    def learn(offsets: Array) -> tuple[Groups, float]:
+        """With the entropy of the groups, which grows with every real gap that is found."""
+        aligned = np.ascontiguousarray(values * scale - offsets[sample], np.float32)
+        labels = kmeans(aligned, int(np.clip(len(values) // CELLS_A_PIECE, 1, MOST_PIECES)))
+        pieces = [Cluster.of(aligned, rows) for rows in rows_by_label(labels)]
+        kinds = recognise(np.array([(piece.mean + centre) / scale for piece in pieces]))
+        pieces = [replace(piece, kind=kind) for piece, kind in zip(pieces, kinds, strict=True)]
+        clusters = join_pieces(aligned, sample, pieces)
+        clusters.sort(key=lambda each: -len(each.rows))
+        clusters = [c for c in clusters if not _is_clump(c, clusters[0], len(values))]
+        shares = np.array([len(each.rows) for each in clusters]) / len(values)
+        classifier = Classifier.of(clusters) if len(clusters) > 1 else None
+        return Groups(
+            scale, offsets, classifier, tuple(each.kind for each in clusters)
+        ), -shares @ np.log(shares)
 
-def _with_classifier(groups: Groups, values: Array, sample: Array) -> Groups:
-    aligned = groups.aligned(values, sample)
-    pieces = kmeans(aligned, int(np.clip(len(values) // CELLS_A_PIECE, 1, MOST_PIECES)))
-    clusters = sorted(join_pieces(aligned, sample, pieces), key=lambda each: -len(each.rows))
-    clusters = [c for c in clusters if not _is_clump(c, clusters[0], len(values))]
-    return replace(groups, classifier=Classifier.of(clusters) if len(clusters) > 1 else None)
+    groups, entropy = learn(np.tile(centre, (samples, 1)))
+    if np.ptp(sample) and np.abs(shifts := _shifts(groups, values, sample)).max() > 1:
+        again, more = learn(groups.offsets + shifts)
+        # Where groups were missed, the shifts hold differences of mix, and do harm.
+        return again if more > KEPT_ENTROPY * entropy else groups
+    return groups
 
 
 def _is_clump(cluster: Cluster, largest: Cluster, cells: int) -> bool:
-    """Unlike a rare type of cell, it is smeared along a ray on which markers only get brighter."""
+    """Unlike a rare type, it is dimmer in no marker, and smeared or bright in nearly all."""
     step = (cluster.mean - largest.mean) / np.sqrt(np.diag(largest.covariance) + 1)
     bright = step > step.max() / 2
     if len(cluster.rows) > RARE * cells or bright.sum() < 2 or step.min() < -step.max() / 3:
         return False
     covariance = cluster.covariance[np.ix_(bright, bright)]
     shared = (covariance.sum() / covariance.trace() - 1) / (bright.sum() - 1)
-    return bool(shared > CLUMP_CORRELATION)
+    wider = covariance.trace() / (np.diag(largest.covariance) + 1)[bright].sum()
+    doublets = np.mean(step > step.max() / 4) > 0.75
+    return bool(shared > CLUMP_CORRELATION or wider > CLUMP_VARIANCE or doublets)
 
 
 def _shifts(groups: Groups, values: Array, sample: Array) -> Array:

@@ -5,6 +5,7 @@ Both tables are model-labelled: a language model wrote them from textbook immuno
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from edgewise.study.recipe import MarkerClass
 
@@ -35,7 +36,7 @@ _SAME = {
     "cd235": "cd235a cd235ab ter119",
     "cd61": "cd41",
     "siglecf": "siglec8",
-    "tcrgd": "gdtcr",
+    "tcrgd": "gdtcr tcryd",
     "f480": "cd68",
     "fcer1": "fcer1a fceri fceria",
     "tmem119": "p2ry12",
@@ -62,12 +63,13 @@ _LINEAGES = (
     ("Neutrophils", "cd66+ cd3- cd19- hladr-"),
     ("Basophils", "fcer1+ cd3- cd19- cd14- hladr-"),
     ("Microglia", "tmem119+ cd3-"),
-    ("Monocytes", "cd14+ cd3- cd19- cd34-"),
+    ("Monocytes", "cd14+ cd3- cd19- cd34- cd7-"),
     ("Basophils", "cd123+ hladr! cd3- cd19- cd34-"),
     ("Plasmacytoid DCs", "cd123+ cd3- cd19- cd34- cd11c- cd11b-"),
     ("Monocytes", "cd11b+ ly6c+ cd3- cd19- cd34-"),
     ("Macrophages", "f480+ cd3- cd19- cd34-"),
     ("Dendritic cells", "cd11c+ hladr+ cd3- cd19- cd16-"),
+    ("Monocytes", "hladr+ cd3! cd19! cd34- cd7-"),
     ("NK cells", "cd16+ cd3! cd56? cd19- hladr- cd11c-"),
     ("Progenitors", "cd34+ cd3- cd19- cd31-"),
     ("Erythroid cells", "cd235+ cd3- cd19- cd45-"),
@@ -75,6 +77,13 @@ _LINEAGES = (
     ("Epithelial cells", "epcam+ cd45-"),
     ("Endothelial cells", "cd31+ cd45! cd3- cd19-"),
 )
+_STRICT: dict[str, tuple[int | None, ...]] = {
+    "+": (1,),
+    "-": (-1, 0, None),
+    "?": (1, 0, None),
+    "!": (-1,),
+}
+_LOOSE = _STRICT | {"+": (1, 0), "!": (-1, 0)}
 _FAMILIES = {term[:-1] for _, rule in _LINEAGES for term in rule.split()}
 
 
@@ -86,6 +95,7 @@ def class_by_name(name: str) -> MarkerClass | None:
     return "type" if family_of(name) else None
 
 
+@lru_cache(4_096)
 def family_of(name: str) -> str | None:
     """Of a marker that tells lineages apart. Its name may carry a dye or a metal."""
     for word in map(_plain, [name, *re.split(r"[\s_:|()-]+", name)]):
@@ -94,16 +104,21 @@ def family_of(name: str) -> str | None:
     return None
 
 
-def suggest_lineage(signs: Mapping[str, int]) -> str | None:
-    """From each marker's sign: 1 positive, -1 negative, 0 in between or unknown."""
+def suggest_lineage(signs: Mapping[str, int], hint: str | None = None) -> str | None:
+    """From each marker's sign: 1 positive, -1 negative, 0 in between or unknown.
+
+    Where no lineage fits, the `hint` is taken unless a marker speaks against it.
+    """
     highest: dict[str | None, int] = {}
     for name, sign in signs.items():
         highest[family_of(name)] = max(sign, highest.get(family_of(name), -1))
-    allowed = {"+": (1,), "-": (-1, 0, None), "?": (1, 0, None), "!": (-1,)}
-    for lineage, rule in _LINEAGES:
-        if all(highest.get(term[:-1]) in allowed[term[-1]] for term in rule.split()):
-            return lineage
-    return None
+
+    def fits(rule: str, allowed: Mapping[str, tuple[int | None, ...]]) -> bool:
+        return all(highest.get(term[:-1]) in allowed[term[-1]] for term in rule.split())
+
+    sure = (lineage for lineage, rule in _LINEAGES if fits(rule, _STRICT))
+    hinted = (lineage for lineage, rule in _LINEAGES if lineage == hint and fits(rule, _LOOSE))
+    return next(sure, None) or next(hinted, None)
 
 
 def _plain(name: str) -> str:

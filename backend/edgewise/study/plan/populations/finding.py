@@ -49,7 +49,7 @@ class Finder:
         self._rules, self._rows, self._count = {}, {}, 0
         rule = self._add_rule(None, self._all_rows(), types, states)
         profiles = self._profiles(rule, [(each,) for each in rule.subgroups])
-        gathered = profiles.lineages(self._scale == "asinh")
+        gathered = profiles.lineages(self._scale == "asinh", rule.groups.kinds)
         if len(gathered) == 1:
             return [CellType(ALL_CELLS, rule.subgroups)]
         members = [tuple(own) for _, own in gathered]
@@ -115,7 +115,13 @@ class Finder:
 
     def _learn(self, columns: Columns, rows: Array) -> Rule:
         detail, tubes = LEAST_DETAIL.get(self._scale, 0), int(self._tube_of_group.max()) + 1
-        groups = find_groups(self._of(columns, rows), self._tube[rows], tubes, detail)
+        names = [column.name for column in columns]
+
+        def recognise(pieces: Array) -> list[str | None]:
+            spread = np.full(len(names), np.ptp(pieces, axis=0).max() / 8 + 1e-9)
+            return Profiles(names, pieces, spread).suggestions(self._scale == "asinh")
+
+        groups = find_groups(self._of(columns, rows), self._tube[rows], tubes, detail, recognise)
         return Rule(columns, groups, tuple(range(self._count, self._count + groups.count)))
 
     def _keep(self, label: str | None, rows: Array, rule: Rule) -> None:

@@ -1,6 +1,8 @@
 """Names groups of cells by their markers, and gathers them into lineages."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 
@@ -46,13 +48,20 @@ class Profiles:
         telling = (self.contrast > TELLING) & (level.max(axis=0) >= 0)
         return np.where(telling, relative, level)
 
-    def lineages(self, arcsinh: bool) -> list[tuple[str | None, list[int]]]:
+    def suggestions(self, arcsinh: bool, hints: Sequence[str | None] = ()) -> list[str | None]:
+        """Dim markers can name a group's core and be lost in its medians, hence the `hints`."""
+        signs = (dict(zip(self.names, own, strict=True)) for own in self.signs(arcsinh).tolist())
+        return [suggest_lineage(own, hint) for own, hint in zip_longest(signs, hints)]
+
+    def lineages(
+        self, arcsinh: bool, kinds: Sequence[str | None]
+    ) -> list[tuple[str | None, list[int]]]:
         """Each lineage and its groups. Unnamed groups join if no marker of a lineage parts them."""
         known = [at for at, name in enumerate(self.names) if family_of(name)]
         gathered: dict[object, tuple[str | None, list[int]]] = {}
-        for group, signs in enumerate(self.signs(arcsinh)):
-            lineage = suggest_lineage(dict(zip(self.names, signs.tolist(), strict=True)))
-            key = lineage or (tuple(signs[known] > 0) if len(known) > 1 else group)
+        positive = self.signs(arcsinh)[:, known] > 0
+        for group, lineage in enumerate(self.suggestions(arcsinh, kinds)):
+            key = lineage or (tuple(positive[group]) if len(known) > 1 else group)
             gathered.setdefault(key, (lineage, []))[1].append(group)
         return list(gathered.values())
 
