@@ -9,6 +9,7 @@ TOPICS = (
     "interfaces",
     "page",
     "reading",
+    "populations",
     "samplers",
     "comparison",
     "many_populations",

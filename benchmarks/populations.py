@@ -8,23 +8,26 @@ import os
 import re
 import subprocess
 import sys
-import time
 import tracemalloc
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 from sklearn.metrics import adjusted_rand_score
+from threadpoolctl import threadpool_limits
 
 import edgewise
 from benchmarks.harness import SHARED_DATA, report, timed
+from benchmarks.reading import BARE_SCRIPT
 from edgewise.simulation.distortions import DISTORTIONS
 from edgewise.simulation.graphs import simulate_network
 from edgewise.simulation.truth import Truth
 from edgewise.study.detect.lineages import class_by_name
+from tests.reading.fcs_writer import write_fcs
 
 # The authors' gates, gathered into main lineages by pattern. The gathering is model-labelled.
 LINEAGES = {
@@ -34,12 +37,14 @@ LINEAGES = {
     "bodenmiller2012_pbmc": ("cd4", "cd8", "igm", "nk", r"cd14\+|cd14-hladr[mh]", "dendritic"),
     "hipc_tcell_1228": ("CD4", "CD8"),
     "samusik01_mouse_bone_marrow": (
-        "CD4", "CD8", "B.cell", "Monocytes", "Eosino", "Baso", "pDC", "NKT", "NK c", "CMP|GMP|MEP|MPP",
+        "CD4", "CD8", "B.cell", "Monocytes", "Eosino", "Baso", "pDC", "NKT", "NK c",
+        "CMP|GMP|MEP|MPP",
     ),
     "spectre_mouse_cns": ("CD4", "CD8", "Macro", "Microglia", "NK", "Neutro"),
 }  # fmt: skip
 COFACTORS = {"hipc_tcell_1228": None, "spectre_mouse_cns": 500}
 LINEAGE_MARKERS = ("CD3", "CD4", "CD8", "CD19", "CD14", "CD56", "HLA-DR", "CD7", "CD123", "CD34")
+Pairs = set[frozenset[str]]
 FIVE = ("B cells", "CD4 T cells", "CD8 T cells", "NK cells", "Monocytes")
 FLOWSOM = """
 import sys, time, anndata, flowsom, numpy as np, pandas as pd
@@ -56,7 +61,7 @@ for path in sys.argv[1:]:
 
 
 @cache
-def real_cells(name):
+def real_cells(name: str) -> tuple[pd.DataFrame, pd.Series]:
     """The measurements, and each cell's main lineage or None."""
     cells = pd.read_csv(SHARED_DATA / "populations" / f"{name}.csv.gz")
     gates = cells.pop("population")
@@ -64,7 +69,9 @@ def real_cells(name):
     return cells.select_dtypes("number"), gates.map(lineage)
 
 
-def planted_mixture(name, seed, cells=20_000, links=8, strength=0.3):
+def planted_mixture(
+    name: str, seed: int, cells: int = 20_000, links: int = 8, strength: float = 0.3
+) -> tuple[pd.DataFrame, Pairs]:
     """Each lineage keeps its real margins and share. All have the same planted links."""
     rng = np.random.default_rng(seed)
     real, lineage = real_cells(name)
@@ -89,20 +96,20 @@ def planted_mixture(name, seed, cells=20_000, links=8, strength=0.3):
                 for at, own in zip(places.T, ordered.T, strict=True)
             ]
         )
-    return pd.DataFrame(shares, columns=columns), pairs, kinds
+    return pd.DataFrame(shares, columns=columns), pairs
 
 
-def sure_pairs(network):
+def sure_pairs(network: edgewise.Network) -> Pairs:
     edges = network.edges().query("probability > 0.9")
     return set(map(frozenset, zip(edges["source"], edges["target"], strict=True)))
 
 
-def planted(seeds):
+def planted(seeds: list[int]) -> None:
     totals = np.zeros(4, int)
     for name in LINEAGES:
         counts = np.zeros(4, int)
         for seed in seeds:
-            cells, pairs, _ = planted_mixture(name, seed)
+            cells, pairs = planted_mixture(name, seed)
             sure = sure_pairs(edgewise.fit(cells))
             counts += len(sure - pairs), len(sure), len(sure & pairs), len(pairs)
         report(
@@ -116,7 +123,7 @@ def planted(seeds):
     )
 
 
-def single(seeds):
+def single(seeds: list[int]) -> None:
     split, tried = [], 0
     for seed in seeds:
         for markers, cells in ((5, 30_000), (10, 200), (10, 5_000), (20, 1_000), (40, 20_000)):
@@ -133,13 +140,13 @@ def single(seeds):
     report("Single populations, with every distortion", measured, "none", not split)
 
 
-def _surface(name, cells):
+def _surface(name: str, cells: pd.DataFrame) -> np.ndarray:
     surface = cells[[column for column in cells if class_by_name(column) != "state"]].to_numpy()
     cofactor = COFACTORS.get(name, 5)
     return (np.arcsinh(surface / cofactor) if cofactor else surface).astype(np.float32)
 
 
-def _flowsom(tables):
+def _flowsom(tables: list[np.ndarray]) -> list[dict[str, np.ndarray]] | None:
     """Labels and seconds for each table, or None without FlowSOM."""
     python = os.environ.get("EDGEWISE_FLOWSOM_PYTHON", sys.executable)
     with TemporaryDirectory() as folder:
@@ -151,7 +158,7 @@ def _flowsom(tables):
         return [dict(np.load(f"{path}.npz")) for path in paths]
 
 
-def agreement(_):
+def agreement(_: list[int]) -> None:
     peer = _flowsom([_surface(name, real_cells(name)[0]) for name in LINEAGES])
     scores = []
     for at, name in enumerate(LINEAGES):
@@ -170,7 +177,7 @@ def agreement(_):
     )
 
 
-def speed(_):
+def speed(_: list[int]) -> None:
     name = "bendall2011_bone_marrow"
     cells = planted_mixture(name, 0, cells=1_000_000)[0].astype(np.float32)
     ours, _ = timed(lambda: edgewise.populations(cells), 3)
@@ -182,7 +189,7 @@ def speed(_):
         report("Find and assign a million cells", f"{ours:.2f} s")
 
 
-def bodenmiller(_):
+def bodenmiller(_: list[int]) -> None:
     folder = SHARED_DATA / "studies" / "bodenmiller_bcrxl"
     seconds, network = timed(lambda: edgewise.fit(folder), 2)
     names = [population.name for population in network.prepared.populations]
@@ -190,10 +197,31 @@ def bodenmiller(_):
     report("The Bodenmiller folder", f"{', '.join(names)} in {seconds:.1f} s", "five lineages", met)
 
 
-PARTS = {part.__name__: part for part in (planted, single, agreement, bodenmiller, speed)}
+def two_million(_: list[int]) -> None:
+    cells = planted_mixture("bendall2011_bone_marrow", 0, cells=500_000)[0].astype(np.float32)
+    with TemporaryDirectory() as folder:
+        peaks = []
+        for times in (1, 4):
+            path = Path(folder, f"{times}.fcs")
+            write_fcs(path, np.tile(cells, (times, 1)), list(cells), instrument="CyTOF")
+            seconds, _network = timed(partial(edgewise.fit, path), 3)
+            tracemalloc.start()
+            edgewise.fit(path)
+            peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
+            tracemalloc.stop()
+        with threadpool_limits(1), patch.object(sys, "argv", ["", str(path)]):
+            bare, _none = timed(lambda: exec(BARE_SCRIPT, {}), 3)
+    measured = f"{seconds:.2f} s, {seconds / bare:.1f}× the bare script's {bare:.2f} s"
+    report("Two million mixed cells, in a running process", measured, "2×", seconds <= 2 * bare)
+    report("Peak memory at half a million and two million", "{:.0f} and {:.0f} MB".format(*peaks))
 
 
-def main():
+PARTS = {
+    part.__name__: part for part in (planted, single, agreement, bodenmiller, speed, two_million)
+}
+
+
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"by default all: {', '.join(PARTS)}")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4])
