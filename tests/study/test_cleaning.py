@@ -118,6 +118,10 @@ def wider(frame, times):
             id="autofluorescent monocytes",
         ),
         pytest.param(
+            [population(2850), population(150, 1, CD4=5e5).clip(upper=262_143)],
+            id="a rare type that is off the scale",
+        ),
+        pytest.param(
             [population(300, DAPI=100), population(2700, 1, DAPI=3e4)], id="nuclei stained by DAPI"
         ),
     ],

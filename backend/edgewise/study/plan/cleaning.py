@@ -201,17 +201,24 @@ def _find_ceilings(plan: Plan, group: Group, channels: Channels, places: Array) 
         return Ceilings({})
     chosen = (column.key for column in plan.panel.markers)
     keys = list(dict.fromkeys(filter(None, (*chosen, channels.forward))))
-    found = {}
-    for key, values in zip(keys, _recorded(plan, group, keys, places).T, strict=True):
-        top = float(np.nanmax(values, initial=0))
-        stated = group.table.columns[plan.panel[key].positions[group.table]].ceiling or np.inf
-        count = int((values >= top).sum())
+    recorded = _recorded(plan, group, keys, places)
+    tops = np.nanmax(recorded, axis=0, initial=0)
+    at_top = recorded >= tops
+    clumped = at_top.sum(axis=1) > 1
+    counts, found = at_top.sum(axis=0), {}
+    for at in np.argsort(-counts, kind="stable"):
+        values, top, count = recorded[:, at], float(tops[at]), counts[at]
+        if not (top > 0 and 1 < count <= MOST_SATURATED * len(values)):
+            continue
+        stated = group.table.columns[plan.panel[keys[at]].positions[group.table]].ceiling or np.inf
         # An export states no range, and some instruments state one that their values exceed.
         piled = count >= 5 and len(np.unique(values)) > min(len(values) / 2, 500)
-        reached = count > 1 and 0.99 * stated <= top <= 1.001 * stated
-        if top > 0 and (piled or reached) and count <= MOST_SATURATED * len(values):
-            found[key] = count, top
-    return Ceilings({key: found[key][1] for key in sorted(found, key=lambda k: -found[k][0])})
+        # Clumps run off several scales at once; a bright cell type, off one.
+        alone = (at_top[:, at] & ~clumped).sum()
+        cell_type = alone > max(len(values) / 200, (values > top / 4).sum() / 2)
+        if (piled or 0.99 * stated <= top <= 1.001 * stated) and not cell_type:
+            found[keys[at]] = top
+    return Ceilings(found)
 
 
 def _unsaturated(plan: Plan, group: Group, ceilings: Ceilings, places: Rows) -> Array:
