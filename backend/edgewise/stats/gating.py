@@ -54,15 +54,20 @@ def lower_peak(values: Array) -> tuple[float, float]:
     return float(centre), float(spread)
 
 
+def clipped_scores(values: Array) -> Array:
+    """Standard scores of (events, channels) that are as robust as ranks, with no full sort."""
+    some = np.sort(np.nan_to_num(values[:: 1 + len(values) // 2000]), axis=0)
+    clipped = np.nan_to_num(values).clip(some[len(some) // 5], some[4 * len(some) // 5])
+    clipped = clipped.astype(float) - clipped.mean(axis=0, dtype=float)
+    return clipped / clipped.std(axis=0).clip(min=1e-12)
+
+
 def shifted_stretches(values: Array) -> list[tuple[int, int]]:
     """The runs of rows of (events in order, channels) in which some level leaves its usual one."""
     count = min(MOST_STRETCHES, len(values) // FEWEST_IN_STRETCH)
     if count < 10:
         return []
-    # Clipping at the quartiles makes means as robust as ranks, without sorting every channel.
-    low, high = np.quantile(values[:: 1 + len(values) // 2000], [0.2, 0.8], axis=0)
-    clipped = np.nan_to_num(values.clip(low, high))
-    clipped /= clipped.std(axis=0).clip(min=1e-12)
+    clipped = clipped_scores(values)
     bounds = np.linspace(0, len(values), count + 1).astype(int)
     means = np.add.reduceat(clipped, bounds[:-1]) / np.diff(bounds)[:, None]
     shifts = np.abs(means - np.median(means, axis=0))

@@ -5,7 +5,7 @@ import pandas as pd
 
 from edgewise.core.arrays import Array
 from edgewise.reading.table import Table
-from edgewise.stats.gating import shifted_stretches
+from edgewise.stats.gating import clipped_scores, shifted_stretches
 from edgewise.study.detect.unwanted import MOST_UNSTEADY
 from edgewise.study.study import GLANCE_ROWS, Study, glance, glance_rows, random_rows, remembered
 
@@ -59,9 +59,9 @@ def clock_restarts(study: Study, table: Table, time: int, positions: tuple[int, 
     falls = np.flatnonzero(times[1:] < times[:-1] / 2) + 1
     if np.diff(falls, prepend=0, append=table.rows).min() < SHORTEST:
         return []
-    rows = random_rows(table.rows, GLANCE_ROWS // 4)
-    ranks = pd.DataFrame(table.numbers(positions, rows)).rank(pct=True)
-    runs = ((ranks - 0.5) * 12**0.5).groupby(np.searchsorted(falls, rows, "right"))
+    rows = random_rows(table.rows, min(GLANCE_ROWS, 500 * (len(falls) + 1)))
+    levels = pd.DataFrame(clipped_scores(table.numbers(positions, rows)))
+    runs = levels.groupby(np.searchsorted(falls, rows, "right"))
     errors = 1 / np.sqrt(runs.size().to_numpy())[:, None]
     differ = np.abs(runs.mean().to_numpy()) > np.maximum(BEYOND_DRIFT, SURE * errors)
     return falls.tolist() if differ.any(axis=0).sum() > 1 else []

@@ -5,7 +5,7 @@ before it was saved gets none. Each finder also says how it tells them from a re
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -136,14 +136,17 @@ def find_gates(events: Events, unsaturated: Array) -> Iterator[Polygon]:
     if not events.channels.size:
         return
     events = events.where(unsaturated & np.isfinite(list(events.values.values())).all(axis=0))
-    found = set()
-    for find in FINDERS:
-        if find not in found and len(events) >= FEWEST_EVENTS and (gate := find(events)):
+    finders, found = [_unsteady, _beads, _debris, _long_pulses, _double_dna, _dead], set()
+    for find in finders:
+        if len(events) >= FEWEST_EVENTS and (gate := find(events)):
             kept = gate.keeps(events[gate.x.column], events[gate.y.column])
             if kept.mean() <= 1 - FEWEST_STRAYS:
                 yield gate
                 found.add(find)
                 events = events.where(kept)
+                # Dead cells bind every antibody, and so can pass for a marker of the debris.
+                if find is _dead and _debris not in found:
+                    finders.append(_debris)
 
 
 def _unsteady(events: Events) -> Polygon | None:
@@ -346,15 +349,3 @@ def _box(
     bottom, top = np.clip([bottom, top], y0, y1).tolist()
     corners = [[left, bottom], [left, top], [right, top], [right, bottom]]
     return Polygon(name=name, x=x, y=y, vertices=corners, keep="outside")
-
-
-FINDERS: tuple[Callable[[Events], Polygon | None], ...] = (
-    _unsteady,
-    _beads,
-    _debris,
-    _long_pulses,
-    _double_dna,
-    _dead,
-    # Dead cells bind every antibody, and so can pass for a marker of the debris around them.
-    _debris,
-)
