@@ -193,7 +193,8 @@ def _debris(events: Events) -> Polygon | None:
     if np.mean(events[across.column] < 0) > 0.25:
         return None
     size = events[across.column].clip(min=0)
-    roots = np.sqrt(size)
+    if not len(roots := np.sqrt(size[size > 0])):
+        return None
     cuts = np.square(valleys(roots, 0.025 * np.quantile(roots, 0.9)))
     other = channels.side or channels.length or channels.markers[0]
     up = events.stain_axis(other) if other in channels.markers else events.scatter_axis(other)
