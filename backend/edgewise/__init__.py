@@ -11,12 +11,14 @@ if TYPE_CHECKING:
         Network,
         Recipe,
         analyse,
+        annotate,
         compare,
         export,
         fit,
         inspect,
         load,
         populations,
+        to_networkx,
         view,
     )
 
@@ -28,12 +30,14 @@ __all__ = [
     "Recipe",
     "__version__",
     "analyse",
+    "annotate",
     "compare",
     "export",
     "fit",
     "inspect",
     "load",
     "populations",
+    "to_networkx",
     "view",
 ]
 

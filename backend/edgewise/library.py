@@ -16,7 +16,9 @@ from edgewise.core.schema import Schema
 from edgewise.core.threads import one_blas_thread
 from edgewise.exports.display import Display
 from edgewise.exports.formats import format_of
+from edgewise.exports.objects import add_labels, add_network, as_graph
 from edgewise.reading.reference import read_names, read_reference
+from edgewise.reading.single_cell import is_anndata
 from edgewise.reading.sources import Source
 from edgewise.results.network import Network
 from edgewise.results.storage import read_network
@@ -32,12 +34,14 @@ __all__ = [
     "Network",
     "Recipe",
     "analyse",
+    "annotate",
     "compare",
     "export",
     "fit",
     "inspect",
     "load",
     "populations",
+    "to_networkx",
     "view",
 ]
 
@@ -257,7 +261,8 @@ def populations(data: Data, **options: Any) -> FoundPopulations:
     shown = ["markers", "lineage", "groups", "cells", "share", "left_out"]
     table = pd.DataFrame([row.model_dump() for row in found.rows], names)[shown]
     unknown = [float("nan")] * len(found.markers)
-    index = data.index if isinstance(data, pd.DataFrame) and len(data) == len(labels) else None
+    rows = getattr(data, "obs", data)
+    index = rows.index if isinstance(rows, pd.DataFrame) and len(rows) == len(labels) else None
     return FoundPopulations(
         table.reset_index(),
         pd.DataFrame([row.medians or unknown for row in found.rows], names, found.markers),
@@ -331,6 +336,54 @@ def export(
     del given["network"], given["path"]
     display = checked(Display, given, "An export")
     Path(path).write_bytes(format_of(Path(path)).write(network, display))
+
+
+def to_networkx(
+    network: Network,
+    *,
+    delta: float | None = None,
+    threshold: float | None = None,
+    false_discovery_rate: float | None = None,
+) -> Any:
+    """A networkx graph of the selected links, with the edge table's columns as attributes.
+
+    Parameters
+    ----------
+    network
+        What `fit`, `compare` or `load` returned. A model with arrows gives a `DiGraph`.
+    delta
+        As in `export`.
+    threshold
+        As in `export`.
+    false_discovery_rate
+        As in `export`.
+    """
+    given = {name: value for name, value in locals().items() if value is not None}
+    del given["network"]
+    return as_graph(network, checked(Display, given, "A graph"))
+
+
+def annotate(data: Any, *results: Network | FoundPopulations, key: str = "edgewise") -> None:
+    """Write results into the `AnnData` that they came from.
+
+    Parameters
+    ----------
+    data
+        The `AnnData`.
+    *results
+        A network's edge table goes to `uns[key]`, its selected links' strengths to `varp[key]`
+        and its probabilities to `varp[key + "_probability"]`; proteins that lie in `obsm` have
+        no place in `varp`. Populations go to `obs[key + "_population"]`.
+    key
+        Tells several results apart.
+    """
+    if not is_anndata(data):
+        raise InputError("annotate writes into an AnnData: give that first, then the results.")
+    for result in results:
+        if isinstance(result, Network):
+            add_network(data, result, key)
+        else:
+            add_labels(data, result.labels, key)
 
 
 def view(network: Network, name: str, /, **question: Any) -> Schema:

@@ -10,6 +10,7 @@ from tests.browser.driving import TABLET, assert_accessible, download
 from tests.reading.fcs_writer import fcs_bytes
 from tests.reading.test_gates import RANGE_GATE
 from tests.servers import wait_until
+from tests.study.test_arranging import either_way_round
 
 CHANNELS = ["FSC-A", "FL1-A", "FL2-A", "FL3-A", "FL4-A"]
 MARKERS = ["", "pERK", "pAKT", "CD4", "CD8"]
@@ -187,3 +188,15 @@ def test_an_expression_matrix_has_its_own_settings(page, server):
     give(page, "Known network", "known.csv", "from,to\nthrL,thrA\nthrL,b0002\n")
     page.get_by_label("Keep only the genes in the known network").check()
     expect(summary(page)).to_contain_text(re.compile("^3 genes"))
+
+
+def test_a_question_shows_both_readings_and_keeps_the_answer(page, server):
+    study = server.upload(("table.csv", either_way_round().to_csv().encode()))
+    page.goto(f"/studies/{study['id']}")
+    expect(page.get_by_role("button", name="Find the network")).to_be_disabled()
+    expect(page.locator(".question table")).to_have_count(2)
+    assert_accessible(page)
+    with page.expect_response(lambda response: response.request.method == "PATCH"):
+        page.get_by_role("button", name="Its rows").click()
+    page.reload()
+    expect(summary(page)).to_contain_text("8 genes in 6 samples")

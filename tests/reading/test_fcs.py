@@ -114,6 +114,41 @@ def test_masks_log_amplification_and_gain(read):
     assert table.columns[1].ceiling == pytest.approx(10 ** (4 * 1023 / 1024))
 
 
+def test_events_that_tot_does_not_count_are_read(read):
+    (table,) = read(fcs_bytes(EVENTS, CHANNELS, keywords={"$TOT": 13}))
+    assert everything(table).tolist() == EVENTS.tolist()
+    assert "holds 13 events, but its data hold 20" in table.notes[0]
+
+
+@pytest.mark.parametrize("error", [-1, 1])
+def test_a_header_whose_start_is_off_by_one_yields_to_text(read, error):
+    content = bytearray(fcs_bytes(EVENTS, CHANNELS) + b"0" * 8)
+    content[26:34] = b"%8d" % (int(content[26:34]) + error)
+    assert everything(read(content)[0]).tolist() == EVENTS.tolist()
+
+
+def test_integers_that_run_past_their_range_are_kept(read):
+    values = np.random.default_rng(0).exponential(700, (300, 3)).round()
+    (table,) = read(fcs_bytes(values, CHANNELS, datatype="I", keywords={"$P2R": 1024}))
+    assert everything(table).tolist() == values.tolist()
+    assert table.columns[1].ceiling > values.max()
+
+
+@pytest.mark.parametrize("marker", ["pERK1/2", "CD3/CD19/CD56"])
+def test_a_delimiter_that_was_not_doubled_loses_nothing(read, marker):
+    spillover = (CHANNELS[1:], [[1, 0.2], [0, 1]])
+    written = marker.replace("/", "!")
+    content = fcs_bytes(EVENTS, CHANNELS, markers=["", written, "b"], spillover=spillover)
+    (table,) = read(content.replace(written.encode(), marker.encode()))
+    assert [column.name for column in table.columns] == ["FSC-A", marker, "b"]
+    assert table.spillover.matrix[0, 1] == 0.2
+
+
+def test_floats_need_no_width(read):
+    (table,) = read(fcs_bytes(EVENTS, CHANNELS, keywords={"$P1B": None}))
+    assert everything(table).tolist() == EVENTS.tolist()
+
+
 def test_floats_are_linear_whatever_their_amplification_says(read):
     (table,) = read(fcs_bytes(EVENTS, CHANNELS, keywords={"$P2E": "4,1"}))
     assert np.array_equal(everything(table), EVENTS)

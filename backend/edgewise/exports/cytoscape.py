@@ -22,7 +22,7 @@ def _pixels(network: Network, display: Display) -> list[list[float]]:
     return (positions(network, display) * 80 * len(network.markers) ** 0.5).round(1).tolist()
 
 
-def _edges(network: Network, display: Display) -> pd.DataFrame:
+def shown_edges(network: Network, display: Display) -> pd.DataFrame:
     """One row for each line on screen."""
     table = network.table(display)
     edges = table.frame(marks=True).drop(columns=["selected", "linked"], errors="ignore")
@@ -35,14 +35,14 @@ def _types(edges: pd.DataFrame) -> dict[str, str]:
     return {str(name): TYPES[kind.kind] for name, kind in own.items()}
 
 
-def _records(edges: pd.DataFrame) -> list[dict[str, Any]]:
+def edge_records(edges: pd.DataFrame) -> list[dict[str, Any]]:
     rows = edges.to_dict("records")
     return [{str(name): value for name, value in row.items() if pd.notna(value)} for row in rows]
 
 
 def write_graphml(network: Network, display: Display) -> bytes:
     """Written here since networkx would put the edges in its own order."""
-    edges, root = _edges(network, display), Element("graphml", xmlns=GRAPHML)
+    edges, root = shown_edges(network, display), Element("graphml", xmlns=GRAPHML)
     keys = {"description": ("graph", "string"), "name": ("node", "string")}
     keys |= dict.fromkeys("xy", ("node", "double"))
     keys |= {name: ("edge", kind) for name, kind in _types(edges).items()}
@@ -60,14 +60,14 @@ def write_graphml(network: Network, display: Display) -> bytes:
     graph = add(root, "graph", {"description": methods_text(network, display)}, edgedefault=default)
     for name, (x, y) in zip(network.markers, _pixels(network, display), strict=True):
         add(graph, "node", {"name": name, "x": x, "y": y}, id=name)
-    for edge in _records(edges):
+    for edge in edge_records(edges):
         add(graph, "edge", edge, source=edge.pop("source"), target=edge.pop("target"))
     return tostring(root, "utf-8", xml_declaration=True)
 
 
 def write_cx2(network: Network, display: Display) -> bytes:
     index = {name: position for position, name in enumerate(network.markers)}
-    edges, pixels = _edges(network, display), _pixels(network, display)
+    edges, pixels = shown_edges(network, display), _pixels(network, display)
     text = {"d": "string"}
     aspects: dict[str, list[Any]] = {
         "attributeDeclarations": [
@@ -86,7 +86,7 @@ def write_cx2(network: Network, display: Display) -> bytes:
         ],
         "edges": [
             {"id": row, "s": index[edge.pop("source")], "t": index[edge.pop("target")], "v": edge}
-            for row, edge in enumerate(_records(edges))
+            for row, edge in enumerate(edge_records(edges))
         ],
         "visualProperties": [_style()],
     }

@@ -13,6 +13,7 @@ from edgewise.reading.records import Records
 
 SIGNATURE = re.compile(rb"FCS\d\.\d")
 KEYWORD = re.compile(r"\$[A-Za-z]\w*|SPILL(OVER)?")
+ANTIGEN = re.compile(r"(CD)?\d+[a-z]?")
 HEADER_BYTES = 58
 REMEDY = "Copy or export it again."
 ESCAPED, SEPARATOR = "\x1e", "\x1f"
@@ -149,8 +150,10 @@ def _rejoined(fields: list[str], delimiter: str) -> list[str]:
     last_keyword = 0
     for part in fields:
         if KEYWORD.fullmatch(part.rpartition(ESCAPED)[2].strip()):
-            if len(mended) == last_keyword + 3:
-                mended[-2:] = [delimiter.join(mended[-2:])]
+            spare = mended[last_keyword + 2 :]
+            # CD3/CD19/CD56 would pass for a marker and a vendor's keyword.
+            if len(spare) == 1 or (spare and all(map(ANTIGEN.fullmatch, spare))):
+                mended[last_keyword + 1 :] = [delimiter.join(mended[last_keyword + 1 :])]
             elif len(mended) % 2 and len(mended) > last_keyword + 3:
                 mended.pop()  # it lies among a vendor's own keywords
             last_keyword = last_keyword if len(mended) % 2 else len(mended)

@@ -38,8 +38,7 @@ def read_anndata(data: Any, name: str) -> Layered:
     layers: dict[str, Layer] = {}
     for key, (values, features) in matrices.items():
         if values is not None and values.shape[1]:
-            types = next((features[c] for c in features if str(c).startswith("feature_type")), None)
-            layers |= _by_type(name, key, values, _feature_names(features), types)
+            layers |= _by_type(name, key, values, feature_names(features), feature_types(features))
     for key, values in data.obsm.items():
         if PROTEINS.search(key) and not re.search("umap|pca|tsne", key, re.I):
             layers[key] = Layer(MatrixTable(name, values, _proteins(values, data.uns)), True)
@@ -180,7 +179,11 @@ def _by_type(name: str, key: str, values: Any, names: list[str], types: Any) -> 
     return layers
 
 
-def _feature_names(features: pd.DataFrame) -> list[str]:
+def feature_types(features: pd.DataFrame) -> pd.Series | None:
+    return next((features[c] for c in features if str(c).startswith("feature_type")), None)
+
+
+def feature_names(features: pd.DataFrame) -> list[str]:
     """Symbols, where the index holds Ensembl identifiers or mere numbers."""
     names = features.index.astype(str)
     if names.str.fullmatch(r"ENS\w+[.\d]*|\d+").all():

@@ -35,7 +35,6 @@ from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study
 
 MOST_FILTER_LEVELS = 200
-UNREADY = "These data cannot be analysed yet."
 
 
 def inspect_study(study: Study, recipe: Recipe) -> Inspection:
@@ -44,6 +43,11 @@ def inspect_study(study: Study, recipe: Recipe) -> Inspection:
         if layout == "cells":
             return _inspect_cells(*plan_cells(study, recipe))
         return _inspect_expression(*plan_expression(study, recipe, layout))
+
+
+def _unready(checks: list[Check]) -> str:
+    asked = any(each.kind == "question" for each in checks)
+    return "One question comes first." if asked else "These data cannot be analysed yet."
 
 
 def _inspect_cells(plan: Plan, checks: list[Check]) -> Inspection:
@@ -59,7 +63,7 @@ def _inspect_cells(plan: Plan, checks: list[Check]) -> Inspection:
     return Inspection(
         layout="cells",
         ready=not blocked(checks),
-        summary=UNREADY if blocked(checks) else f"{summary}.",
+        summary=_unready(checks) if blocked(checks) else f"{summary}.",
         files=summarise_files(plan.study, plan.recipe),
         checks=checks,
         side_files=plan.study.reading.side_files,
@@ -155,7 +159,9 @@ def _inspect_expression(plan: ExpressionPlan, checks: list[Check]) -> Inspection
     return Inspection(
         layout=plan.layout,
         ready=ready,
-        summary=f"{counted(genes, 'gene')} in {counted(arrays, 'sample')}." if ready else UNREADY,
+        summary=f"{counted(genes, 'gene')} in {counted(arrays, 'sample')}."
+        if ready
+        else _unready(checks),
         files=summarise_files(study, plan.recipe),
         checks=checks,
         side_files=study.reading.side_files,

@@ -7,16 +7,19 @@ import { useSetup } from "./useSetup";
 const GENES_NAMED = 12;
 const LAYOUTS = [
   { value: "cells", label: "A row is a cell" },
+  { value: "cells-in-columns", label: "A column is a cell" },
   { value: "genes-in-rows", label: "A row is a gene" },
   { value: "genes-in-columns", label: "A column is a gene" },
 ] as const;
 
 export function LayoutChoice() {
   const { recipe, inspection, change } = useSetup();
+  const turned = inspection.checks.some(({ kind }) => kind === "turned");
+  const found = turned ? "cells-in-columns" : inspection.layout;
   return (
     <Segmented
       label="How the table is laid out"
-      value={recipe.layout === "auto" ? inspection.layout : recipe.layout}
+      value={recipe.layout === "auto" ? found : recipe.layout}
       options={LAYOUTS}
       onChange={(layout) => change({ layout })}
     />

@@ -10,6 +10,7 @@ export function Launch({ body }: { body: FitBody }) {
   const { study, recipe, inspection, query, upload } = useSetup();
   const start = useStartFit();
   const blocked = !inspection.ready && !query.isPlaceholderData;
+  const asked = inspection.checks.some(({ kind }) => kind === "question");
   const warnings = inspection.checks.filter(({ level }) => level === "warning").length;
   return (
     <Card className="launch">
@@ -38,7 +39,7 @@ export function Launch({ body }: { body: FitBody }) {
         />
       )}
       <ErrorNotice error={start.error} />
-      {(blocked || warnings > 0) && (
+      {(blocked || warnings > 0) && !asked && (
         <button type="button" className="text-button muted small" onClick={() => scrollTo(0, 0)}>
           {blocked
             ? "See what must be mended first"

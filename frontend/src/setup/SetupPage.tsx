@@ -17,6 +17,7 @@ import { Gates } from "./Gates";
 import { Launch } from "./Launch";
 import { ModelChoice, type Request } from "./ModelChoice";
 import { Panel } from "./Panel";
+import { Question } from "./Question";
 import { RecipeButtons } from "./RecipeButtons";
 import { Samples } from "./Samples";
 import { Scales } from "./Scales";
@@ -68,6 +69,7 @@ function Editor({ study }: { study: Study }) {
   if (!inspection) {
     return <div className="page">{failure || <Loading label="Looking at your data" />}</div>;
   }
+  const question = inspection.checks.find(({ kind }) => kind === "question");
   const body = { model: request.model, ...request.options, recipe };
   return (
     <SetupContext value={{ ...state, inspection }}>
@@ -94,7 +96,7 @@ function Editor({ study }: { study: Study }) {
           <EarlierFits studyId={study.id} />
         </aside>
         <div className="stack sections">
-          <Checks />
+          {question ? <Question question={question} /> : (<><Checks />
           {inspection.layout === "cells" ? (
             <>
               <Panel />
@@ -109,7 +111,7 @@ function Editor({ study }: { study: Study }) {
               <Scales />
             </>
           )}
-          <ModelChoice request={request} onChange={setRequest} />
+          <ModelChoice request={request} onChange={setRequest} /></>)}
           <Files />
         </div>
       </div>

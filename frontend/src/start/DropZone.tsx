@@ -27,7 +27,7 @@ export function DropZone() {
           <>
             <h2>Drop your files or a whole folder here</h2>
             <p className="muted">
-              FCS, LMD, CSV, Excel or zip, as they came from the instrument or from FlowJo. Sample
+              FCS, CSV, Excel, AnnData, 10x, Parquet or zip, as the instrument or program wrote them. Sample
               sheets, panels, workspaces and known networks can come along.
             </p>
             <div className="row">

@@ -94,14 +94,20 @@ def row_names(table: Table, rows: slice = slice(None)) -> list[str]:
     return names
 
 
+def _short(value: float) -> str:
+    return (
+        "" if np.isnan(value) else f"{value:,.0f}" if 1e3 <= abs(value) < 1e10 else f"{value:.3g}"
+    )
+
+
 def preview(table: Table, turned: bool = False) -> Grid:
-    """The table's top left corner."""
+    """A corner of the table, from rows that have values."""
     technical = set(non_marker_positions(table))
-    columns = [at for at in measurements(table) if at not in technical][:PREVIEWED]
-    rows = slice(0, PREVIEWED)
-    values = table.numbers(columns, rows)
+    columns = [at for at in measurements(table) if at not in technical][: PREVIEWED - 1]
+    values, names = table.numbers(columns, slice(0, 100)), row_names(table, slice(0, 100))
+    gaps = (np.nan_to_num(values) == 0).any(axis=1)
+    rows = np.sort(np.argsort(gaps, kind="stable")[:PREVIEWED])
     grid = [["", *(table.columns[at].name for at in columns)]] + [
-        [name, *("" if np.isnan(value) else f"{value:.5g}" for value in row)]
-        for name, row in zip(row_names(table, rows), values, strict=True)
+        [names[row], *map(_short, values[row])] for row in rows[: PREVIEWED - turned]
     ]
     return [list(row) for row in zip(*grid, strict=True)] if turned else grid

@@ -50,8 +50,10 @@ def offer_spread(study: Study, table: Table) -> Offer | None:
         }
     )
     codes = frame.apply(lambda column: pd.factorize(column, use_na_sentinel=False)[0])
-    features.sort(key=lambda at: (not _FEATURE.search(fold(names[at])), -_variety(frame[at])))
-    labels = [at for at in codes if at not in measured]
+    features.sort(
+        key=lambda at: (not _FEATURE.search(fold(names[at])), -_variety(table.labels(at)))
+    )
+    labels = [at for at in range(len(names)) if at not in measured]
     for named in features:
         if not (keys := _keys(codes, named, labels, names)):
             continue
@@ -63,7 +65,7 @@ def offer_spread(study: Study, table: Table) -> Offer | None:
         }
         if not values:
             return None
-        about = [at for at in codes if _follows(codes[at], rows) and codes[at].any()]
+        about = [at for at in range(len(names)) if _follows(codes[at], rows) and codes[at].any()]
         firsts = frame.iloc[np.unique(rows, return_index=True)[1]]
         samples = pd.DataFrame({names[at]: np.asarray(firsts[at]) for at in about})
         markers = frame[named].iloc[np.unique(columns, return_index=True)[1]]
@@ -110,7 +112,7 @@ def _follows(codes: pd.Series, groups: Array) -> bool:
     return bool((last[groups] == codes).all())
 
 
-def _variety(labels: pd.Series) -> int:
+def _variety(labels: pd.Categorical) -> int:
     """Names vary in their letters more than identifiers do."""
     return len({re.sub(r"\d+", "", str(label)) for label in labels.unique()})
 

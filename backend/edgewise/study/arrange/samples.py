@@ -145,7 +145,7 @@ def _annotation(headers: dict[int, str], values: pd.DataFrame) -> list[int]:
     off = (sizes - sizes.median()).abs()
     unlike = (
         (off > max(np.log(30), 6 * off.median()))
-        | ((agreement < 0.3) & (agreement.quantile(0.35) > 0.7))
+        | ((agreement < 0.3) & bool(agreement.quantile(0.35) > 0.7))
         | (whole & (whole.mean() < 0.3))
         | (~whole & (whole.mean() > 0.6))
         | (shares & (shares.mean() < 0.3))

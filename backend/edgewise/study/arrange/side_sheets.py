@@ -8,7 +8,7 @@ import pandas as pd
 from edgewise.core.errors import InputError
 from edgewise.core.phrases import listing
 from edgewise.reading.side_files import Kind, tidy
-from edgewise.reading.sources import Reading
+from edgewise.reading.sources import SIDE_FILE_WORDS, Reading
 from edgewise.reading.spelling import Grid
 from edgewise.reading.table import Table
 from edgewise.study.arrange.choices import PREVIEWED, Arrangement, row_names
@@ -21,8 +21,8 @@ from edgewise.study.study import Study, remembered
 
 LONGEST_SAMPLE_SHEET = 2_000
 ANSWERS: dict[SideKind, str] = {
-    "panel": "A panel: the second column renames the first",
-    "reference": "A known network: each row is a link",
+    "panel": "A panel, which renames them",
+    "reference": "A known network, a link a row",
     "unused": "Neither: leave it out",
 }
 
@@ -34,11 +34,21 @@ def place_side_sheets(state: Arrangement) -> Findings[Arrangement]:
         kind = chosen.get(name.casefold()) or chosen.get(name.rpartition("/")[2].casefold())
         kinds = [kind] if kind else _plausible(study, name)
         if len(kinds) > 1:
-            corner = [row[:PREVIEWED] for row in tidy(rows)[: PREVIEWED + 1]]
-            answers = {k: (ANSWERS[k], corner if k != "unused" else []) for k in kinds}
+            answers = {k: (ANSWERS[k], _pairs(study, rows, k)[: PREVIEWED + 1]) for k in kinds}
             text = f"{name} names some of the markers. What is it?"
             yield question("side_files", text, answers, recipe, key=name)
         elif kinds:
+            if kind:
+                rest = {
+                    k: v
+                    for k, v in recipe.side_files.items()
+                    if k.casefold() not in name.casefold()
+                }
+                use = "left out" if kind == "unused" else f"taken as {SIDE_FILE_WORDS[kind]}"
+                text = f"{name} is {use}, as you chose."
+                yield check(
+                    "side-file", "info", text, None, {"Undo": recipe.changed(side_files=rest)}
+                )
             try:
                 reading = _placed(study, reading, name, kinds[0])
             except InputError as error:
@@ -90,13 +100,20 @@ def _placed(study: Study, reading: Reading, name: str, kind: SideKind) -> Readin
     if kind == "samples" and (key := _sample_column(study, grid)) is not None:
         rows = [["file_name", *grid[0]], *([row[key], *row] for row in grid[1:])]
         rows = [row[: key + 1] + row[key + 2 :] for row in rows]
-    elif kind in ("panel", "reference") and (found := _marker_columns(study, grid)):
-        first, second, *_ = [*found, *range(found[0] + 1, len(grid[0])), 0]
-        body = grid[fold(grid[0][first]) not in _marker_names(study) :]
-        header = ["channel", "marker"] if kind == "panel" else ["from", "to"]
-        rows = [header, *([row[first], row[second]] for row in body)]
+    rows = _pairs(study, rows, kind) or rows
     purpose: Kind | None = None if kind == "unused" else kind
     return reading.with_side_file(name, purpose, rows)
+
+
+def _pairs(study: Study, rows: Grid, kind: SideKind) -> Grid:
+    """The column that names markers and the one beside it, as a panel or a network."""
+    grid = tidy(rows)
+    if kind not in ("panel", "reference") or not (found := _marker_columns(study, grid)):
+        return []
+    first, second, *_ = [*found, *range(found[0] + 1, len(grid[0])), 0]
+    body = grid[fold(grid[0][first]) not in _marker_names(study) :]
+    header = ["Channel", "Marker"] if kind == "panel" else ["From", "To"]
+    return [header, *([row[first], row[second]] for row in body)]
 
 
 def _sample_column(study: Study, grid: Grid) -> int | None:

@@ -1,6 +1,7 @@
 """Arranges a study under a recipe. Ordinary tables pass through untouched, with no question."""
 
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -83,18 +84,18 @@ def _orient(state: Arrangement) -> Findings[Arrangement]:
         columns = listing((main.columns[at].name for at in measurements(main)), 3)
         many = len(measurements(main)) > LARGEST_PANEL >= main.rows
         answers = {
-            layout: (f"Between its columns: {columns}", preview(main)),
+            layout: (f"Its columns: {columns}", preview(main)),
             "cells-in-columns" if many else "genes-in-rows": (
-                f"Between its rows: {listing(row_names(main), 3)}",
+                f"Its rows: {listing(row_names(main), 3)}",
                 preview(main, turned=True),
             ),
         }
-        text = f"{main.name} could be read either way round. Where should links be sought?"
+        text = f"{main.name} could be read either way round. What should the network link?"
         yield question("layout", text, answers, recipe)
     if layout != "cells-in-columns":
         return replace(state, layout=layout)
     yield check(
-        "layout",
+        "turned",
         "info",
         f"{main.name} was read with a column for each cell.",
         remedies={"A row is a cell": recipe.changed(layout="cells")},
@@ -123,7 +124,7 @@ def _as_study(
     study: Study,
     reading: Reading,
     tables: tuple[Table, ...],
-    layout: FoundLayout,
+    layout: Any,
     steps: tuple[str, ...],
 ) -> Study:
     """One for each outcome, so that it remembers its work from one edit of a recipe to the next."""

@@ -77,7 +77,7 @@ def guess_layout(study: Study, table: Table) -> FoundLayout | Literal["cells-in-
     many = table.rows > LARGE_PANEL
     if table.columns[position].kind == "number":
         if many and _alike(table):
-            return None if _are_varied(above) else "genes-in-rows"
+            return None if _are_varied(above[1:]) else "genes-in-rows"
         return columns_are_nodes
     symbols = _are_symbols(labels)
     if symbols and many and (width > 50 or _alike(table)):
