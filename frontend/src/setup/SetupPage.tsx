@@ -96,22 +96,28 @@ function Editor({ study }: { study: Study }) {
           <EarlierFits studyId={study.id} />
         </aside>
         <div className="stack sections">
-          {question ? <Question question={question} /> : (<><Checks />
-          {inspection.layout === "cells" ? (
-            <>
-              <Panel />
-              <Scales />
-              <Samples />
-              <Gates />
-              <Cells />
-            </>
+          {question ? (
+            <Question question={question} />
           ) : (
             <>
-              <Expression />
-              <Scales />
+              <Checks />
+              {inspection.layout === "cells" ? (
+                <>
+                  <Panel />
+                  <Scales />
+                  <Samples />
+                  <Gates />
+                  <Cells />
+                </>
+              ) : (
+                <>
+                  <Expression />
+                  <Scales />
+                </>
+              )}
+              <ModelChoice request={request} onChange={setRequest} />
             </>
           )}
-          <ModelChoice request={request} onChange={setRequest} /></>)}
           <Files />
         </div>
       </div>

@@ -27,8 +27,8 @@ export function DropZone() {
           <>
             <h2>Drop your files or a whole folder here</h2>
             <p className="muted">
-              FCS, CSV, Excel, AnnData, 10x, Parquet or zip, as the instrument or program wrote them. Sample
-              sheets, panels, workspaces and known networks can come along.
+              FCS, CSV, Excel, AnnData, 10x, Parquet or zip, as the instrument or program wrote
+              them. Sample sheets, panels, workspaces and known networks can come along.
             </p>
             <div className="row">
               <FileButton icon={FileUp} multiple onFiles={(files) => take(named(files))}>
