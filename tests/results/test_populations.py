@@ -130,6 +130,20 @@ def test_every_kind_of_model_finds_a_link_of_one_population(model):
     assert drawn or network.estimate.kind != "posterior"
 
 
+def test_causal_keeps_a_link_whose_signs_cancel():
+    values = np.random.default_rng(0).normal(size=(2000, 3))
+    values[:, 1] += np.repeat([0.6, -0.6], 1000) * values[:, 0]
+    cells = pd.DataFrame(values, columns=list("abc")).assign(
+        population=np.repeat(["one", "other"], 1000), condition=["rest", "stimulated"] * 1000
+    )
+    table = edgewise.fit(cells, "causal").table()
+    (line,) = table.frame().iloc[table.lines].itertuples()
+    assert {line.source, line.target} == {"a", "b"}
+    assert {line.strength_in, line.opposite_in} == {"one", "other"}
+    assert abs(line.partial_correlation) == pytest.approx(0.6 / np.hypot(1, 0.6), abs=0.06)
+    assert not line.selected
+
+
 def test_the_unlabelled_example_gives_its_planted_links(tmp_path):
     network = edgewise.fit(blood.EXAMPLE.write(tmp_path))
     assert len(network.populations) == len(NAMES)

@@ -17,7 +17,7 @@ from edgewise.core.threads import map_on_threads
 from edgewise.models.donors.replicates import fewest_to_regress
 from edgewise.models.sampling.summary import INTERVAL, convergence_warnings
 from edgewise.results.estimate import Thresholds
-from edgewise.results.kinds import AnyEstimate, LinkPosterior
+from edgewise.results.kinds import AnyEstimate, GraphPosterior, LinkPosterior
 from edgewise.results.populations import PopulationFit, of_population
 from edgewise.stats.posterior import Posterior
 from edgewise.stats.selection import best_of, discounted
@@ -65,6 +65,8 @@ def fit_within_populations(
     ]
     if found and isinstance(pooled, LinkPosterior):
         pooled = _with_own_links(pooled, found, delta)
+    elif found and isinstance(pooled, GraphPosterior):
+        pooled = _with_own_lines(pooled, found)
     elif found:
         notes += _note_lone_links(pooled, found, prepared.markers, delta)
     kept = tuple(_thinned(population, len(found)) for population in found)
@@ -119,10 +121,9 @@ def _with_own_links(
             combined = _with_rows(combined, own, shown[index], best == index, count, delta)
     method = (
         f"The same model was fitted to each of {count} populations alone. Where one of them "
-        "made a link more probable than all together did, or half as strong again, the pair "
-        "took that "
-        f"population's posterior, with the odds of exceeding any size divided by {count} to allow "
-        "for the choice. An edge thus stands for a link within at least one population."
+        "made a link more probable than all together did, or half as strong again, the pair took "
+        f"that population's posterior, with the odds of exceeding any size divided by {count} to "
+        "allow for the choice. An edge thus stands for a link within at least one population."
     )
     return replace(
         combined,
@@ -189,6 +190,35 @@ def _with_rows(
         notes = (*convergence_warnings(own.convergence), *whole.notes)
         whole = replace(whole, convergence=own.convergence, notes=notes)
     return whole
+
+
+def _with_own_lines(pooled: GraphPosterior, populations: Sequence[PopulationFit]) -> GraphPosterior:
+    """Strong links of one population that the pooled graph lacks join it, without an arrow."""
+    count, whole = len(populations), pooled
+    names = np.full(len(pooled.pairs), "")
+    for each in populations:
+        own = each.estimate
+        assert isinstance(own, GraphPosterior)
+        link = discounted(own.link_probability, count)
+        rows = ~pooled.linked & (np.abs(own.strength) > STRONG)
+        rows &= link > np.maximum(whole.link_probability, 0.5)
+        names = np.where(rows, each.name, names)
+        figures: dict[str, Any] = {
+            name: np.where(rows, new, getattr(whole, name))
+            for name, new in {
+                "link_probability": link,
+                "probability": own.probability * link / own.link_probability.clip(1e-12),
+                "strength": own.strength,
+                "lower": own.lower,
+                "upper": own.upper,
+            }.items()
+        }
+        whole = replace(whole, linked=whole.linked | rows, **figures)
+    method = (
+        f"The same model was fitted to each of {count} populations alone. A link stronger than "
+        f"{STRONG} in one of them was added without a direction, with its odds divided by {count}."
+    )
+    return replace(whole, strength_in=names, method=f"{pooled.method} {method}")
 
 
 def _note_lone_links(

@@ -116,9 +116,12 @@ class WithInterval(Estimate):
     lower: Array
     upper: Array
     """The ends of the strength's 90% interval."""
+    strength_in: Array | None = None
+    """The population whose figures each pair took; empty where they are those of all together."""
 
     def columns(self, judged: Judgement) -> dict[str, Array]:
-        return {"lower": self.lower, "upper": self.upper}
+        own = {} if self.strength_in is None else {"strength_in": self.strength_in.astype(object)}
+        return {"lower": self.lower, "upper": self.upper} | own
 
 
 def select(probability: Array, threshold: float | None, rate: float | None) -> Array:

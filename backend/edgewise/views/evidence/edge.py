@@ -9,7 +9,8 @@ from pydantic import Field
 from edgewise.analysis.given import Given, explain_away, given_others, pair_indices
 from edgewise.analysis.tested import were_tested
 from edgewise.core.schema import Schema
-from edgewise.results.kinds import Difference, LinkPosterior, WithPosterior
+from edgewise.results.estimate import WithInterval
+from edgewise.results.kinds import Difference, WithPosterior
 from edgewise.results.network import Network, OwnNetwork, is_wide
 from edgewise.stats.densities import extent
 from edgewise.views.evidence.alternatives import Alternative, alternatives
@@ -96,7 +97,7 @@ def edge_evidence(network: Network, asked: Pair) -> EdgeEvidence:
 
 def _strength_in(network: Network, pair: list[int]) -> str | None:
     estimate = network.estimate
-    if not isinstance(estimate, LinkPosterior) or estimate.strength_in is None:
+    if not isinstance(estimate, WithInterval) or estimate.strength_in is None:
         return None
     return str(estimate.strength_in[(estimate.pairs == sorted(pair)).all(axis=1)][0]) or None
 
