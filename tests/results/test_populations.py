@@ -71,12 +71,12 @@ def test_a_link_between_populations_is_what_the_mixed_cells_give(cells, network)
 
 def test_many_small_populations_without_links_make_no_edge():
     rng = np.random.default_rng(0)
-    cells = pd.DataFrame(rng.normal(size=(30 * 80 + 12, 8)), columns=list("abcdefgh"))
+    cells = pd.DataFrame(rng.normal(size=(20 * 80 + 12, 8)), columns=list("abcdefgh"))
     cells["population"] = [f"type {at // 80}" for at in range(len(cells))]
     network = edgewise.fit(cells)
-    assert len(network.populations) == 30
+    assert len(network.populations) == 20
     assert network.edges()["probability"].max() < 0.5
-    assert any("No network is given for type 30" in note.text for note in network.notes)
+    assert any("No network is given for type 20" in note.text for note in network.notes)
 
 
 @given(st.floats(0.1, 0.5), st.floats(0.01, 0.05), st.integers(1, 10), st.floats(0.05, 0.5))

@@ -193,30 +193,29 @@ def _with_rows(
 
 
 def _with_own_lines(pooled: GraphPosterior, populations: Sequence[PopulationFit]) -> GraphPosterior:
-    """Strong links of one population that the pooled graph lacks join it, without an arrow."""
+    """Strong links of one population keep their strength, and join the graph without an arrow."""
     count, whole = len(populations), pooled
     names = np.full(len(pooled.pairs), "")
     for each in populations:
         own = each.estimate
         assert isinstance(own, GraphPosterior)
         link = discounted(own.link_probability, count)
-        rows = ~pooled.linked & (np.abs(own.strength) > STRONG)
-        rows &= link > np.maximum(whole.link_probability, 0.5)
+        least = np.maximum(STRONGER * np.abs(pooled.strength), np.abs(whole.strength))
+        rows = (link > 0.5) & (np.abs(own.strength) > least.clip(min=STRONG))
+        added = rows & ~pooled.linked
         names = np.where(rows, each.name, names)
         figures: dict[str, Any] = {
-            name: np.where(rows, new, getattr(whole, name))
-            for name, new in {
-                "link_probability": link,
-                "probability": own.probability * link / own.link_probability.clip(1e-12),
-                "strength": own.strength,
-                "lower": own.lower,
-                "upper": own.upper,
-            }.items()
+            name: np.where(rows, getattr(own, name), getattr(whole, name))
+            for name in ("strength", "lower", "upper")
         }
+        arrow = own.probability * link / own.link_probability.clip(1e-12)
+        figures["probability"] = np.where(added, arrow, whole.probability)
+        figures["link_probability"] = np.where(added, link, whole.link_probability)
         whole = replace(whole, linked=whole.linked | rows, **figures)
     method = (
         f"The same model was fitted to each of {count} populations alone. A link stronger than "
-        f"{STRONG} in one of them was added without a direction, with its odds divided by {count}."
+        f"{STRONG} in one of them, and half as strong again as in all together, took that one's "
+        f"strength. If it was new, it was added without a direction, its odds divided by {count}."
     )
     return replace(whole, strength_in=names, method=f"{pooled.method} {method}")
 
