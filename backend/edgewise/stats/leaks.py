@@ -5,7 +5,7 @@ vary. On normal scores, the target's squared residual then falls with the source
 too much is taken away. That tilt tells a leak from a link where the cells' range is wide enough.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
@@ -21,6 +21,8 @@ MISFIT = 0.015
 # The tilt vanishes at some fraction of the amount that would explain the whole link. These are that
 # fraction's mean and spread for a link, and for a leak, whose own counting noise hides some tilt.
 AS_LINK, AS_LEAK = (0.05, 0.12), (0.85, 0.22)
+BOTH_WAYS = 0.25
+"""Equal leaks each way cancel their tilts, so among leaking dyes no link is free of doubt."""
 _LEVELS = (np.arange(2048) + 0.5) / 2048
 _NORMAL = np.array([NormalDist().inv_cdf(level) for level in _LEVELS])
 
@@ -128,7 +130,7 @@ def find_leaks(values: Array, bounds: Array, scores_of: Scores) -> list[Leak]:
                 for source, target in ((a, b), (b, a))
             )
             leaks.pop(pair, None)
-            if leak := _likelier(list(filter(None, either))):
+            if leak := max(filter(None, either), key=lambda each: each.evidence, default=None):
                 leaks[pair] = leak
                 if leak.evidence > 1:
                     taken[pair] = leak.target, amount_of(leak) * values[leak.source]
@@ -137,14 +139,6 @@ def find_leaks(values: Array, bounds: Array, scores_of: Scores) -> list[Leak]:
         if not taken:
             break
     return list(leaks.values())
-
-
-def _likelier(ways: list[Leak]) -> Leak | None:
-    """A leak that goes both ways shows part of its tilt in each, and the larger stands for both."""
-    if len(ways) == 2 and all(way.fraction > 2 * way.error for way in ways):
-        larger = max(ways, key=lambda way: way.fraction)
-        return replace(larger, fraction=sum(way.fraction for way in ways))
-    return max(ways, key=lambda way: way.evidence, default=None)
 
 
 def _room(values: Array) -> Array:
@@ -201,7 +195,9 @@ def chances(leaks: list[Leak], *, expected: bool) -> Array:
     """Each one's probability. Unless leaks are `expected`, they may all have been removed."""
     odds = np.array([leak.evidence for leak in leaks])
     for_any = np.log((1 + odds) / 2).sum().clip(-50, 50)
-    return odds / (1 + odds) * (1 if expected else 1 / (1 + np.exp(-for_any)))
+    if expected:
+        return odds / (1 + odds)
+    return np.maximum(odds / (1 + odds), BOTH_WAYS) / (1 + np.exp(-for_any))
 
 
 def without_leaks(values: Array, leaks: list[Leak]) -> Array:

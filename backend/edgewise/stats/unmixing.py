@@ -4,6 +4,8 @@ Sums of skewed signals are not jointly normal on any scale. The matrix is the on
 makes them so on an arcsinh scale, by maximum likelihood.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from edgewise.core.arrays import Array
@@ -11,15 +13,18 @@ from edgewise.stats.leaks import Scores, tilts
 
 FEWEST_CELLS_A_CHANNEL = 150
 PLAIN_TILT = 0.07
-MOST_STEPS = 240
+# Removing spillover leaves its photons' noise behind, which tilts a dark channel the other way.
+NOISE_TILT = 0.25
+MOST_STEPS = 300
 TRIAL_CELLS = 2_000
 # Nats a cell for each unit of spillover: enough to keep noise out of the matrix's zeros.
 PENALTY = 0.002
 
 
-def blind_spillover(values: Array, markers: int, group: Array) -> Array | None:
+def blind_spillover(values: Array, markers: int, kind: Array, group: Array) -> Array | None:
     """(markers, markers), from (markers then covariates, cells) linear values in order of `group`.
 
+    Each `kind` of cell has its own covariance, and each group within it its own mean.
     None unless the cells plainly show leaks, and show none once the matrix is undone. That is
     judged on ranks, so it does not rest on the shapes that the likelihood assumes.
     """
@@ -31,13 +36,15 @@ def blind_spillover(values: Array, markers: int, group: Array) -> Array | None:
         return None
     point = None
     # A short run on a few cells shows whether the long one is worth its time.
-    for step, steps in ((max(1, count // TRIAL_CELLS), MOST_STEPS // 3), (1, MOST_STEPS)):
-        matrix, point = _most_likely(values[:, ::step], markers, group[::step], point, steps)
+    for step, steps in ((max(1, count // TRIAL_CELLS), MOST_STEPS // 2), (1, MOST_STEPS)):
+        matrix, point = _most_likely(
+            values[:, ::step], markers, kind[::step], group[::step], point, steps
+        )
         unmixed = np.vstack([np.linalg.solve(matrix.T, values[:markers]), values[markers:]])
         after = _tilts(unmixed, markers, scores_of)
-        if after.min() < 0.7 * before.min() or np.abs(after).max() > 0.15:
+        if after.min() < 0.8 * before.min() or after.max() > NOISE_TILT:
             return None
-    return matrix if np.abs(after).max() < 0.02 + 4 / np.sqrt(count) else None
+    return matrix if after.min() > -0.02 - 3 / np.sqrt(count) else None
 
 
 def _tilts(values: Array, markers: int, scores_of: Scores) -> Array:
@@ -45,7 +52,7 @@ def _tilts(values: Array, markers: int, scores_of: Scores) -> Array:
 
 
 def _most_likely(
-    values: Array, markers: int, group: Array, start: Array | None, steps: int
+    values: Array, markers: int, kind: Array, group: Array, start: Array | None, steps: int
 ) -> tuple[Array, Array]:
     """The matrix, and the point from which to go on."""
     from scipy.optimize import minimize
@@ -55,6 +62,8 @@ def _most_likely(
     light, covariates = np.split((values / level).astype(np.float32), [markers])
     starts = np.flatnonzero(np.diff(group, prepend=-1))
     sizes = np.diff(starts, append=count)
+    ends = np.flatnonzero(np.diff(kind, prepend=-1, append=-1))
+    kinds = [slice(*bounds) for bounds in pairwise(ends)]
     ratio = level[:markers].T / level[:markers]
 
     def mixing(point: Array) -> Array:
@@ -69,10 +78,14 @@ def _most_likely(
         squares = own**2 + cofactor**2
         scaled = np.vstack([np.arcsinh(own / cofactor), np.arcsinh(20 * covariates)])
         scaled -= np.repeat(np.add.reduceat(scaled, starts, axis=1) / sizes.astype("f4"), sizes, 1)
-        covariance = (scaled @ scaled.T / count).astype(np.float64) + 1e-6 * np.eye(len(scaled))
-        value = np.linalg.slogdet(covariance)[1] / 2 - np.linalg.slogdet(inverse)[1]
-        value += np.log(squares).sum(dtype=np.float64) / (2 * count)
-        pull = np.linalg.inv(covariance)[:markers].astype(np.float32) @ scaled / np.sqrt(squares)
+        value = np.log(squares).sum(dtype=np.float64) / (2 * count) - np.linalg.slogdet(inverse)[1]
+        pull = np.empty_like(own)
+        for cells in kinds:
+            part = scaled[:, cells]
+            covariance = part @ part.T / part.shape[1] + 1e-4 * np.eye(len(part))
+            value += np.linalg.slogdet(covariance)[1] * part.shape[1] / (2 * count)
+            pull[:, cells] = np.linalg.inv(covariance)[:markers].astype(np.float32) @ part
+        pull /= np.sqrt(squares)
         by_cofactor = (cofactor**2 / squares - pull * own).mean(axis=1)
         relative = np.eye(markers) - own @ (pull + own / squares).T / count
         slopes = np.append(3 * by_cofactor, (relative @ inverse.T)[off] + PENALTY)

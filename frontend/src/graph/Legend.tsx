@@ -51,7 +51,10 @@ function Sample({
   }
   const curve = curveBetween([0, 0], [SAMPLE + (arrow ? 9 : 0), 0], false);
   return (
-    <Line {...{ curve, colour, weight, dashed, dotted, arrow }} frame={{ nodeRadius: 7, lineWidth }} />
+    <Line
+      {...{ curve, colour, weight, dashed, dotted, arrow }}
+      frame={{ nodeRadius: 7, lineWidth }}
+    />
   );
 }
 

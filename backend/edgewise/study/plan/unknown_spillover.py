@@ -22,6 +22,7 @@ from edgewise.study.plan.subset import draw_subset
 from edgewise.study.study import random_rows
 
 ESTIMATING_CELLS = 12_000
+FEWEST_OF_A_KIND = 500
 MOST_MARKERS = 80
 ESTIMATED = "Spillover between dyes was removed with a matrix estimated from the stained cells."
 
@@ -92,8 +93,9 @@ def _with_estimate(plan: Plan, bounds: Array) -> Plan | None:
         scaled = np.arcsinh(values[:, :width] / plan.scales.of_markers(panel.markers).cofactors)
         kind = find_groups(scaled, tube, len(plan.groups)).labels(scaled, tube)
         group = kind.astype(int) * len(plan.groups) + tube
-        order = np.argsort(group, kind="stable")[np.count_nonzero(kind < 0) :]
-        memory[key] = blind_spillover(values[order].T.copy(), width, group[order])
+        order = np.argsort(group, kind="stable")
+        order = order[((kind >= 0) & (np.bincount(kind + 1)[kind + 1] >= FEWEST_OF_A_KIND))[order]]
+        memory[key] = blind_spillover(values[order].T.copy(), width, kind[order], group[order])
     if memory[key] is None:
         return None
     found = {

@@ -1,6 +1,7 @@
 """Which links spillover or background could have made, in each population and in all together."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -55,6 +56,8 @@ def find_doubts(plan: Plan) -> tuple[Doubt, ...]:
     leaks = find_leaks(untied(values[rows].T), bounds, Scores(group[rows])) if bounds.any() else []
     chance = chances(leaks, expected=plan.scales.mass)
     leaks = [leak for leak, own in zip(leaks, chance, strict=True) if own > LEAST_PROBABILITY]
+    if not plan.scales.mass:
+        leaks = [replace(leak, fraction=1) for leak in leaks]
     chance = chance[chance > LEAST_PROBABILITY]
 
     doubts: list[Doubt] = []
