@@ -158,6 +158,19 @@ def test_mass_spill_is_not_sure_and_a_link_between_neighbours_is(tmp_path):
     assert sure(given) == {frozenset("cd")}
 
 
+def test_a_brighter_source_is_no_change_in_a_link(tmp_path):
+    rng, metals = np.random.default_rng(0), ["Yb171Di", "Yb172Di", "Nd143Di", "Sm149Di"]
+    for donor in range(4):
+        for condition, level in (("unstim", 40), ("PMA", 600)):
+            ions = rng.lognormal(0, 0.7, (1000, 4)) * [level, 10, 80, 60]
+            ions[:, 1] += 0.025 * ions[:, 0]
+            path = tmp_path / f"donor{donor}_{condition}.fcs"
+            write_fcs(path, rng.poisson(ions), metals, markers=list("abcd"))
+    between = ("unstim", "PMA")
+    assert sure(edgewise.compare(tmp_path, between=between, doubt=False)) == {frozenset("ab")}
+    assert not sure(edgewise.compare(tmp_path, between=between))
+
+
 def test_the_plausible_range_covers_a_measured_mass_matrix(shared):
     measured = pd.read_csv(shared / "controls" / "cytof_spillover_chevrier2018.csv", index_col=0)
     for (source, target), share in measured.stack().items():

@@ -10,6 +10,7 @@ from edgewise.core.phrases import counted, listing
 from edgewise.results.estimate import Thresholds, WithInterval
 from edgewise.results.kinds import (
     AnyEstimate,
+    Difference,
     GraphPosterior,
     Inclusion,
     LinkPosterior,
@@ -26,6 +27,8 @@ def with_doubts(estimate: AnyEstimate, prepared: Prepared, delta: float) -> AnyE
     if not isinstance(prepared, CellSummary):
         return estimate
     shares = shares_of_doubt(prepared, estimate.pairs)
+    if isinstance(estimate, Difference):
+        shares = _shares_by_part(estimate, prepared)
     judged = estimate.judge(Thresholds(delta=delta))
     causes = {cause: share >= NOTABLE for cause, share in shares.items()}
     marks = {
@@ -53,10 +56,12 @@ def with_doubts(estimate: AnyEstimate, prepared: Prepared, delta: float) -> AnyE
     return _lowered(replace(estimate, method=method), kept)
 
 
-def shares_of_doubt(prepared: CellSummary, pairs: Array) -> dict[str, Array]:
-    """By cause, (pairs,) the probability that it made the link in these cells."""
+def shares_of_doubt(
+    prepared: CellSummary, pairs: Array, own: str | None = None
+) -> dict[str, Array]:
+    """By cause, (pairs,) the probability that it made the link in these cells, or a population."""
     populations = {sample.population for sample in prepared.samples}
-    own = populations.pop() if len(populations) == 1 else None
+    own = populations.pop() if len(populations) == 1 else own
     # A population that was not judged apart takes the doubts of all the cells.
     own = own if any(doubt.population == own for doubt in prepared.doubts) else None
     index = {name: at for at, name in enumerate(prepared.markers)}
@@ -67,6 +72,16 @@ def shares_of_doubt(prepared: CellSummary, pairs: Array) -> dict[str, Array]:
             ends = [index[name] for name in doubt.markers]
             square[ends, ends[::-1]] = doubt.probability
     return {cause: square[pairs[:, 0], pairs[:, 1]] for cause, square in shares.items()}
+
+
+def _shares_by_part(estimate: Difference, prepared: CellSummary) -> dict[str, Array]:
+    """A leak's link changes with its source's level, so a change is as doubtful as the link."""
+    shares: dict[str, Array] = {}
+    for number, part in enumerate(estimate.parts):
+        rows = estimate.part == number
+        for cause, own in shares_of_doubt(prepared, estimate.pairs[rows], part.population).items():
+            shares.setdefault(cause, np.zeros(len(rows)))[rows] = own
+    return shares
 
 
 def _thin_evidence(estimate: AnyEstimate, prepared: CellSummary) -> dict[str, Array]:
@@ -100,6 +115,12 @@ def _lowered(estimate: AnyEstimate, kept: Array) -> AnyEstimate:
             lower=np.where(doubted, lower.clip(max=0), lower),
             upper=np.where(doubted, upper.clip(min=0), upper),
         )
+    if isinstance(estimate, Difference):
+        sides = estimate.sides
+        sides = replace(
+            sides, probability=sides.probability * kept, inclusion=sides.inclusion * kept
+        )
+        estimate = replace(estimate, sides=sides)
     if isinstance(estimate, WithPosterior):
         posterior = estimate.posterior
         present = np.random.default_rng(0).random((*posterior.draws.shape[:2], 1)) < kept

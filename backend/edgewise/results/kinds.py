@@ -151,6 +151,7 @@ class Difference(WithPosterior):
         return replace(
             self,
             **{name: getattr(self, name)[own] for name in rows},
+            doubt=None if self.doubt is None else self.doubt[own],
             posterior=self.posterior.of(own),
             elsewhere=self.posterior.of(~own),
             parts=tuple(part for part in self.parts if part.population == population),
