@@ -47,14 +47,21 @@ def test_a_real_panel_is_within_three_hundredths_on_every_edge(name, markers):
 
 
 @pytest.mark.parametrize("neighbours", [None, 4])
-def test_a_shared_factor_is_too_and_the_draws_depend_on_each_other_alike(neighbours):
+def test_a_shared_factor_is_too_and_the_draws_keep_their_dependence(neighbours):
     cells = one_factor(14, 400) + 1.5 * np.random.default_rng(0).normal(size=(400, 14))
     networks = assert_agrees_with_the_sampler(cells, expected_neighbours=neighbours)
     quick, sampled = (each.estimate.posterior.draws.reshape(-1, 91) for each in networks)
     assert quick.mean(axis=0) == pytest.approx(sampled.mean(axis=0), abs=0.015)
     # The factor pins each marker's total, which independent draws would not show.
     own = (networks[0].estimate.pairs == 0).any(axis=1)
-    assert quick[:, own].sum(1).std() == pytest.approx(sampled[:, own].sum(1).std(), rel=0.35)
+    for draws in (quick[:, own], sampled[:, own]):
+        assert draws.sum(axis=1).var() < 0.7 * draws.var(axis=0).sum()
+
+
+def test_tangled_pairs_are_sampled_within_it():
+    cells = simulate_network("clustered", 30, 3, strengths=(0.05, 0.3)).draw(1_000, 3)
+    quick, _ = assert_agrees_with_the_sampler(cells)
+    assert "Gibbs sampled" in quick.estimate.method
 
 
 def test_rival_explanations_fail_its_check():

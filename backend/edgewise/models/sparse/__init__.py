@@ -62,6 +62,8 @@ def fit(prepared: Prepared, options: SparseOptions, progress: Progress) -> LinkP
             f"approximation of the likelihood, in {found.passes} passes, and each pair's was "
             "corrected for the pairs most correlated with it (Cseke and Heskes 2011)."
         )
+        if found.sampled:
+            computed += f" The {found.sampled} most entangled pairs were Gibbs sampled within it."
     else:
         run = run_chains(start, options, progress, SparseChain.focus)
         summary, diagnosis = summarise_sparse(run), run.diagnosis

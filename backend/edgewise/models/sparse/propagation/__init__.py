@@ -14,22 +14,21 @@ from edgewise.core.arrays import Array
 from edgewise.core.progress import Progress
 from edgewise.models.sampling.summary import Summary
 from edgewise.models.sparse.prior import Prior
+from edgewise.models.sparse.propagation.correcting import correct
 from edgewise.models.sparse.propagation.joint import Joint
 from edgewise.models.sparse.propagation.marginals import summarise_marginals
 from edgewise.models.sparse.propagation.tilting import Hyperposterior
 from edgewise.stats.mcmc.diagnostics import Convergence, Diagnosis
 
 STAGE = "Weighing networks"
-MOST_PASSES = 16
+MOST_PASSES = 14
 STEP = 0.8
 """How far a site moves towards its best value in one pass."""
 STEADY = 0.02
 """The largest change of a mean, in its cavity's standard deviations, at which passes stop."""
-LARGEST_CORRECTION = 0.075
-LEFT_OVER = 0.3
-"""The error that remains after the correction, as a share of it."""
+LARGEST_ERROR = 0.022
 CELLS_A_MARKER = 6
-FEWEST_CELLS = 150
+FEWEST_CELLS = 200
 """With fewer than either, the likelihood is too far from normal."""
 MARKERS = range(12, 101)
 """Fewer are sampled in a moment, and more need too much memory."""
@@ -42,6 +41,8 @@ class Approximation:
     """(pairs,) estimated, of the probability at whichever δ is worst."""
     hyperparameters: Array
     passes: int
+    sampled: int
+    """How many pairs were too tangled, and were sampled."""
 
     def diagnosis(self) -> Diagnosis:
         """Without chains; the kept draws are independent."""
@@ -77,9 +78,11 @@ def propagate(
         if not np.isfinite(change):
             return None
         if done and change < STEADY and hyperposterior.settled:
-            summary, correction = summarise_marginals(joint, tilted, chains, seed)
-            if not correction.max() <= LARGEST_CORRECTION:
+            random = np.random.default_rng(seed)
+            masses, error, sampled = correct(joint, tilted, random)
+            if not error.max() <= LARGEST_ERROR:
                 return None
-            return Approximation(summary, LEFT_OVER * correction, hyperposterior.mean, done + 1)
+            summary = summarise_marginals(joint, tilted, masses, chains, random)
+            return Approximation(summary, error, hyperposterior.mean, done + 1, sampled)
         joint.move_sites(mean, variance, STEP)
     return None

@@ -66,6 +66,17 @@ class Joint:
         variance = 1 / (precision - self._site_precision)
         return variance * (self.mean[: len(self.pairs)] * precision - self._site_pull), variance
 
+    def missed_evidence(self) -> Array:
+        """The log odds of inclusion that a normal likelihood leaves out.
+
+        With the diagonal profiled out, an entry w on the scale of ρ has the log likelihood
+        n(wr - w²/2 + w⁴/4). The normal form follows the last term only near the joint's mean.
+        """
+        mean, variance = self.cavity()
+        at, best = (x / np.sqrt(variance) for x in (self.mean[: len(mean)], mean))
+        missed = at * (best - at) ** 3 + (best - at) ** 4 / 4 + 3 * at**4 / 4
+        return missed / self._cells
+
     def move_sites(self, mean: Array, variance: Array, step: float) -> None:
         """Towards giving these moments. No site widens its cavity, so the joint stays proper."""
         cavity_mean, cavity_variance = self.cavity()
