@@ -5,8 +5,11 @@ import re
 import numpy as np
 import pytest
 
+from edgewise.core.progress import silent
+from edgewise.models import sparse
 from edgewise.models.sparse.plan import make_problem
 from edgewise.simulation.graphs import simulate_network
+from edgewise.study.summarise.from_cells import prepare_cells
 from tests.bayes import exact
 from tests.bayes.fits import by_pair, pair
 from tests.fitting import fit
@@ -76,6 +79,22 @@ def test_a_dense_network_updated_in_stretches_keeps_its_pairs_in_order():
     sample = exact.strengths_of(np.linalg.inv(np.cov(cells.T)))
     assert estimate.strength == pytest.approx(sample, abs=0.008)
     assert estimate.posterior.draws.mean(axis=(0, 1)) == pytest.approx(sample, abs=0.008)
+
+
+def test_a_long_run_offers_provisional_estimates_that_leave_its_result_alone():
+    class Watching(list):
+        def __call__(self, stage, fraction=None):
+            pass
+
+        def preview(self, estimate):
+            self.append(estimate())
+
+    prepared = prepare_cells(simulate_network("random", 8, 2).draw(60, 2))
+    options, seen = sparse.SparseOptions(target_error=0.003), Watching()
+    watched, alone = (sparse.fit(prepared, options, progress) for progress in (seen, silent))
+    assert np.array_equal(watched.strength, alone.strength)
+    assert seen[0].convergence.draws < alone.convergence.draws
+    assert seen[0].strength == pytest.approx(alone.strength, abs=0.03)
 
 
 def test_a_markers_unit_and_sign_do_not_matter():

@@ -10,20 +10,21 @@ import numpy as np
 from pydantic import Field
 
 from edgewise.core.arrays import Array
-from edgewise.core.progress import Progress
+from edgewise.core.progress import Progress, offer_preview
 from edgewise.models.model import Model
 from edgewise.models.sampling.columns import usable_correlation
 from edgewise.models.sampling.options import USUAL_ERROR, ChainOptions, ExpectedNeighbours
 from edgewise.models.sampling.pilot import run_pilot
-from edgewise.models.sampling.summary import PRIOR_DRAWS, describe_run, estimate_from
-from edgewise.models.sparse.chain import SparseChain
+from edgewise.models.sampling.summary import PRIOR_DRAWS, Summary, describe_run, estimate_from
+from edgewise.models.sparse.chain import SparseChain, SparseDraws
 from edgewise.models.sparse.plan import make_problem
-from edgewise.models.sparse.prior import describe_prior, make_prior
-from edgewise.models.sparse.propagation import propagate, worth_trying
+from edgewise.models.sparse.prior import Prior, describe_prior, make_prior
+from edgewise.models.sparse.propagation import Approximation, propagate, worth_trying
 from edgewise.models.sparse.summary import summarise_sparse
 from edgewise.models.sparse.sweep import strengths_of
 from edgewise.results.kinds import LinkPosterior
-from edgewise.stats.mcmc.driver import prior_sweeps, run_chains
+from edgewise.stats.mcmc.diagnostics import Diagnosis
+from edgewise.stats.mcmc.driver import Run, prior_sweeps, run_chains
 from edgewise.study.prepared import Prepared
 
 SWEEPS_A_FIT = 1_500
@@ -47,39 +48,50 @@ def fit(prepared: Prepared, options: SparseOptions, progress: Progress) -> LinkP
     problem, groups = make_problem(correlation, cells, options.delta)
     prior = make_prior(markers, options.expected_neighbours)
     start = partial(SparseChain, problem, groups, prior)
-
-    found = None
     if not options.exact and options.target_error >= USUAL_ERROR:
         inflation = float(np.median(np.diag(np.linalg.inv(correlation))))
         work = SWEEPS_A_FIT * inflation * start(np.random.default_rng(0)).sweep_work()
         if worth_trying(markers, cells, work):
             rate = run_pilot(correlation, cells).rate
-            found = propagate(rate, cells, prior, options.chains, options.seed, progress)
-    if found:
-        summary, diagnosis, learned = found.summary, found.diagnosis(), found.hyperparameters
-        computed = (
-            "The posterior was approximated by expectation propagation (Minka 2001) on a normal "
-            f"approximation of the likelihood, in {found.passes} passes, and each pair's was "
-            "corrected for the pairs most correlated with it (Cseke and Heskes 2011)."
-        )
-        if found.sampled:
-            computed += f" The {found.sampled} most entangled pairs were Gibbs sampled within it."
-    else:
-        run = run_chains(start, options, progress, SparseChain.focus)
-        summary, diagnosis = summarise_sparse(run), run.diagnosis
-        drawn = np.concatenate([draws.hyperparameters for chain in run.draws for draws in chain])
-        learned = np.abs(drawn).mean(axis=0)
-        computed = (
-            "The posterior was sampled column by column, with Rao-Blackwellised inclusion "
-            f"probabilities, in {describe_run(run)}."
-        )
+            if found := propagate(rate, cells, prior, options.chains, options.seed, progress):
+                return _approximated(markers, prior, found)
+
+    def so_far(run: Run[SparseDraws]) -> None:
+        offer_preview(progress, partial(_sampled, markers, prior, run))
+
+    return _sampled(markers, prior, run_chains(start, options, progress, SparseChain.focus, so_far))
+
+
+def _approximated(markers: int, prior: Prior, found: Approximation) -> LinkPosterior:
+    how = (
+        "The posterior was approximated by expectation propagation (Minka 2001) on a normal "
+        f"approximation of the likelihood, in {found.passes} passes, and each pair's was "
+        "corrected for the pairs most correlated with it (Cseke and Heskes 2011)."
+    )
+    if found.sampled:
+        how += f" The {found.sampled} most entangled pairs were Gibbs sampled within it."
+    return _estimate(markers, prior, found.summary, found.diagnosis(), found.hyperparameters, how)
+
+
+def _sampled(markers: int, prior: Prior, run: Run[SparseDraws]) -> LinkPosterior:
+    drawn = np.concatenate([draws.hyperparameters for chain in run.draws for draws in chain])
+    how = (
+        "The posterior was sampled column by column, with Rao-Blackwellised inclusion "
+        f"probabilities, in {describe_run(run)}."
+    )
+    learned = np.abs(drawn).mean(axis=0)
+    return _estimate(markers, prior, summarise_sparse(run), run.diagnosis, learned, how)
+
+
+def _estimate(
+    markers: int, prior: Prior, summary: Summary, diagnosis: Diagnosis, learned: Array, how: str
+) -> LinkPosterior:
     share, centre, variance, _ = learned.tolist()
     method = (
         "A Gaussian graphical model was fitted with a spike-and-slab prior on the precision "
         "matrix, each marker scaled by its residual standard deviation in a forward-selection "
         f"regression on the others. {describe_prior(prior)} The posterior means were "
-        f"{share:.2g} for the share of edges, {centre:.2g} for |μ| and {variance:.2g} for v. "
-        f"{computed}"
+        f"{share:.2g} for the share of edges, {centre:.2g} for |μ| and {variance:.2g} for v. {how}"
     )
     other_priors = {
         name: {"expected_neighbours": (markers - 1) * share / (share + (1 - share) / factor)}

@@ -71,8 +71,10 @@ def run_chains(
     options: Settings,
     progress: Progress,
     focus: Callable[[Any, Diagnosis], None] | None = None,
+    so_far: Callable[[Run[Draws]], None] | None = None,
 ) -> Run[Draws]:
-    """`focus` may adapt a chain to what has proved slow, each time the run is lengthened."""
+    """`focus` may adapt a chain to what has proved slow, and `so_far` gets the unfinished run,
+    each time that the run is lengthened."""
     progress(STAGE, 0)
     chains = map_on_threads(start, np.random.default_rng(options.seed).spawn(options.chains))
     map_on_threads(lambda chain: chain.advance(FIRST_SWEEPS), chains)
@@ -94,9 +96,12 @@ def run_chains(
         longer = diagnosis.convergence.shortfall(options.target_error)
         work = max(chain.sweep_work() for chain in chains)
         limit = _most_blocks(histories[0][-1], work, options)
+        draws = [[drawn for _, drawn in history[warm_up:]] for history in histories]
+        run = Run(blocks, draws, diagnosis, FIRST_SWEEPS + warm_up * sweeps)
         if longer <= 1 or wanted >= limit:
-            draws = [[drawn for _, drawn in history[warm_up:]] for history in histories]
-            return Run(blocks, draws, diagnosis, FIRST_SWEEPS + warm_up * sweeps)
+            return run
+        if so_far:
+            so_far(run)
         if focus:
             for chain in chains:
                 focus(chain, diagnosis)

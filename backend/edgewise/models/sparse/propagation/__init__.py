@@ -28,7 +28,7 @@ STEADY = 0.02
 """The largest change of a mean, in its cavity's standard deviations, at which passes stop."""
 LARGEST_ERROR = 0.022
 CELLS_A_MARKER = 6
-FEWEST_CELLS = 200
+FEWEST_CELLS = 150
 """With fewer than either, the likelihood is too far from normal."""
 MARKERS = range(12, 101)
 """Fewer are sampled in a moment, and more need too much memory."""

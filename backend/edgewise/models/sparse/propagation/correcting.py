@@ -54,7 +54,8 @@ def correct(joint: Joint, tilted: Tilted, random: np.random.Generator) -> tuple[
     if MILD < moved.max() < HOPELESS:
         blame = moved.copy()
         np.add.at(blame, rivals, moved[:, None] / np.arange(2, RIVALS + 2))
-        tangle = np.sort(np.argsort(-blame, kind="stable")[:LARGEST_TANGLE])
+        size = min(LARGEST_TANGLE, RIVALS * (3 + np.count_nonzero(moved > MILD / 2)))
+        tangle = np.sort(np.argsort(-blame, kind="stable")[:size])
         sampled[tangle] = True
         plain[tangle], noise[tangle] = sample_tangle(joint, tilted, tangle, entries[tangle], random)
         masses, moved, _ = corrected()

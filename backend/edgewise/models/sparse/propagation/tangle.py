@@ -71,7 +71,7 @@ def _sweep(
     sweeps: int,
     random: np.random.Generator,
 ) -> Array:
-    """`sites` is (pairs, 2) precision and pull; `parts` (pairs, 4, 3) adds each one's log height."""
+    """`sites` is (pairs, 2) precision and pull; `parts` (pairs, 4, 3) adds a log height."""
     pairs, bins = entries.shape
     masses, row = np.zeros((pairs, 1 + bins)), np.empty(pairs)
     chances, centres, sureness = np.empty(4), np.empty(4), np.empty(4)
