@@ -59,7 +59,7 @@ export function GateOutline({ frame: { data, size, at }, polygon, onMove }: Outl
       {corners.map((corner) => {
         const side = [corner, (corner + 1) % shown.length];
         const ends = side.map((end) => shown[end]);
-        return <path key={corner} className="side" d={pathOf(ends, size)} {...holding(side)} />;
+        return <path key={corner} className="grip" d={pathOf(ends, size)} {...holding(side)} />;
       })}
       {corners.map((corner) => (
         // biome-ignore lint/a11y/useSemanticElements: SVG has no button
