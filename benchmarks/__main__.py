@@ -12,6 +12,7 @@ TOPICS = (
     "populations",
     "samplers",
     "comparison",
+    "changes",
     "many_populations",
     "genes",
     "direction",

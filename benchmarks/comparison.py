@@ -72,12 +72,13 @@ def phospho_markers() -> list[str]:
 
 def quiet_splits(prepared: Prepared) -> int:
     """How many of the 35 four-against-four splits of the unstimulated donors call nothing."""
-    first, *rest = [sample for sample in prepared.samples if sample.condition == "Ref"]
+    unstimulated = [sample for sample in prepared.samples if sample.condition == "Ref"]
+    first, *rest = dict.fromkeys(sample.donor for sample in unstimulated)
     quiet = 0
-    for chosen in combinations(range(len(rest)), 3):
-        samples = [replace(first, condition="A")] + [
-            replace(sample, condition="A" if index in chosen else "B")
-            for index, sample in enumerate(rest)
+    for chosen in combinations(rest, 3):
+        samples = [
+            replace(sample, condition="A" if sample.donor in (first, *chosen) else "B", design={})
+            for sample in unstimulated
         ]
         split = replace(prepared, samples=tuple(samples))
         network = fit_network(split, MODEL, CompareOptions(between=("A", "B")))
@@ -103,20 +104,6 @@ def accuracy(studies: int) -> None:
     if BODENMILLER.exists():
         quiet = quiet_splits(prepare(open_study([BODENMILLER]), Recipe(markers=phospho_markers())))
         report("Bodenmiller splits that call nothing", f"{quiet} of 35", "at least 32", quiet >= 32)
-        for name, options in {
-            "phospho markers": {"markers": phospho_markers()},
-            "phospho markers, plain asinh": {
-                "markers": phospho_markers(),
-                "transform": "asinh",
-                "robust": False,
-            },
-            "all 24 markers": {},
-        }.items():
-            network = edgewise.compare(BODENMILLER, between=SIDES, **options)
-            pair = network.edges().query("source == 'pPlcg2' and target == 'pS6'").iloc[0]
-            change = edgewise.view(network, "change", source="pPlcg2", target="pS6")
-            measured = f"{pair.difference_z:+.3f} in z, in {change.agreeing} of 8 donors"
-            report(f"pPlcg2–pS6 under BCR-XL, {name}", measured, "selected", pair.selected)
 
 
 def speed() -> None:

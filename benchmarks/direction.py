@@ -13,9 +13,19 @@ from benchmarks.harness import SHARED_DATA, find_r, report, run_r, timed
 from edgewise.analysis.arrows import score_arrows as score
 from edgewise.examples.sachs import EXAMPLE
 from edgewise.reading.reference import read_reference
+from edgewise.results.network import Network
 from edgewise.simulation.pathways import Perturbation, simulate_experiments, simulate_pathway
 
 SEARCHES = 500
+SACHS_TARGETS = {
+    "cd3_cd28+aktinhib": "akt",
+    "cd3_cd28+g0076": "pkc",
+    "cd3_cd28+psitect": "pip2",
+    "cd3_cd28+u0126": "mek",
+    "cd3_cd28+ly": "akt",
+    "pma": "pkc",
+    "b2camp": "pka",
+}
 BIDAG = """
 cells <- as.matrix(read.csv(commandArgs(TRUE)[1]))
 cat(system.time(orderMCMC(scoreparameters("bge", cells), MAP = FALSE, chainout = TRUE,
@@ -79,11 +89,18 @@ def accuracy(pathways: int, sachs: Path) -> None:
         table = edgewise.fit(BODENMILLER, model="causal").edges()
         drawn = f"{table['selected'].sum()} of {table['linked'].sum() // 2} links"
         report("Arrows on ungated Bodenmiller cells", drawn)
-    network = edgewise.fit(sachs, model="causal")
+    on_sachs("Sachs", edgewise.fit(sachs, model="causal"))
+    known = edgewise.fit(
+        sachs, model="causal", control="cd3_cd28", targets=[*SACHS_TARGETS.items()]
+    )
+    on_sachs("Sachs with its known targets", known)
+
+
+def on_sachs(title: str, network: Network) -> None:
     links = network.edges().query("linked and probability >= link_probability / 2")
     for arrow, name in ((True, "arrows"), (False, "lines")):
         own = links[links["selected"] == arrow]
-        report(f"Sachs {name}", ", ".join(own["source"] + "–→"[arrow] + own["target"]))
+        report(f"{title}: {name}", ", ".join(own["source"] + "–→"[arrow] + own["target"]))
     seventeen = SHARED_DATA / "sachs" / "bnlearn_17_edges.csv"
     for reference in [
         EXAMPLE.reference,
@@ -93,7 +110,8 @@ def accuracy(pathways: int, sachs: Path) -> None:
             exclude={"curve", "reference"}
         )
         report(
-            f"Sachs against {reference.name}", ", ".join(f"{k} {v:.3g}" for k, v in counts.items())
+            f"{title}, against {reference.name}",
+            ", ".join(f"{k} {v:.3g}" for k, v in counts.items()),
         )
 
 

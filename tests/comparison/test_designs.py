@@ -213,6 +213,17 @@ def test_kinds_of_change():
     ]  # fmt: skip
 
 
+def test_a_link_that_crosses_zero_is_never_stronger_or_weaker():
+    before, after = np.array([[0.03, -0.051], [-0.06, 0.02], [0.03, -0.04]]).T
+    assert kinds_of_change(before, after).tolist() == ["gained", "lost", "flipped"]
+
+
+def test_absent_changes_are_improbable_at_delta_zero(rng):
+    network = compared(paired(rng))
+    assert np.median(network.probability(0)[1:]) < 0.2
+    assert network.probability(0)[0] > 0.99
+
+
 def test_a_link_that_only_crosses_the_line_for_drawing_is_not_gained_or_lost():
     before, after = np.array([[0.09, 0.17], [0.19, 0.095], [-0.07, 0.15]]).T
     assert kinds_of_change(before, after).tolist() == ["stronger", "weaker", "flipped"]

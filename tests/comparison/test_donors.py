@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import edgewise
 from edgewise.core.progress import silent
 from edgewise.models.donors import account_for_donors
 from edgewise.models.fitting import fit_network
@@ -86,3 +87,21 @@ def test_the_error_shown_is_how_far_another_seed_moves_the_donors_probabilities(
     shown = np.mean([fit.estimate.error for fit in fits], axis=0)
     assert 0.4 < moved.max() / shown.max() < 2
     assert all(fit.convergence.largest_error == fit.estimate.error.max() for fit in fits)
+
+
+def in_batches(strengths, seed=0):
+    """Six donors in each batch. a-c is alike in all."""
+    rng = np.random.default_rng(seed)
+    batch = np.repeat(np.arange(len(strengths)), 6)
+    cells = [cells_with([strengths[own], 0.3], 2000, rng, 0.01) for own in batch]
+    return fitted(cells, [{"donor": str(d), "batch": f"b{b}"} for d, b in enumerate(batch)])
+
+
+def test_a_link_that_differs_between_batches_is_not_sure():
+    network = in_batches([-0.08, -0.26])
+    assert network.probability()[0] < 0.9
+    assert network.probability()[1] > 0.97
+    assert "12 donors and the 2 batches" in network.estimate.method
+    shown = edgewise.view(network, "batches", source="a", target="b").strengths
+    assert shown == pytest.approx({"b0": -0.08, "b1": -0.26}, abs=0.03)
+    assert in_batches([-0.17, -0.17]).probability()[0] > 0.95

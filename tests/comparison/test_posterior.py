@@ -67,3 +67,31 @@ def test_the_learned_prior_agrees_with_a_gibbs_sampler():
         kept = scales[kind] ** 2 / (scales[kind] ** 2 + error**2)
         exceeds.append(np.abs(rng.normal(kept * seen, np.sqrt(kept) * error)) > 0.05)
     assert ours == pytest.approx(np.mean(exceeds, axis=0), abs=0.025)
+
+
+def test_blocks_of_unlike_size_with_random_batches_agree_with_dense_least_squares():
+    rng = np.random.default_rng(0)
+    donor, batch = np.array([0, 1, 0, 2, 0, 3, 3, 0]), np.array([0, 0, 1, 1, 2, 2, 0, 2])
+    position, variance = rng.random(8), rng.uniform(0.001, 0.01, 8)
+    terms, values = np.column_stack([np.ones(8), position]), rng.normal(0, 0.1, (8, 3))
+    blocks = hierarchy._rows_by_donor(donor)
+    shape = hierarchy._covariance_shapes([position[rows] for rows in blocks])[0][0]
+    design = Design(terms, 2, donor, position, variance, batch)
+    solved = list(hierarchy._solve(design, values, blocks, shape))
+
+    visit = np.outer(position, position) + np.outer(1 - position, 1 - position)
+    own = (donor[:, None] == donor) * (visit + (1 + np.eye(8)) / 64)
+    gaps = []
+    for sigma, multiple in ((10, 2), (25, 7), (30, 0)):
+        shared = np.exp(2 * hierarchy.BATCH_LOG_MULTIPLES[multiple]) * (batch[:, None] == batch)
+        covariance = np.exp(2 * hierarchy.LOG_SIGMAS[sigma]) * (own + shared) + np.diag(variance)
+        weighted = np.linalg.solve(covariance, terms).T
+        means = np.linalg.solve(weighted @ terms, weighted @ values)
+        left = values - terms @ means
+        deviance = (left * np.linalg.solve(covariance, left)).sum(axis=0)
+        deviance += np.linalg.slogdet(covariance)[1] + np.linalg.slogdet(weighted @ terms)[1]
+        likelihood, ours, uncertainty = (part[sigma] for part in solved[multiple])
+        np.testing.assert_allclose(ours, means, atol=1e-8)
+        np.testing.assert_allclose(uncertainty, np.linalg.inv(weighted @ terms), atol=1e-8)
+        gaps.append(likelihood + deviance / 2)
+    assert np.ptp(gaps) < 1e-6

@@ -17,6 +17,11 @@ SMALLEST_SHIFT = 0.1
 """That counts: of a level in standard deviations of cells, and of a frequency in log odds."""
 
 
+def with_column(column: str, level: str) -> str:
+    """A bare number needs to say what it numbers."""
+    return f"{column} {level}".strip() if level.replace(".", "").isdigit() else level
+
+
 @dataclass(frozen=True)
 class Compared:
     """One question of a run."""
@@ -28,6 +33,7 @@ class Compared:
     """The word for one replicate."""
     groups: tuple[str, ...] = ()
     """Two groups between which the change may differ."""
+    column: str = ""
 
     @property
     def sides(self) -> tuple[str, str]:
@@ -37,7 +43,7 @@ class Compared:
     @property
     def name(self) -> str:
         """It follows the word "change"."""
-        step = f"from {self.levels[0]} to {self.levels[-1]}"
+        step = f"from {with_column(self.column, self.levels[0])} to {self.levels[-1]}"
         return step + (" in {1} against {0}".format(*self.groups) if self.groups else "")
 
 

@@ -93,7 +93,13 @@ def fit(prepared: Prepared, options: CompareOptions, progress: Progress) -> Diff
         factor=contrasts[0].question.by,
         design=notes[0].text,
         comparisons=tuple(
-            Compared(each.question.levels, each.replicates, each.unit, each.question.groups)
+            Compared(
+                each.question.levels,
+                each.replicates,
+                each.unit,
+                each.question.groups,
+                each.question.by,
+            )
             for each in contrasts
         ),
         parts=tuple(parts),

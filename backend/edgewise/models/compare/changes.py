@@ -48,12 +48,17 @@ class Answer:
 
 
 def answer(
-    contrast: Contrast, values: Array, variance: Array, inflation: Array | float = 1.0
+    contrast: Contrast,
+    values: Array,
+    variance: Array,
+    inflation: Array | float = 1.0,
+    *,
+    alike: bool = True,
 ) -> Answer:
     """`values` is (rows, outcomes). `inflation` scales the variance if cells are replicates."""
     across_groups = contrast.question.across is not None
     if contrast.replicates != "cells":
-        return Answer(fit_hierarchy(contrast.design(variance), values), across_groups)
+        return Answer(fit_hierarchy(contrast.design(variance), values, alike=alike), across_groups)
     terms = contrast.terms
     weights = np.broadcast_to(1 / (variance[:, None] * inflation), values.shape)
     covariances = np.linalg.inv(np.einsum("rk,re,rl->ekl", terms, weights, terms))

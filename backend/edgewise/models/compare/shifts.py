@@ -41,7 +41,8 @@ def _levels(stratum: Stratum, markers: Sequence[str]) -> _Family:
     counts, means = np.array([pool.count for pool in pools]), np.array([p.mean for p in pools])
     variances = np.average([np.diagonal(pool.covariance) for pool in pools], 0, counts)
     centre, scale = means.mean(axis=0), UNIT * np.sqrt(variances)
-    found = answer(stratum.contrast, (means - centre) / scale, 1 / (UNIT**2 * counts))
+    # One marker may differ ten times more between donors than the next.
+    found = answer(stratum.contrast, (means - centre) / scale, 1 / (UNIT**2 * counts), alike=False)
     sides = found.side_means(lambda values: centre[:, None] + scale[:, None] * values)
     names: list[tuple[str, str | None]] = [(stratum.population, marker) for marker in markers]
     return _Family(stratum.comparison, names, sides, found.shift)

@@ -6,7 +6,7 @@ from edgewise.core.messages import Note
 from edgewise.core.phrases import counted, listing
 from edgewise.models.compare.contrast import Contrast, Row
 from edgewise.models.donors.replicates import grouped
-from edgewise.results.changes import SMALLEST_SHIFT, Shift, selected_shifts
+from edgewise.results.changes import SMALLEST_SHIFT, Shift, selected_shifts, with_column
 from edgewise.stats.mixed.hierarchy import TAIL_DEGREES_OF_FREEDOM
 from edgewise.stats.mixed.mixtures import SCALES
 
@@ -22,7 +22,9 @@ def describe_design(contrasts: Sequence[Contrast]) -> str:
     groups: dict[str, set[str]] = {}
     for contrast in contrasts:
         for level, name in enumerate(contrast.question.levels):
-            sides.setdefault(name, []).extend(row for row in contrast.rows if row.level == level)
+            sides.setdefault(name if level else with_column(question.by, name), []).extend(
+                row for row in contrast.rows if row.level == level
+            )
         for group, name in enumerate(contrast.question.groups):
             groups.setdefault(name, set()).update(
                 r.replicate for r in contrast.rows if r.group == group
@@ -37,7 +39,7 @@ def describe_design(contrasts: Sequence[Contrast]) -> str:
         if len(question.levels) > 2:
             text += f", for a trend along {question.by}"
         elif len(sides) > 2:
-            text += f", with {question.levels[0]} as the control"
+            text += f", with {next(iter(sides))} as the control"
     if groups:
         sizes = listing(f"{name} ({counted(len(own), unit)})" for name, own in groups.items())
         text += f", asking whether the change differs between {sizes}"
@@ -163,7 +165,7 @@ def describe_shifts(levels: Sequence[Shift], frequencies: Sequence[Shift], rate:
         if shifts
     )
     return (
-        f"The same model was fitted to {outcomes}. At a false-discovery rate of {100 * rate:g}%"
+        f"The same model, without sharing variances, was fitted to {outcomes}. At a false-discovery rate of {100 * rate:g}%"
         f"{' for each of the two' if frequencies else ''}, {found} shifted by more than "
         f"{SMALLEST_SHIFT:g}."
     )

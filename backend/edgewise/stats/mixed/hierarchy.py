@@ -79,8 +79,8 @@ class Effects:
         return Mixture(self.weights, self.means @ contrast, variances)
 
 
-def fit_hierarchy(design: Design, values: Array) -> Effects:
-    """`values` is (rows, edges)."""
+def fit_hierarchy(design: Design, values: Array, *, alike: bool = True) -> Effects:
+    """`values` is (rows, edges). Unless they are `alike`, none learns from another's variation."""
     blocks = _rows_by_donor(design.donor)
     shapes, shape_priors = _covariance_shapes([design.group[rows] for rows in blocks])
     if design.batch is not None:
@@ -88,7 +88,9 @@ def fit_hierarchy(design: Design, values: Array) -> Effects:
         shape_priors = np.kron(shape_priors, _heavy_tailed(distance))
     solved = [each for shape in shapes for each in _solve(design, values, blocks, shape)]
     log_likelihood, means, covariances = (np.stack(part) for part in zip(*solved, strict=True))
-    weights, typical_sigma = _share_variation(log_likelihood.transpose(2, 0, 1), shape_priors)
+    weights, typical_sigma = _share_variation(
+        log_likelihood.transpose(2, 0, 1), shape_priors, alike
+    )
     # One normal for each σ, with the mean and covariance of its shapes together.
     total = weights.sum(axis=1)
     shares = (weights + TINY) / (weights + TINY).sum(axis=1, keepdims=True)
@@ -167,15 +169,20 @@ def _solve(
         )
 
 
-def _share_variation(log_likelihood: Array, shape_priors: Array) -> tuple[Array, float]:
+def _share_variation(
+    log_likelihood: Array, shape_priors: Array, alike: bool
+) -> tuple[Array, float]:
     """Each edge's posterior over (shapes, sigmas), with the shared centres summed out."""
     likelihood = np.exp(log_likelihood - log_likelihood.max(axis=(1, 2), keepdims=True))
     centres, spreads = (grid.ravel() for grid in np.meshgrid(LOG_SIGMAS, SPREADS))
     distance = (LOG_SIGMAS - centres[:, None]) / spreads[:, None]
     sigma_priors = _heavy_tailed(distance)
+    log_prior = -(((centres - np.log(TYPICAL_SIGMA)) / LOG_SIGMA_DOUBT) ** 2) / 2
+    if not alike:
+        weights = likelihood * np.outer(shape_priors.sum(axis=0), np.exp(log_prior) @ sigma_priors)
+        return weights / weights.sum(axis=(1, 2), keepdims=True), TYPICAL_SIGMA
     evidence = shape_priors @ likelihood @ sigma_priors.T
-    log_shared = np.log(evidence).sum(axis=0)
-    log_shared -= ((centres - np.log(TYPICAL_SIGMA)) / LOG_SIGMA_DOUBT) ** 2 / 2
+    log_shared = np.log(evidence).sum(axis=0) + log_prior
     shared = np.exp(log_shared - log_shared.max())
     shared /= shared.sum()
     # Dividing by an edge's own evidence leaves the prior that the other edges give it.

@@ -119,7 +119,10 @@ def _levels_figure(rows: list[ShiftRow], markers: Sequence[str], compared: Compa
         "hovertemplate": "%{y} in %{x}: %{z} standard deviations<extra></extra>",
     }
     sure, unsure = (np.where(own, shift, np.nan)[order] for own in (selected, ~selected))
-    texts = [["" if np.isnan(value) else f"{value:+.1f}" for value in own] for own in sure]
+    texts = [
+        ["" if np.isnan(value) else f"{value:+.1f}".replace("-", "−") for value in own]
+        for own in sure
+    ]
     return figure(
         title,
         [

@@ -106,7 +106,7 @@ function heatmap(
     ygap: 2,
     opacity: shown ? 1 : FADED,
     showscale: shown,
-    colorbar: { thickness: 10, lenmode: "pixels", len: 110, outlinewidth: 0 },
+    colorbar: { thickness: 10, lenmode: "pixels", len: 80, outlinewidth: 0 },
   });
   const axis = (ticktext: string[]) => ({
     tickvals: [...ticktext.keys()],
@@ -127,7 +127,7 @@ function heatmap(
       xaxis: { ...axis(columns.map(({ name }) => asText(name))), side: "top" },
       yaxis: { ...axis(names), autorange: "reversed" },
       margin: { l: 48, r: 12, t: 30, b: 8 },
-      height: Math.max(170, (columns.length <= 6 ? 50 : 130) + 22 * links.length),
+      height: Math.max(115, (columns.length <= 6 ? 50 : 130) + 22 * links.length),
     },
   };
 }
