@@ -40,6 +40,7 @@ def test_each_kind_of_change_is_found_in_its_own_population(blood):
     assert edges.loc[0, ["strength_ctrl", "strength_stim"]].tolist() == pytest.approx(
         [0, 0.25], abs=0.05
     )
+    assert edges["selected_in"].tolist() == ["B"] + [""] * 14
     assert (edges.query("not selected")["change"] == "").all()
     levels = blood.levels().query("selected")
     assert levels[["population", "marker", "change"]].to_numpy().tolist() == [["T", "c", "rises"]]

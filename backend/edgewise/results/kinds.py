@@ -166,6 +166,8 @@ class Difference(WithPosterior):
             named["comparison"] = np.array([c.name for c in self.comparisons], object)[
                 self.question
             ]
+        if len(self.populations) > 1:
+            named["selected_in"] = self._selected_in(judged.selected)
         return (
             super().columns(judged)
             | named
@@ -179,6 +181,17 @@ class Difference(WithPosterior):
                 "difference_z": self.difference_z,
             }
         )
+
+    def _selected_in(self, selected: Array) -> Array:
+        """(pairs,) every population in which the pair is selected, in that row's comparison."""
+        names = np.array([part.population for part in self.parts])
+        asked = np.array([part.comparison for part in self.parts])
+        by_part = selected.reshape(len(self.parts), -1)
+        listed = {
+            number: ["; ".join(names[own & (asked == number)]) for own in by_part.T]
+            for number in set(asked)
+        }
+        return np.array([listed[number] for number in asked], object).ravel()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -165,7 +165,8 @@ def describe_shifts(levels: Sequence[Shift], frequencies: Sequence[Shift], rate:
         if shifts
     )
     return (
-        f"The same model, without sharing variances, was fitted to {outcomes}. At a false-discovery rate of {100 * rate:g}%"
+        f"The same model, without sharing variances, was fitted to {outcomes}. "
+        f"At a false-discovery rate of {100 * rate:g}%"
         f"{' for each of the two' if frequencies else ''}, {found} shifted by more than "
         f"{SMALLEST_SHIFT:g}."
     )
