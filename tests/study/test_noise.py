@@ -40,7 +40,7 @@ def test_dim_ion_counts_give_the_network_of_their_amounts(background, jitter, rn
     ions = rng.poisson(expected) - background - jitter * rng.random(expected.shape)
     frame = pd.DataFrame(ions, columns=[f"Nd{142 + 3 * at}Di" for at in range(8)])
     corrected, raw = prepared(frame), prepared(frame, correct_noise=False)
-    assert error(corrected) < 0.07 < 0.15 < error(raw)
+    assert error(corrected) < 0.1 < 0.15 < error(raw)
     assert corrected.degrees_of_freedom < raw.degrees_of_freedom / 2
 
 

@@ -13,12 +13,14 @@ import numpy as np
 from edgewise.core.arrays import Array
 from edgewise.stats.linear import correlation_of
 
-# Absent, faint and strong links.
-LINK_SHARES = np.array([0.6, 0.2, 0.2])
+# Of absent, faint and strong links, in a sparse, a middling and a dense network.
+LINK_SHARES = np.array([[0.8, 0.1, 0.1], [0.6, 0.2, 0.2], [0.3, 0.1, 0.6]])
 LINK_SPREADS = np.array([0.01, 0.05, 0.3])
 # Of c, where w is scaled so that 1 removes an overwhelming factor from unlinked columns.
 AMOUNTS = np.linspace(0, 2.5, 41)
-CHANCE_OF_NONE = 0.5
+# Even odds of no factor at all, and amounts far above 1 are rare.
+AMOUNT_PRIOR = np.exp(-(AMOUNTS**2))
+AMOUNT_PRIOR[0] = AMOUNT_PRIOR[1:].sum()
 LEAST_RELIABLE_SIZE = 0.2
 NEGLIGIBLE_LINK = 0.005
 ROUNDS = 4
@@ -97,14 +99,16 @@ def _fit(
     diagonals = np.diag(precision) + np.outer(amounts, weights**2)
     links = precision[first, second] + np.outer(amounts, weights[first] * weights[second])
     links /= np.sqrt(diagonals[:, first] * diagonals[:, second])
-    fits = np.log(_densities(links, cells).sum(axis=0)).sum(axis=1)
-    fits[0] += np.log((len(amounts) - 1) * CHANCE_OF_NONE / (1 - CHANCE_OF_NONE))
-    posterior = np.exp(fits - fits.max())
+    each = np.log(np.tensordot(LINK_SHARES, _densities(links, cells), 1)).sum(axis=2)
+    fits = np.logaddexp.reduce(each, axis=0)
+    # A larger diagonal shrinks every link, which is no merit: this is that change's Jacobian.
+    fits -= (len(total) - 1) / 2 * np.log(diagonals).sum(axis=1)
+    posterior = AMOUNT_PRIOR * np.exp(fits - fits.max())
     posterior /= posterior.sum()
     amount = posterior @ amounts
     doubt = (posterior @ (links - posterior @ links) ** 2).mean()
     without = precision + amount * np.outer(weights, weights)
-    densities = _densities(correlation_of(without), cells)
+    densities = LINK_SHARES[1, :, None, None] * _densities(correlation_of(without), cells)
     clear = np.maximum(densities[-1] / densities.sum(axis=0), np.eye(len(total)))
     share = amount * variance / (1 + amount * variance)
     matters = bool(np.abs(posterior @ links - links[0]).max() > NEGLIGIBLE_LINK)
@@ -114,4 +118,4 @@ def _fit(
 def _densities(links: Array, cells: float) -> Array:
     """(kinds of link, ...) of these estimates of partial correlations."""
     variances = (LINK_SPREADS**2 + 1 / cells)[:, None, None]
-    return LINK_SHARES[:, None, None] * np.exp(-(links**2) / (2 * variances)) / np.sqrt(variances)
+    return np.exp(-(links**2) / (2 * variances)) / np.sqrt(variances)

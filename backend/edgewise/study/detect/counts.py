@@ -10,6 +10,7 @@ from edgewise.core.arrays import Array
 WHOLE_SHARE = 0.5
 MOST_MARKERS = 0.8
 WIDEST_JITTER = 2
+JITTER_SQUARE = 1 / 3
 FEWEST_NEGATIVES = 10
 
 
@@ -45,5 +46,6 @@ def background_of(ascending: Array) -> float:
     negatives = ascending[: np.searchsorted(ascending, 0)]
     if len(negatives) < FEWEST_NEGATIVES:
         return 0
-    # The median of a normal's square is 0.455 of its variance.
-    return max(0, (float(np.median(negatives)) ** 2 - 0.25) / 0.455)
+    squares = np.mean(negatives[len(negatives) // 100 :] ** 2, dtype=np.float64) - JITTER_SQUARE
+    # The rarer they are, the more signal lifts them. The power is from simulated Poisson counts.
+    return max(0.0, float(squares / min(1, 2 * len(negatives) / len(ascending)) ** (1 / 3)))
