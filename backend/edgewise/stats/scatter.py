@@ -13,6 +13,7 @@ from edgewise.stats.common_factor import Factor, depth_factor, size_factor
 FEWEST_ROBUST_CELLS = 12
 MOST_ROBUST_COLUMNS = 400
 BLOCK_CELLS = 2048
+FEWEST_FOR_OWN_FACTOR = 500
 
 Correction = Literal["copula", "floors", "damping", "wild values", "counting", "depth", "size"]
 
@@ -31,6 +32,29 @@ class Noise:
     """Whether they share each cell's depth of sequencing."""
     sizes: Array
     """Indices of the covariates that measure cell size with error."""
+    shared: Factor | None
+    """Depth or size over all samples, for those too small to tell their own."""
+
+    def factor(self, scatter: Array, log_spread: Array, cells: float) -> Factor | None:
+        """Depth, or else the size that is left after regression. Its weights span all columns."""
+        weights = np.zeros(len(scatter))
+        if self.depth:
+            factor = depth_factor(scatter[np.ix_(self.counted, self.counted)], log_spread, cells)
+            weights[self.counted] = factor.weights
+        elif len(sizes := self.sizes):
+            own = np.setdiff1d(np.arange(len(scatter)), sizes)
+            cross = scatter[np.ix_(sizes, own)]
+            slopes = np.linalg.lstsq(scatter[np.ix_(sizes, sizes)], cross)[0]
+            explained = cross.T @ slopes
+            factor = size_factor(scatter[np.ix_(own, own)] - explained, explained, cells)
+            weights[own], weights[sizes] = factor.weights, -slopes @ factor.weights
+        else:
+            return None
+        return replace(factor, weights=weights)
+
+    def log_counts(self, cells: Array) -> Array:
+        """(cells, counted) from all columns."""
+        return np.log1p(self.to_counts(cells[:, self.counted]).clip(min=0))
 
     def to_counts(self, values: Array) -> Array:
         """From (cells, counted columns) as the accumulator gets them."""
@@ -84,11 +108,11 @@ class Accumulator:
         sums, markers = self._sums, self._markers
         scatter, inflation = sums.corrected_scatter()
         corrections = sums.corrections()
-        if found := self._common_factor(scatter, (sums.kept - 1) / inflation):
-            name, self._factor = found
+        self._factor = self._common_factor(scatter, (sums.kept - 1) / inflation)
+        if self._factor and self._noise:
             scatter = scatter - self._factor.covariance(scatter)
             inflation += sums.kept * self._factor.doubt
-            corrections += (name,)
+            corrections += ("depth",) if self._noise.depth else ("size",)
         slopes, rank = self._slopes(scatter)
         residual = scatter[:markers, :markers] - scatter[:markers, markers:] @ slopes
         return Moments(
@@ -114,26 +138,15 @@ class Accumulator:
             return centred
         return centred[:, :markers] - centred[:, markers:] @ self._slopes(scatter)[0]
 
-    def _common_factor(self, scatter: Array, cells: float) -> tuple[Correction, Factor] | None:
-        noise, sums = self._noise, self._sums
-        if noise is None or self._markers < 2 or cells < 2:
+    def _common_factor(self, scatter: Array, cells: float) -> Factor | None:
+        noise = self._noise
+        if noise is None or self._markers < 2:
             return None
-        weights = np.zeros(len(scatter))
-        name: Correction
-        if noise.depth:
-            name, own = "depth", noise.counted
-            factor = depth_factor(scatter[np.ix_(own, own)], sums.log_spread, cells)
-            weights[own] = factor.weights
-        elif len(sizes := noise.sizes):
-            name, own = "size", np.setdiff1d(np.arange(len(scatter)), sizes)
-            cross = scatter[np.ix_(sizes, own)]
-            slopes = np.linalg.lstsq(scatter[np.ix_(sizes, sizes)], cross)[0]
-            explained = cross.T @ slopes
-            factor = size_factor(scatter[np.ix_(own, own)] - explained, explained, cells)
-            weights[own], weights[sizes] = factor.weights, -slopes @ factor.weights
+        if noise.shared and self._sums.count < FEWEST_FOR_OWN_FACTOR:
+            factor: Factor | None = noise.shared
         else:
-            return None
-        return (name, replace(factor, weights=weights)) if factor.matters else None
+            factor = noise.factor(scatter, self._sums.log_spread, max(cells, 2))
+        return factor if factor and factor.matters else None
 
     def _slopes(self, scatter: Array) -> tuple[Array, int]:
         markers = self._markers
@@ -145,9 +158,8 @@ class Accumulator:
 
 class _PlainSums:
     def __init__(self, pilot: Array, noise: Noise | None) -> None:
-        if noise and noise.depth:
-            counts = noise.to_counts(pilot[:, noise.counted]).clip(min=0)
-            self.log_spread = np.log1p(counts).std(axis=0).clip(min=0.1)
+        logs = noise.log_counts(pilot) if noise else pilot[:, :0]
+        self.log_spread = logs.std(axis=0).clip(min=0.1)
         # Sums about a value near the mean lose no digits.
         self._origin = pilot.mean(axis=0, dtype=np.float64)
         self.count = self.kept = 0
@@ -185,6 +197,7 @@ class _RobustSums:
         from edgewise.stats.copula.robust import RobustEstimator
 
         self._robust = RobustEstimator(pilot)
+        self.log_spread = np.empty(0)
         if noise and len(noise.counted):
             model = self._robust.model_counts(noise.counted, noise.to_counts, noise.background)
             self.log_spread = model.log_spread

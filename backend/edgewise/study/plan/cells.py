@@ -13,7 +13,7 @@ from edgewise.study.plan.compensation import choose_compensation
 from edgewise.study.plan.copies import drop_copied_samples
 from edgewise.study.plan.files import CONTROL_REASON, choose_files, report_reading
 from edgewise.study.plan.grouping import group_cells
-from edgewise.study.plan.noise import report_noise
+from edgewise.study.plan.noise import allow_for_noise
 from edgewise.study.plan.overlap import count_cells_once
 from edgewise.study.plan.panel import choose_roles, shared_columns
 from edgewise.study.plan.plan import Plan
@@ -71,7 +71,7 @@ STAGES = (
     screening.report_dim,
     screening.report_saturated,
     design.report_size,
-    report_noise,
+    allow_for_noise,
     design.report_centring,
 )
 

@@ -1,14 +1,19 @@
 """Which of the instrument's noise and common factors the estimate allows for."""
 
-import numpy as np
+from dataclasses import replace
 
+import numpy as np
+import pandas as pd
+
+from edgewise.stats.common_factor import Factor
+from edgewise.stats.scatter import MOST_ROBUST_COLUMNS
 from edgewise.study.checks import Check, Findings, check
 from edgewise.study.plan.plan import Plan
 from edgewise.study.prepared import ScaledNoise
 from edgewise.study.recipe import Recipe
 
 
-def noise_of(plan: Plan) -> ScaledNoise | None:
+def _noise_of(plan: Plan) -> ScaledNoise | None:
     scales, recipe, columns = plan.scales, plan.recipe, plan.panel.measured
     correct = recipe.corrects(recipe.correct_noise)
     counted = [at for at, column in enumerate(columns) if column.key in scales.counted]
@@ -17,19 +22,20 @@ def noise_of(plan: Plan) -> ScaledNoise | None:
         for at, column in enumerate(columns)
         if correct and column.role == "adjust" and column.key in plan.panel.size_keys
     ]
-    if not (counted or sizes):
+    if not (scales.robust and (counted or sizes)):
         return None
     return ScaledNoise(
         counted=np.array(counted, int),
         background=np.array([scales.background(columns[at]) for at in counted]),
         counting=scales.counting,
         depth=scales.depth,
+        shared=None,
         sizes=np.array(sizes, int),
         scaling=scales.of_markers([columns[at] for at in counted]),
     )
 
 
-def report_noise(plan: Plan) -> Findings[Plan]:
+def allow_for_noise(plan: Plan) -> Findings[Plan]:
     scales, recipe = plan.scales, plan.recipe
     if not scales.robust and (recipe.correct_noise or recipe.depth == "remove"):
         yield check(
@@ -46,7 +52,27 @@ def report_noise(plan: Plan) -> Findings[Plan]:
         yield check("counting-noise", "info", text, applied, remedy)
     if scales.depth or scales.sequenced:
         yield depth_check(recipe, "cell", removed=scales.depth)
-    return plan
+    noise = _noise_of(plan)
+    return replace(plan, noise=noise and replace(noise, shared=_shared_factor(plan, noise)))
+
+
+def _shared_factor(plan: Plan, noise: ScaledNoise) -> Factor | None:
+    """A small sample cannot tell depth or size from links, but many of them together can."""
+    columns = plan.panel.measured
+    keys = [plan.subset.group, *([plan.cell_types.subset] if plan.cell_types else [])]
+    samples = pd.Series(plan.subset.group).groupby(keys).ngroups
+    if samples < 2 or plan.scales.scale == "rank" or len(columns) > MOST_ROBUST_COLUMNS:
+        return None
+    values = plan.subset.of(columns).astype(np.float64)
+    for at, column in enumerate(columns):
+        plan.scales.of(column).apply(values[:, at : at + 1])
+    values[~np.isfinite(values)] = np.nan
+    frame = pd.DataFrame(np.hstack([values, noise.log_counts(values)]))
+    centred = (frame - frame.groupby(keys).transform("mean")).fillna(0).to_numpy()
+    own, logs = np.hsplit(centred, [len(columns)])
+    factor = noise.factor(own.T @ own, logs.std(axis=0).clip(min=0.1), max(2, len(own) - samples))
+    # Every sample makes the same error, so it does not average out.
+    return factor and replace(factor, doubt=samples * factor.doubt)
 
 
 def depth_check(recipe: Recipe, row: str, *, removed: bool) -> Check:

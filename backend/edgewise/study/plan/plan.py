@@ -12,6 +12,7 @@ from edgewise.study.plan.panel import Panel
 from edgewise.study.plan.populations.cell_types import CellTypes
 from edgewise.study.plan.scales import Scales
 from edgewise.study.plan.subset import NO_SUBSET, Subset
+from edgewise.study.prepared import ScaledNoise
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study
 
@@ -37,6 +38,7 @@ class Plan:
     """It indexes `groups`, so stages that change them come before it is drawn."""
     incomplete: dict[Group, float] = field(default_factory=dict)
     """The share of cells with a missing value; empty if the subset has none."""
+    noise: ScaledNoise | None = None
     floor_shares: dict[str, float] = field(default_factory=dict)
     cell_types: CellTypes | None = None
     """None where populations were not looked for."""

@@ -12,7 +12,6 @@ from edgewise.study.checks import as_notes, raise_errors
 from edgewise.study.plan.cells import plan_cells
 from edgewise.study.plan.design import FEWEST_CELLS
 from edgewise.study.plan.expression.stages import plan_expression
-from edgewise.study.plan.noise import noise_of
 from edgewise.study.plan.plan import Plan
 from edgewise.study.prepared import Cells, CellSummary, Population, Prepared, Sample
 from edgewise.study.recipe import Recipe
@@ -64,7 +63,7 @@ def _prepare_cells(plan: Plan, notes: tuple[Note, ...], progress: Progress) -> C
         channels=tuple(column.header.channel for column in markers),
         covariates=tuple(column.name for column in plan.panel.covariates),
         populations=_populations(plan, samples),
-        noise=noise_of(plan),
+        noise=plan.noise,
         floor_shares=tuple(plan.floor_shares[column.key] for column in markers),
         spillover=plan.compensation.between(markers),
         doubts=find_doubts(plan),

@@ -15,7 +15,6 @@ from edgewise.core.threads import Outcome, Piece, map_on_threads, thread_count
 from edgewise.stats.scatter import Accumulator
 from edgewise.study.plan.compensation import LinearReader
 from edgewise.study.plan.group import Group
-from edgewise.study.plan.noise import noise_of
 from edgewise.study.plan.plan import Plan
 from edgewise.study.study import chunks, random_rows
 from edgewise.study.summarise.subgroups import (
@@ -57,9 +56,7 @@ def summarise_samples(plan: Plan, progress: Progress) -> tuple[list[Summary], Co
 
 
 def new_accumulator(plan: Plan, pilot: Array) -> Accumulator:
-    return Accumulator(
-        pilot, len(plan.panel.markers), robust=plan.scales.robust, noise=noise_of(plan)
-    )
+    return Accumulator(pilot, len(plan.panel.markers), robust=plan.scales.robust, noise=plan.noise)
 
 
 def chunk_steps(plan: Plan) -> list[ChunkStep]:
