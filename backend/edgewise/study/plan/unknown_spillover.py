@@ -95,6 +95,8 @@ def _with_estimate(plan: Plan, bounds: Array) -> Plan | None:
         group = kind.astype(int) * len(plan.groups) + tube
         order = np.argsort(group, kind="stable")
         order = order[((kind >= 0) & (np.bincount(kind + 1)[kind + 1] >= FEWEST_OF_A_KIND))[order]]
+        if not len(order):
+            return None
         memory[key] = blind_spillover(values[order].T.copy(), width, kind[order], group[order])
     if memory[key] is None:
         return None
