@@ -31,7 +31,7 @@ export function SpilloverMatrix({ channels, matrix }: Schemas["SpilloverMatrix"]
                       className="number"
                       style={{ background: wash(matrix[row][column]) }}
                     >
-                      {fixed(100 * matrix[row][column], 1)}
+                      {fixed(Math.round(1000 * matrix[row][column]) / 10 + 0, 1)}
                     </td>
                   ),
                 )}

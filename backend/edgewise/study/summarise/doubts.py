@@ -8,6 +8,7 @@ import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.stats.leaks import (
+    Leak,
     Scores,
     background_products,
     chances,
@@ -23,9 +24,12 @@ from edgewise.study.plan.unknown_spillover import spill_bounds
 from edgewise.study.prepared import Doubt
 from edgewise.study.study import random_rows
 
-JUDGED_CELLS = 6_000
+JUDGED_CELLS = 5_000
 FEWEST_IN_GROUP = 10
 LEAST_PROBABILITY = 0.01
+FEW_IONS = 10
+# An error in a leak's fraction so large that its tilt tells next to nothing.
+UNTOLD = 0.7
 # Background differs somewhat from one tube to the next.
 BACKGROUND_MARGIN = 1.25
 
@@ -50,16 +54,7 @@ def find_doubts(plan: Plan) -> tuple[Doubt, ...]:
         return own if len(own) > len(rows) / 2 else rows[:0]
 
     width = values.shape[1]
-    if len(rows := rows_of(None)) < 2 * width:
-        return ()
-    # The instrument is the same for every population, so all of them tell of its leaks.
-    leaks = find_leaks(untied(values[rows].T), bounds, Scores(group[rows])) if bounds.any() else []
-    chance = chances(leaks, expected=plan.scales.mass)
-    leaks = [leak for leak, own in zip(leaks, chance, strict=True) if own > LEAST_PROBABILITY]
-    if not plan.scales.mass:
-        leaks = [replace(leak, fraction=1) for leak in leaks]
-    chance = chance[chance > LEAST_PROBABILITY]
-
+    everywhere: list[tuple[Leak, float]] = []
     doubts: list[Doubt] = []
     named = list(dict.fromkeys(populations[usable].tolist()))
     for population in dict.fromkeys([None, *named] if len(named) > 1 else [None]):
@@ -68,13 +63,17 @@ def find_doubts(plan: Plan) -> tuple[Doubt, ...]:
         own, scores_of = untied(values[rows].T), Scores(group[rows])
         covariance = partial(_covariance, scores_of)
         products, listed = covariance(own), partial(_listed, names, population)
+        found = _likely_leaks(own, bounds, scores_of, mass=plan.scales.mass)
+        # The instrument is the same for every population, but a leak shows most where its source
+        # is bright, and a rare population needs the others' evidence.
+        leaks = {frozenset((leak.source, leak.target)): (leak, p) for leak, p in everywhere + found}
+        everywhere = found if population is None else everywhere
         links, share = links_of(products), np.zeros_like(products)
         # A link is as doubtful as the least likely of the leaks that it takes to explain it.
-        for least in np.unique(chance.round(1)):
-            likely = chance.round(1) >= least
-            chosen = [leak for leak, taken in zip(leaks, likely, strict=True) if taken]
-            after = links_of(covariance(without_leaks(own, chosen)))
-            share = np.maximum(share, chance[likely].min() * explained(links, after))
+        for least in {round(chance, 1) for _, chance in leaks.values()}:
+            chosen = {leak: chance for leak, chance in leaks.values() if round(chance, 1) >= least}
+            after = links_of(covariance(without_leaks(own, list(chosen))))
+            share = np.maximum(share, min(chosen.values()) * explained(links, after))
         doubts += listed("spillover", share)
         if background is not None:
             made = background_products(own, background.T, len(names), scores_of)
@@ -84,6 +83,27 @@ def find_doubts(plan: Plan) -> tuple[Doubt, ...]:
             after = links_of(directions * sizes.clip(min=0.02) @ directions.T)
             doubts += listed("background", explained(links, after))
     return tuple(doubts)
+
+
+def _likely_leaks(
+    values: Array, bounds: Array, scores_of: Scores, *, mass: bool
+) -> list[tuple[Leak, float]]:
+    leaks = find_leaks(values, bounds, scores_of) if bounds.any() else []
+    if mass:
+        leaks = [_blurred_by_counting(leak, values) for leak in leaks]
+    # Dyes leak both ways, and counting hides tilt, so a partial one may stand for the whole link.
+    return [
+        (replace(leak, fraction=1) if not mass or leak.error >= UNTOLD else leak, float(chance))
+        for leak, chance in zip(leaks, chances(leaks, expected=mass), strict=True)
+        if chance > LEAST_PROBABILITY
+    ]
+
+
+def _blurred_by_counting(leak: Leak, ions: Array) -> Leak:
+    """A dim target's spread grows with the ions that leak into it, which cancels their tilt."""
+    dim = np.median(ions[leak.target]) < FEW_IONS
+    felt = leak.most * ions[leak.source].mean() > 0.5
+    return replace(leak, error=max(leak.error, UNTOLD)) if dim and felt else leak
 
 
 def _groups(plan: Plan) -> tuple[Array, Array]:
