@@ -3,6 +3,7 @@ import io
 import weakref
 import zipfile
 
+import numpy as np
 import pytest
 
 from edgewise.core.limits import Limits
@@ -144,6 +145,15 @@ def test_a_sample_sheet_gives_conditions_and_a_new_fit(laptop):
     assert add(laptop, study, sheet, kind="samples").json()["files"][2]["kind"] == "samples"
     assert laptop.fit(study["id"], **options)["id"] != before["id"]
     assert "treated" in laptop.post(f"/api/studies/{study['id']}/inspection").text
+
+
+def test_populations_are_counted_and_no_cell_is_labelled(laptop):
+    rows = np.random.default_rng(0).normal(size=(600, 3)) + np.repeat([[0], [8]], [400, 200], 0)
+    text = "a,b,c\n" + "\n".join(",".join(map(str, row)) for row in rows[np.arange(600) * 7 % 600])
+    study = laptop.upload(("mixed.csv", text.encode()))
+    found = laptop.ask("POST", f"/api/studies/{study['id']}/populations")
+    assert [row["cells"] for row in found["rows"]] == pytest.approx([400, 200], abs=2)
+    assert "labels" not in found
 
 
 def test_the_saved_recipe_serves_fits_and_histograms(laptop, study):

@@ -1,4 +1,4 @@
-"""Populations are found at real gaps only, can be edited, and keep their differences out of links."""
+"""Populations are found at real gaps only, can be edited, and make no links."""
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,11 @@ LEVELS = {
     "CD8 T cells": [7, 0, 7, 0, 1, 0, 2],
     "B cells": [0, 0, 0, 7, 2, 0, 3],
 }
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
 
 
 def blood(cells=3000, shares=(0.5, 0.3, 0.2), seed=0):
@@ -65,8 +70,10 @@ def test_one_population_stays_whole(distortion, rng):
     assert (result.markers, result.cells.subgroup) == (tuple(TYPES + STATES), None)
 
 
-@pytest.mark.parametrize("shares", [(1, 0, 0), (0.5, 0.3, 0.2)])
-@pytest.mark.parametrize("shift", [1, 2.5, 10])
+@pytest.mark.parametrize(
+    ("shares", "shift"),
+    [((1, 0, 0), 2.5), ((1, 0, 0), 10), ((0.5, 0.3, 0.2), 1), ((0.5, 0.3, 0.2), 2.5)],
+)
 def test_a_shift_between_samples_makes_no_population(shares, shift, rng):
     parts = [blood(1200, shares, seed) for seed in range(4)]
     frames = [

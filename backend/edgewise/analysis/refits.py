@@ -37,7 +37,8 @@ def prepare_again(prepared: Prepared, rows: Array, *, ranks: bool = False) -> Pr
         and len(rows) < min(FEWEST_A_SAMPLE * len(sizes), len(cells.sample))
     )
     # Plain ranks of the values would bring back the depth or size that was taken out.
-    adjusted = small or (ranks and prepared.noise is not None)
+    # Nor would the values be centred within each sample's finer groups.
+    adjusted = small or (ranks and prepared.noise is not None) or cells.subgroup is not None
     covariates = cells.covariates[:, :0] if adjusted else cells.covariates
     rows = rows[sizes[cells.sample[rows]] >= FEWEST_TO_CENTRE + covariates.shape[1]]
     if not len(rows):
