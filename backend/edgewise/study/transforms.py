@@ -58,7 +58,14 @@ class Scaling:
                 np.log(values, out=values)
         elif self.scale == "asinh":
             values *= (1 / self.cofactors).astype(values.dtype)
-            np.arcsinh(values, out=values)
+            if self.floor_at_zero:
+                # NumPy's logarithm has vector instructions on most processors, and arcsinh has not.
+                root = np.square(values)
+                root += 1
+                values += np.sqrt(root, out=root)
+                np.log(values, out=values)
+            else:
+                np.arcsinh(values, out=values)
         elif self.scale == "logicle":
             self._logicle(values, inverse=False)
 

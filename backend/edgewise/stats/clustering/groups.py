@@ -87,8 +87,11 @@ def find_groups(
         aligned = np.ascontiguousarray(values * scale - offsets[sample], np.float32)
         labels = kmeans(aligned, int(np.clip(len(values) // CELLS_A_PIECE, 1, MOST_PIECES)))
         pieces = [Cluster.of(aligned, rows) for rows in rows_by_label(labels)]
-        kinds = recognise(np.array([(piece.mean + centre) / scale for piece in pieces]))
-        pieces = [replace(piece, kind=kind) for piece, kind in zip(pieces, kinds, strict=True)]
+        # A few wild events would stretch the range against which the others are judged.
+        solid = [piece for piece in pieces if len(piece.rows) >= CELLS_A_PIECE / 2] or pieces
+        kinds = recognise(np.array([(piece.mean + centre) / scale for piece in solid]))
+        known = dict(zip(solid, kinds, strict=True))
+        pieces = [replace(piece, kind=known.get(piece)) for piece in pieces]
         clusters = join_pieces(aligned, sample, pieces)
         clusters.sort(key=lambda each: -len(each.rows))
         clusters = [c for c in clusters if not _is_clump(c, clusters[0], len(values))]
