@@ -17,6 +17,8 @@ import edgewise
 from edgewise.examples import all_examples
 from edgewise.exports.display import Display
 from edgewise.exports.methods import reference_sentence, selection_sentence
+from edgewise.models.fitting import fit_network
+from edgewise.models.registry import get_model
 from edgewise.reading.reference import Reference
 from edgewise.results.kinds import AnyEstimate, PenaltyPath, WithPosterior
 
@@ -52,10 +54,20 @@ def with_probabilities(network, levels):
     return replace(network, estimate=replace(estimate, posterior=posterior))
 
 
+def in_two_populations(network):
+    """Every condition against the control, with half of the donors' cells as each population."""
+    samples = tuple(
+        replace(sample, population="xy"[sample.donor < "D5"]) for sample in network.prepared.samples
+    )
+    model, prepared = get_model("compare"), replace(network.prepared, samples=samples)
+    return replace(fit_network(prepared, model, model.options()), reference=network.reference)
+
+
 def networks():
     found = {name: fitted(*fit) for name, fit in FITS.items()}
     kinds = {type(network.estimate) for network in found.values()}
     assert kinds == set(get_args(get_args(AnyEstimate)[0])), "Add the new kind to FITS."
+    found["differences by population"] = in_two_populations(found["difference"])
     # Ties at a threshold and at a rate, sums that end on a half, and gaps that rounding closes.
     found["ties"] = with_probabilities(found["posterior"], [1, 0.95, 0.9, 0.75, 0.5, 0.9, 0])
     close = [0.50001, 0.90004, 0.89996, 2e-5, 0.49999, 4e-5, 0.99999]

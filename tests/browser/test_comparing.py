@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from benchmarks.changes import DOSES, SHARES, mixed_study
 from tests.browser.driving import assert_accessible, download
 from tests.browser.result_page import (
     button,
@@ -81,6 +82,33 @@ def test_a_comparison_shows_what_changed_to_every_reader(page, new_page, server)
     assert_accessible(page)
 
 
+def test_a_trend_is_stated_first_and_opens_on_its_population(page, new_page, server, tmp_path):
+    table, pair = mixed_study(1, 0.3, DOSES, 1500)
+    table = table.rename(columns={"condition": "dose"}).drop(columns=list(SHARES))
+    table.round(1).to_csv(tmp_path / "doses.csv", index=False)
+    page.goto(f"/studies/{server.upload(tmp_path / 'doses.csv')['id']}")
+    button(page, "Compare conditions").click()
+    expect(page.get_by_text("8 donors, each in dose 0, 1, 10 and 100, for a trend")).to_be_visible()
+    assert_accessible(page)
+    button(page, "Find what changed").click()
+    cells = page.get_by_role("img", name="Change in strength").locator(".nsewdrag")
+    box = cells.bounding_box()
+    cells.hover(position={"x": 0.9 * box["width"], "y": 5})
+    expect(page.locator(".hovertext")).to_contain_text("sure")
+    page.mouse.down()
+    page.mouse.up()
+    expect(page.get_by_role("radio", name="CD19")).to_be_checked()
+
+    for reader in every_reader(page, new_page):
+        panel = reader.get_by_role("region", name="Pair")
+        expect(panel).to_contain_text(f"In CD19, the link between {pair[0]} and {pair[1]}")
+        dots = panel.get_by_role("img", name="Strength in each donor").locator(".trace").first
+        expect(dots.locator(".point")).to_have_count(32)
+        assert drawn_pairs(graph(reader, "Difference network")) == {frozenset(pair)}
+        expect(reader.get_by_text("CD14 grew")).to_be_visible()
+        expect(reader.get_by_role("img", name="Shift in each marker")).to_contain_text("CD56")
+
+
 def test_an_ordinary_fit_says_in_how_many_donors_a_link_is_seen(page, server):
     study = server.ask("POST", "/api/examples/donors")
     open_fit(page, server.fit(study["id"]), "pick=pSyk&pick=pBtk")
@@ -110,8 +138,11 @@ def test_a_pathway_shows_its_arrows_and_their_grounds_to_every_reader(page, new_
     before = page.url
     page.get_by_text("Name the targets that you expect").click()
     page.get_by_role("combobox", name="Drug A").select_option(label="pS6")
+    page.get_by_role("combobox", name="Drug A, target 2").select_option(label="pErk")
+    page.get_by_role("combobox", name=re.compile("^Control")).select_option(label="Not known")
     button(page, "Fit again with these").click()
     expect(page).not_to_have_url(before)
     rings = page.get_by_role("img", name=re.compile("each condition perturbs")).locator(".point")
-    expect(rings).to_have_count(1)
-    expect(page.get_by_text("10 arrows and 1 plain line")).to_be_visible()
+    expect(rings).to_have_count(2)
+    page.get_by_text("Name the targets that you expect").click()
+    expect(page.get_by_role("combobox", name=re.compile("^Control"))).to_have_value("")

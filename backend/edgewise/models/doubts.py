@@ -106,7 +106,8 @@ def _note(cause: str, pairs: Array, prepared: CellSummary, *, lowered: bool) -> 
 
 def _lowered(estimate: AnyEstimate, kept: Array) -> AnyEstimate:
     """The mixture of the posterior, with (pairs,) weight `kept`, and no link at all."""
-    if isinstance(estimate, WithInterval):
+    # A difference stays that of its two sides.
+    if isinstance(estimate, WithInterval) and not isinstance(estimate, Difference):
         doubted, gone = kept < 1 - NOTABLE, kept < NOTABLE
         lower, upper = np.where(gone, 0, [estimate.lower, estimate.upper])
         estimate = replace(
