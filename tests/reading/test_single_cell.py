@@ -143,3 +143,10 @@ def test_an_unread_format_is_named_as_such(tmp_path, name):
     (tmp_path / name).write_bytes(bytes(range(256)))
     with pytest.raises(edgewise.InputError, match="format that Edgewise does not read"):
         edgewise.inspect(tmp_path / name)
+
+
+def test_a_matrix_of_mostly_empty_droplets_is_left_out():
+    empty = anndata.AnnData(sparse.random(6_000, 250, 0.002, "csr").ceil())
+    with pytest.raises(edgewise.InputError, match="Give the filtered matrix"):
+        edgewise.fit(empty)
+    assert inspected([annotated(transcripts(), GENES), empty], populations="none").kept == 300

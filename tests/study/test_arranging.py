@@ -52,7 +52,7 @@ def test_annotation_is_not_taken_for_samples(beside):
 
 def test_conditions_are_not_taken_for_units():
     assert inspected(counts()).kept == 10
-    assert [each.kind for each in inspected(counts()).checks] == ["layout"]
+    assert not {"measure", "question"} & {each.kind for each in inspected(counts()).checks}
 
 
 def test_two_measures_that_disagree_need_an_answer():
@@ -166,6 +166,19 @@ def test_a_long_table(names):
     wide = intensities().set_axis([f"S{number}" for number in range(200)])
     long = wide.stack().rename_axis(names[:2]).rename(names[2]).reset_index()
     assert_same(long, intensities())
+
+
+def test_a_long_tables_other_columns_may_have_gaps():
+    long = intensities().rename_axis("Sample").melt(ignore_index=False, var_name="Assay")
+    limits = long["Assay"].map(dict(zip(MARKERS, [0.1, 0.2, 0.3, 0.4], strict=True)))
+    assert_same(long.assign(Floor=np.r_[np.nan, limits[1:]]), intensities())
+
+
+def test_counts_with_points_between_thousands_are_not_taken_for_decimals(tmp_path):
+    grouped = counts().map(lambda count: f"{count:,.0f}".replace(",", "."))
+    grouped.to_csv(tmp_path / "counts.csv")
+    with pytest.raises(edgewise.InputError, match="decimal or a number in the thousands"):
+        edgewise.inspect(tmp_path)
 
 
 def test_samples_in_conditions_are_no_long_table():

@@ -137,6 +137,7 @@ def _fit_header(header: list[str], body: Grid, width: int) -> list[str]:
 def _decimal_marks(sheet: Sheet, header: list[str], body: Grid) -> list[str]:
     unusual = sheet.delimiter == ";" or any("," in cell for row in body for cell in row)
     if not unusual:
+        _refuse_grouping_points(sheet, body)
         return ["."] * len(header)
     columns = list(zip(*body, strict=True)) or [()] * len(header)
     proven = [proven_marks(column) for column in columns]
@@ -146,6 +147,26 @@ def _decimal_marks(sheet: Sheet, header: list[str], body: Grid) -> list[str]:
         known = own if len(own) == 1 else in_file
         marks.append(min(known) if len(known) == 1 else _unproven_mark(sheet, name, column))
     return marks
+
+
+def _refuse_grouping_points(sheet: Sheet, body: Grid) -> None:
+    """Decimals are written to a fixed length or to every length; 3.087 beside 215 is neither."""
+    cells = [cell for row in body[:100] for cell in row[:GLANCE] if is_number(cell)]
+    pointed = [cell for cell in cells if "." in cell]
+    if len(pointed) < 20 or isinstance(sheet, WorkbookSheet) or proven_marks(pointed):
+        return
+    for column in zip(*(row[:GLANCE] for row in body[:100]), strict=True):
+        whole = sum(bool(re.fullmatch("[1-9][0-9]{0,2}", cell)) for cell in column)
+        if whole > 2 and (own := [cell for cell in column if cell in pointed]):
+            raise _ambiguous(sheet, "", own[0])
+
+
+def _ambiguous(sheet: Sheet, name: str, cell: str) -> InputError:
+    place = f"in column “{name}”, " if name else ""
+    return InputError(
+        f"{sheet.name}: {place}{cell} could be a decimal or a number in the thousands. Save the "
+        "file with decimal points and no thousands separators."
+    )
 
 
 def _unproven_mark(sheet: Sheet, name: str, column: tuple[str, ...]) -> str:
@@ -159,7 +180,4 @@ def _unproven_mark(sheet: Sheet, name: str, column: tuple[str, ...]) -> str:
         return mark
     if len(marked) == len(numbers) and (sheet.delimiter == ";" or mark == "."):
         return mark
-    raise InputError(
-        f"{sheet.name}: in column “{name}”, {marked[0]} could be a decimal or a number in the "
-        "thousands. Save the file with decimal points and no thousands separators."
-    )
+    raise _ambiguous(sheet, name, marked[0])

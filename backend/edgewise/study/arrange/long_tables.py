@@ -49,7 +49,9 @@ def offer_spread(study: Study, table: Table) -> Offer | None:
             for at in range(len(names))
         }
     )
-    codes = frame.apply(lambda column: pd.factorize(column, use_na_sentinel=False)[0])
+    codes = frame.apply(
+        lambda column: pd.factorize(column, use_na_sentinel=column.name in numeric)[0]
+    )
     features.sort(
         key=lambda at: (not _FEATURE.search(fold(names[at])), -_variety(table.labels(at)))
     )
@@ -86,6 +88,7 @@ def _keys(
         return codes.groupby(columns, sort=False).ngroup().to_numpy()
 
     others = [at for at in labels if at != named]
+    others = [at for at in others if codes[at].min() >= 0]
     finer = [at for at in others if _follows(codes[named], codes[at].to_numpy())]
     others = [at for at in others if at not in finer]
     together = [at for at in others if _names_rows(names[at])]
@@ -106,10 +109,10 @@ def _names_rows(header: str) -> bool:
 
 
 def _follows(codes: pd.Series, groups: Array) -> bool:
-    """Whether a column has one value in each group."""
-    last = np.zeros(groups.max() + 1, np.intp)
-    last[groups] = codes
-    return bool((last[groups] == codes).all())
+    """Whether a column has one value in each group, where it has any."""
+    last, known = np.zeros(groups.max() + 1, np.intp), codes.to_numpy() >= 0
+    last[groups[known]] = codes[known]
+    return bool((last[groups] == codes)[known].all())
 
 
 def _variety(labels: pd.Categorical) -> int:

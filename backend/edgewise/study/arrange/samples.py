@@ -23,6 +23,7 @@ GENES_LOOKED_AT = 1_000
 LARGEST_TEMPLATES = 40
 SAME_NETWORK = 0.98
 
+_WORD = re.compile(r"[^\W_]+?(?:(?<=\d)(?=[A-Za-z]{3})|(?![^\W_]))")
 _UNIT = re.compile(
     r"(?<![a-z])(?:(?:read|raw)?counts?|(?:num)?reads|[fr]pkm|[tc]pm|intensity|abundances?|ibaq|lfq"
     r"|signal|quantity|ratio|log2?|norm(?:ali[sz]ed)?|scaled|raw)(?![a-z])",
@@ -31,7 +32,8 @@ _UNIT = re.compile(
 _DESCRIBES = re.compile(
     r"peptides?|psms?|length|coverage|score|weight|ms.ms|entrez|(?:base|row)mean|fold.?change"
     r"|(?<![a-z])(?:(?:adj.?)?[pq].?val(?:ue)?s?|padj|fdr|log2?.?fc|lfcse|std(?:err|ev)?|sd|se|mean"
-    r"|average|aveexpr|detection|call|flag|start|end|ids?|lod|missing)(?![a-z])",
+    r"|average|aveexpr|detection|call|flag|start|end|ids?|lod|missing)(?![a-z])"
+    r"|^(total|sum|median)$",
     re.I,
 )
 
@@ -101,7 +103,7 @@ def _families(headers: dict[int, str], values: pd.DataFrame) -> Families:
     """
     templates: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for at, header in headers.items():
-        words = list(re.finditer(r"[^\W_]+", header))[:12]
+        words = list(_WORD.finditer(header))[:12]
         for place, first in enumerate(words):
             for last in words[place:]:
                 around = header[: first.start()], header[last.end() :]
@@ -133,7 +135,7 @@ def _differ(families: Families, values: pd.DataFrame) -> bool:
 
 
 def _annotation(headers: dict[int, str], values: pd.DataFrame) -> list[int]:
-    """Columns named unlike the others, whose name or values say that they are no samples."""
+    """Columns with two of three signs: a name like no other, a telling name, and odd values."""
     stems = {at: re.sub(r"[\W\d_]+", "", header).lower() for at, header in headers.items()}
     counts = Counter(stems.values())
     ranks = values.rank(pct=True)
@@ -145,13 +147,14 @@ def _annotation(headers: dict[int, str], values: pd.DataFrame) -> list[int]:
     off = (sizes - sizes.median()).abs()
     unlike = (
         (off > max(np.log(30), 6 * off.median()))
-        | ((agreement < 0.3) & bool(agreement.quantile(0.35) > 0.7))
+        | ((agreement < 0.3) & bool(agreement.quantile(0.6) > 0.7))
         | (whole & (whole.mean() < 0.3))
         | (~whole & (whole.mean() > 0.6))
         | (shares & (shares.mean() < 0.3))
     )
     named = pd.Series({at: bool(_DESCRIBES.search(header)) for at, header in headers.items()})
-    found = [at for at in headers if counts[stems[at]] == 1 and (unlike[at] or named[at])]
+    alone = pd.Series({at: counts[stem] == 1 for at, stem in stems.items()})
+    found = [at for at in headers if sum([alone[at], unlike[at], named[at]]) > 1]
     return found if len(headers) - len(found) > 2 else []
 
 

@@ -21,7 +21,27 @@ DEFAULT_GENES = 50
 # A gene that hardly any cell shows can carry no link.
 FEWEST_DETECTED = 0.05
 CELLS_LOOKED_AT = 500
-FEWEST_MEDIAN_COUNTS = 10
+FEWEST_UNFILTERED, FEWEST_FEATURES = 5_000, 5
+
+
+def drop_unfiltered(state: Arrangement) -> Findings[Arrangement]:
+    """Cell Ranger writes a matrix of every droplet beside that of the cells."""
+    raw = [table for table in state.tables if _is_unfiltered(state.study, table)]
+    kept = tuple(table for table in state.tables if table not in raw)
+    if raw:
+        text = f"Most droplets of {listing((table.name for table in raw), 3)} are empty."
+        remedy = "Only the other files are used." if kept else "Give the filtered matrix."
+        yield check("empty-droplets", "warning" if kept else "error", f"{text} {remedy}")
+    return replace(state, tables=kept or state.tables)
+
+
+@remembered
+def _is_unfiltered(study: Study, table: Table) -> bool:
+    if not isinstance(table, Layered) or table.rows < FEWEST_UNFILTERED:
+        return False
+    rows = random_rows(table.rows, CELLS_LOOKED_AT)
+    present = sum((each.matrix.values[rows] != 0).sum(axis=1) for each in table.layers.values())
+    return bool(np.median(np.asarray(present)) < min(FEWEST_FEATURES, len(table.columns) / 10))
 
 
 def choose_layer(state: Arrangement) -> Findings[Arrangement]:
@@ -123,11 +143,6 @@ def choose_genes(state: Arrangement) -> Findings[Arrangement]:
     named = [*recipe.ignore, *recipe.adjust, *recipe.columns, *recipe.ranges]
     genes += [known[name.casefold()] for name in named if name.casefold() in known]
     narrow = {table: _with_genes(study, table, tuple(dict.fromkeys(genes))) for table in wide}
-    for table in wide:
-        values = _matrix(study, table)
-        if _are_counts(values.data[:10_000]) and np.median(values.sum(1)) < FEWEST_MEDIAN_COUNTS:
-            text = f"Most droplets of {table.name} are empty. Give the filtered matrix."
-            yield check("empty-droplets", "error", text)
     return state.after(step, tables=tuple(narrow.get(table, table) for table in state.tables))
 
 
@@ -162,11 +177,11 @@ def _variation(values: Any) -> Array:
 
     Plain variance would choose abundant genes, which vary with depth alone.
     """
-    values = values[random_rows(values.shape[0], 20_000)].astype(np.float64)
+    values = values[random_rows(values.shape[0], 5_000)].astype(np.float64)
     values.eliminate_zeros()
     entries, (cells, genes) = values.tocoo(), values.shape
     sums, totals = values.sum(axis=0), values.sum(axis=1)
-    if _are_counts(entries.data):
+    if _are_counts(entries.data[:100_000]):
         expected = totals[entries.row] * sums[entries.col] / totals.sum()
         scores = np.bincount(entries.col, entries.data * np.log(entries.data / expected), genes)
     else:

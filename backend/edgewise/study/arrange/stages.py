@@ -23,11 +23,11 @@ from edgewise.study.arrange.joining import join_companions, join_count_files
 from edgewise.study.arrange.long_tables import offer_spread
 from edgewise.study.arrange.samples import offer_samples
 from edgewise.study.arrange.side_sheets import place_side_sheets
-from edgewise.study.arrange.single_cell import choose_genes, choose_layer
+from edgewise.study.arrange.single_cell import choose_genes, choose_layer, drop_unfiltered
 from edgewise.study.arrange.statistics import offer_statistics
 from edgewise.study.checks import Findings, check, gather, question
 from edgewise.study.detect.layout import (
-    LARGEST_PANEL,
+    LARGE_PANEL,
     FoundLayout,
     guess_layout,
     is_wide,
@@ -82,7 +82,7 @@ def _orient(state: Arrangement) -> Findings[Arrangement]:
     if layout is None:
         layout = "genes-in-columns" if is_wide(main) else "cells"
         columns = listing((main.columns[at].name for at in measurements(main)), 3)
-        many = len(measurements(main)) > LARGEST_PANEL >= main.rows
+        many = len(measurements(main)) > LARGE_PANEL >= main.rows
         answers = {
             layout: (f"Its columns: {columns}", preview(main)),
             "cells-in-columns" if many else "genes-in-rows": (
@@ -135,6 +135,7 @@ def _as_study(
 
 STAGES = (
     place_side_sheets,
+    drop_unfiltered,
     choose_layer,
     join_count_files,
     join_companions,

@@ -7,7 +7,7 @@ from dataclasses import replace
 from edgewise.reading.assembled import ANNOTATION, Assembled, Part
 from edgewise.reading.table import Table
 from edgewise.study.arrange.choices import EVERY_COLUMN, Offer
-from edgewise.study.detect.vocabulary import is_geometry
+from edgewise.study.detect.vocabulary import is_geometry, non_marker_positions
 from edgewise.study.study import Study, numeric_columns, remembered
 
 OTHER_STATISTIC = "another statistic"
@@ -34,7 +34,7 @@ def offer_statistics(study: Study, table: Table) -> Offer | None:
         header = table.columns[at].name
         subject = re.sub(f"([{_SEPARATORS}])[{_SEPARATORS}]+", r"\1", _WORDS.sub("", header))
         if (subject := subject.strip(_SEPARATORS)) and not is_geometry(subject):
-            families[" ".join(_WORDS.findall(header))].setdefault(subject, at)
+            families[" ".join(_WORDS.findall(header)).lower()].setdefault(subject, at)
     families = {
         label: own
         for label, own in families.items()
@@ -45,14 +45,18 @@ def offer_statistics(study: Study, table: Table) -> Offer | None:
         )
     }
     # ERK beside total ERK is another antibody, not another statistic.
-    if not {label.lower() for label in families} - {"", "total"}:
+    if not families.keys() - {"", "total"}:
+        return None
+    # Two markers in the nucleus and in the cytoplasm, beside many others, are four markers.
+    statistics = {at for own in families.values() for at in own.values()}
+    others = set(numeric_columns(table)) - statistics - set(non_marker_positions(table))
+    if len(others) > len(statistics):
         return None
     ranks = {label: _rank(label) for label in families}
     ranked = sorted(families, key=ranks.__getitem__)
     best = ranks[ranked[0]]
     # Without the whole cell, the nucleus and the cytoplasm are equally likely.
     likely = [label for label in ranked if ranks[label] == best][: None if best[1] else 1]
-    statistics = {at for own in families.values() for at in own.values()}
     options = {
         label or "plain": _with_family(table, families[label], statistics) for label in ranked
     }

@@ -27,6 +27,7 @@ _GENE_HEADER = re.compile(
     r"|.*(protein|uniprot|peptide|metabolite|analyte|compound|mirna).*|features?(id|name)?"
 )
 _NUMBERED = re.compile(r"(entrez|ncbi).*|(gene|probe|probeset)id|idref")
+_ACCESSION = re.compile(r"[A-Z]\d[A-Z\d]{3}\d.*|[A-Z]{2}_\d+.*")
 _CELL = re.compile(r".*[ACGT]{12}.*|(?i:cell|event)[ _.-]?\d+")
 ROW_HEADER = re.compile(r".*(cell|event|barcode|sample|experiment|array|patient|subject).*")
 _GENE_ID = re.compile(
@@ -62,13 +63,17 @@ def guess_layout(study: Study, table: Table) -> FoundLayout | Literal["cells-in-
         "genes-in-columns" if is_wide(table) or (genes_above and width > table.rows) else "cells"
     )
     position = name_column(table)
+    if _are_cells(above):
+        return "cells-in-columns"
     if position is None or genes_above:
         return columns_are_nodes
     header, labels = fold(table.columns[position].name), _some_labels(table, position)
     few_rows = table.rows <= min(LARGEST_PANEL, width)
-    if _are_cells(above) or (few_rows and _are_antibodies(labels)):
+    if few_rows and _are_antibodies(labels):
         return "cells-in-columns"
-    if _GENE_HEADER.fullmatch(header):
+    if few_rows and width > LARGE_PANEL and re.search("marker|antibod|antigen|channel", header):
+        return "cells-in-columns"
+    if _GENE_HEADER.fullmatch(header) or ("accession" in header and _mostly(_ACCESSION, labels)):
         return "genes-in-rows"
     if ROW_HEADER.fullmatch(header) or _mostly(ROW_HEADER, map(fold, labels)) or _are_cells(labels):
         return columns_are_nodes
@@ -76,9 +81,9 @@ def guess_layout(study: Study, table: Table) -> FoundLayout | Literal["cells-in-
         return "genes-in-rows"
     many = table.rows > LARGE_PANEL
     if table.columns[position].kind == "number":
-        if many and _alike(table):
-            return None if _are_varied(above[1:]) else "genes-in-rows"
-        return columns_are_nodes
+        if many and not _are_varied(above[1:]) and _alike(table):
+            return "genes-in-rows"
+        return None if many and _alike(table, 0.85) else columns_are_nodes
     symbols = _are_symbols(labels)
     if symbols and many and (width > 50 or _alike(table)):
         return "genes-in-rows"
@@ -90,7 +95,9 @@ def guess_layout(study: Study, table: Table) -> FoundLayout | Literal["cells-in-
         return "genes-in-rows"
     if named and not _mostly(_SAMPLE_NAME, labels) and (symbols or not _are_symbols(above)):
         return None if table.rows <= LARGEST_PANEL or _alike(table) else columns_are_nodes
-    return columns_are_nodes
+    return (
+        None if not (is_wide(table) or _are_varied(above)) and _alike(table) else columns_are_nodes
+    )
 
 
 def is_wide(table: Table) -> bool:
@@ -119,10 +126,11 @@ def name_column(table: Table) -> int | None:
             labels = table.labels(position, random_rows(table.rows, NAMES_LOOKED_AT))
             if len(labels.unique()) > 0.7 * len(labels):
                 return position
-    if table.rows and re.fullmatch("(row)?id|gene|name", fold(table.columns[0].name)):
+    if table.rows and re.fullmatch("(row)?id|gene|name|unnamed:0", fold(table.columns[0].name)):
         numbers = table.numbers([0], slice(0, NAMES_LOOKED_AT))[:, 0]
         if len(set(numbers)) == len(numbers) and (numbers % 1 == 0).all():
-            return 0 if (np.diff(numbers) != 1).any() or not _are_varied(_headers(table)) else None
+            serial = not _are_varied([column.name for column in table.columns[1:NAMES_LOOKED_AT]])
+            return 0 if serial or (np.diff(numbers) != 1).any() else None
     return None
 
 
@@ -177,12 +185,12 @@ def _are_known(study: Study, names: Sequence[str]) -> bool:
     return _share([name.casefold() in known for name in names]) > 0.3
 
 
-def _alike(table: Table) -> bool:
+def _alike(table: Table, least: float = 0.6) -> bool:
     """Arrays agree on which genes are high, far more than markers agree on which cells are."""
     values = table.numbers(numeric_columns(table)[:LARGE_PANEL], random_rows(table.rows, 1_000))
     correlations = pd.DataFrame(values).rank().corr().to_numpy()
     pairs = correlations[np.triu_indices(len(correlations), 1)]
-    return _share(list(pairs > 0.6)) > 0.5
+    return _share(list(pairs > least)) > 0.5
 
 
 def _share(truths: list[bool]) -> float:

@@ -72,13 +72,15 @@ _AMBIGUOUS = re.compile(r"af\d?|bc|ev|ld|na|pi[ah]?|fs|ss")
 _POSITION = re.compile(
     r"centroid|bounding box|\bb ?box|\bspatial\b|\bcent(er|re) (of )?mass"
     r"|\b(cell|cent(er|re)|pos(ition)?|loc(ation)?|coord\w*|global|local) [xyz]\b"
-    r"|^[xyz] (pos(ition)?|coord\w*|min|max|cent(er|re)|µm|um|px|global|local)\b"
+    r"|^[xyz] (pos(ition)?|coord\w*|min|max|cent(er|re)?|µm|um|px|global|local)\b"
 )
 _SHAPE = re.compile(
     r"eccentricity|solidity|circularity|perimeter|diameter|calip+er|feret|compactness|convex"
-    r"|elongation|zernike|haralick|granularity|diffusivity|(major|minor|long|short) axis"
+    r"|elongation|zernike|haralick|granularity|diffusivity|"
+    r"(major|minor|long|short) ?axis"
     r"|axis (major|minor)|area (shape|ratio)|aspect ratio|form factor|radial moment|gradient rms"
-    r"|\b(extent|orientation|texture|radius|neighbou?rs?|distance)\b"
+    r"|roundness|euler ?number|^height$|\b(extent|orientation|texture"
+    r"|radius|neighbou?rs?|distance)\b"
     r"|^(nucle\w+|cyto\w*|cells?|membrane) (area|length|size|volume|width|height)\b"
     r"|^(size|(max|total) intensity|correlation|delta co m) \w"
 )
