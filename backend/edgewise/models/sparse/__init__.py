@@ -4,6 +4,7 @@ Each off-diagonal entry of the precision matrix Ω is exactly zero or normal, an
 entry exponential. The share of edges and the slab's place and width are learned.
 """
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -27,7 +28,8 @@ from edgewise.stats.mcmc.diagnostics import Diagnosis
 from edgewise.stats.mcmc.driver import Run, prior_sweeps, run_chains
 from edgewise.study.prepared import Prepared
 
-SWEEPS_A_FIT = 1_500
+PROBING_SWEEPS = 15
+SWEEPS_A_FIT = 2_000
 """Roughly, for each unit of the markers' median variance inflation."""
 
 
@@ -48,18 +50,24 @@ def fit(prepared: Prepared, options: SparseOptions, progress: Progress) -> LinkP
     problem, groups = make_problem(correlation, cells, options.delta)
     prior = make_prior(markers, options.expected_neighbours)
     start = partial(SparseChain, problem, groups, prior)
-    if not options.exact and options.target_error >= USUAL_ERROR:
-        inflation = float(np.median(np.diag(np.linalg.inv(correlation))))
-        work = SWEEPS_A_FIT * inflation * start(np.random.default_rng(0)).sweep_work()
-        if worth_trying(markers, cells, work):
-            rate = run_pilot(correlation, cells).rate
-            if found := propagate(rate, cells, prior, options.chains, options.seed, progress):
-                return _approximated(markers, prior, found)
+    may_approximate = not options.exact and options.target_error >= USUAL_ERROR
+    if may_approximate and worth_trying(markers, cells, partial(_work, start, correlation)):
+        rate = run_pilot(correlation, cells).rate
+        if found := propagate(rate, cells, prior, options.chains, options.seed, progress):
+            return _approximated(markers, prior, found)
 
     def so_far(run: Run[SparseDraws]) -> None:
         offer_preview(progress, partial(_sampled, markers, prior, run))
 
     return _sampled(markers, prior, run_chains(start, options, progress, SparseChain.focus, so_far))
+
+
+def _work(start: Callable[[np.random.Generator], SparseChain], correlation: Array) -> float:
+    """What sampling is expected to cost. A chain takes some sweeps to fill up with faint edges."""
+    chain = start(np.random.default_rng(0))
+    chain.advance(PROBING_SWEEPS)
+    inflation = float(np.median(np.diag(np.linalg.inv(correlation))))
+    return SWEEPS_A_FIT * inflation * chain.sweep_work()
 
 
 def _approximated(markers: int, prior: Prior, found: Approximation) -> LinkPosterior:

@@ -6,6 +6,7 @@ true prior gives against the other factors, its cavity. A pass costs one matrix 
 time does not depend on how collinear the markers are, which is what slows a sampler.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,6 +33,8 @@ FEWEST_CELLS = 150
 """With fewer than either, the likelihood is too far from normal."""
 MARKERS = range(12, 101)
 """Fewer are sampled in a moment, and more need too much memory."""
+ALWAYS_QUICK = 45
+"""Markers."""
 
 
 @dataclass(frozen=True)
@@ -51,11 +54,14 @@ class Approximation:
         return Diagnosis(convergence, self.error, np.ones(pairs), np.full(pairs, chains * length))
 
 
-def worth_trying(markers: int, degrees_of_freedom: float, sampling_work: float) -> bool:
+def worth_trying(
+    markers: int, degrees_of_freedom: float, sampling_work: Callable[[], float]
+) -> bool:
     """`sampling_work` is what the exact sampler is expected to need."""
-    enough = degrees_of_freedom >= max(FEWEST_CELLS, CELLS_A_MARKER * markers)
+    if markers not in MARKERS or degrees_of_freedom < max(FEWEST_CELLS, CELLS_A_MARKER * markers):
+        return False
     entries = markers * (markers + 1) / 2
-    return enough and markers in MARKERS and entries**2 * (30 + entries / 12) < sampling_work
+    return markers <= ALWAYS_QUICK or entries**2 * (30 + entries / 12) < sampling_work()
 
 
 @np.errstate(all="ignore")

@@ -8,6 +8,8 @@ from edgewise.models.sampling.columns import symmetric_inverse
 from edgewise.stats.pairs import all_pairs
 
 FIRST_SITE_PRECISION = 10.0
+TIGHTEST_SITE = 1_000
+"""Times its cavity's precision, which a tighter one would leave to rounding."""
 SINGLE_PRECISION_CONDITION = 4_000
 """Of the scatter matrix. The entries' precision matrix has its square."""
 
@@ -80,7 +82,7 @@ class Joint:
     def move_sites(self, mean: Array, variance: Array, step: float) -> None:
         """Towards giving these moments. No site widens its cavity, so the joint stays proper."""
         cavity_mean, cavity_variance = self.cavity()
-        precision = np.maximum(1 / variance, 1 / cavity_variance)
+        precision = (cavity_variance / variance).clip(1, TIGHTEST_SITE) / cavity_variance
         pull = mean * precision - cavity_mean / cavity_variance
         self._site_precision += step * (precision - 1 / cavity_variance - self._site_precision)
         self._site_pull += step * (pull - self._site_pull)

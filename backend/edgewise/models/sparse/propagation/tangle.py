@@ -58,7 +58,9 @@ def sample_tangle(
         error = standard_error(np.cumsum(batches, axis=2)).max(axis=1)
         if error.max() <= TARGET_ERROR:
             break
-    return np.mean(batches, axis=0), error
+    masses = np.mean(batches, axis=0)
+    # quick_exp never reaches zero, and a correction could blow its floor up.
+    return masses * (masses > 1e-12), error
 
 
 @kernel
