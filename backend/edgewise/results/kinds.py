@@ -75,8 +75,6 @@ class LinkPosterior(WithPosterior):
     shrinkage_weight: Array | None = None
     reversed_order: ReversedOrder | None = None
     donors: DonorStage | None = None
-    strength_in: Array | None = None
-    """The population whose posterior each pair took; empty where it is that of all together."""
 
     def columns(self, judged: Judgement) -> dict[str, Array]:
         columns = super().columns(judged)
@@ -89,8 +87,6 @@ class LinkPosterior(WithPosterior):
         if self.donors:
             columns["donors_seen"] = self.donors.seen
             columns["donors"] = np.full(len(self.pairs), self.donors.count)
-        if self.strength_in is not None:
-            columns["strength_in"] = self.strength_in.astype(object)
         return columns
 
 
