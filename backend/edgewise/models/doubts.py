@@ -90,7 +90,7 @@ def _thin_evidence(estimate: AnyEstimate, prepared: CellSummary) -> dict[str, Ar
     if prepared.robust and len(prepared.floor_shares) == len(prepared.markers):
         floors = np.array(prepared.floor_shares)[estimate.pairs]
         marks["mostly zeros"] = floors.max(axis=1) > MOSTLY_AT_FLOOR
-    if isinstance(estimate, LinkPosterior) and (donors := estimate.donors):
+    if isinstance(estimate, LinkPosterior) and (donors := estimate.donors) and donors.count > 2:
         marks[f"one {donors.unit}"] = donors.seen == 1
     return marks
 

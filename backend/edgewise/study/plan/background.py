@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.core.phrases import listing
+from edgewise.core.phrases import counted
 from edgewise.reading.table import Table
 from edgewise.study.checks import Findings, check
 from edgewise.study.detect.controls import TUBE_EVENTS, channel_of, find_controls, flow_tubes
@@ -22,7 +22,7 @@ def report_background(plan: Plan) -> Findings[Plan]:
         yield check(
             "background",
             "warning" if only_unstained(plan) else "info",
-            f"The cells in {listing((table.name for table in tubes), 3)} are unstained.",
+            f"The study has {counted(len(tubes), 'tube')} of unstained cells.",
             "Links that their background alone makes will not be sure.",
             {"Do not doubt them": plan.recipe.changed(doubt=False)},
         )

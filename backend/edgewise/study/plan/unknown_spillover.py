@@ -53,11 +53,13 @@ def allow_for_spillover(plan: Plan) -> Findings[Plan]:
     recipe, bounds = plan.recipe, spill_bounds(plan)
     if not bounds.any() or only_unstained(plan):
         return plan
-    files = listing((table.name for table in plan.compensation.bare), 3)
+    # Counted, not named: links carry this text.
+    files = len(plan.compensation.bare)
+    some = f" for {files} of the {len(plan.tables)} files" * (files < len(plan.tables))
     lacking = [
         c.name for c in plan.panel.markers if c.header.channel in plan.compensation.unstained
     ]
-    text = f"There is no spillover matrix for {files}."
+    text = f"There is no spillover matrix{some}."
     if not files:
         text = f"There is no single-stain tube for {listing(lacking)}."
     undo = {"They are compensated": recipe.changed(compensate=False)} if files else {}

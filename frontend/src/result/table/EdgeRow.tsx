@@ -52,7 +52,11 @@ export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }
         <button type="button" title={label} aria-pressed={selected}>
           {pair.known ? <mark title={`${label}, in the reference`}>{label}</mark> : label}
         </button>
-        {edge.doubt && <span className="aside where doubt">in doubt: {edge.doubt}</span>}
+        {edge.doubt && (
+          <span className="aside where doubt" title={`In doubt: ${edge.doubt}`}>
+            doubt: {edge.doubt}
+          </span>
+        )}
         {change && place && (
           <span className="aside muted where" title={place}>
             {place}
