@@ -36,7 +36,9 @@ export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }
   const { population, comparison, change, strength_a: before, strength_b: after } = edge.extras;
   const also = comparison ? [] : (holds?.names.filter((name) => name !== population) ?? []);
   const further = also.length > 0 && `also ${also.join(", ")}`;
-  const place = [own.length > 0 && `in ${population}`, further, comparison].filter(Boolean).join(", ");
+  const place = [own.length > 0 && `in ${population}`, further, comparison]
+    .filter(Boolean)
+    .join(", ");
   const across = (value: number) => `${50 + (46 * value) / limit}%`;
   return (
     <tr
