@@ -176,6 +176,8 @@ def warm_up(names: Collection[str] = MODEL_NAMES) -> None:
         ready = not any(field.is_required() for field in model.options.model_fields.values())
         if model.name in names and ready and not model.uses_pymc:
             fit_network(replace(prepared, samples=samples), model, model.options())
+            if model.warm_up:
+                model.warm_up()
     if any("expression" in get_model(name).suits for name in names):
         from edgewise.views.genes.overview import overview_positions
 

@@ -67,6 +67,8 @@ class Model(Generic[OptionsT]):
     """Raise it when the same input gives another result, so that cached fits are not reused."""
     uses_pymc: bool = False
     """Such a model compiles on first use; the others compile while the server starts."""
+    warm_up: Callable[[], None] | None = None
+    """Compiles the kernels that a tiny table does not reach."""
     prior_strengths: Callable[[Prepared, OptionsT], Array] | None = None
     """Draws of a pair's strength from the prior alone."""
     bootstrap: Callable[[Prepared, OptionsT, Array, range, Progress], Array] | None = None

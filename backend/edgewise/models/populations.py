@@ -125,6 +125,12 @@ def _with_own_links(
         f"that population's posterior, with the odds of exceeding any size divided by {count} to "
         "allow for the choice. An edge thus stands for a link within at least one population."
     )
+    quick = sum(not own.convergence.chains for own in candidates.values())
+    if quick or not pooled.convergence.chains:
+        method += (
+            f" Of these posteriors, {quick} came from expectation propagation and "
+            f"{len(candidates) - quick} from sampling."
+        )
     return replace(
         combined,
         strength_in=np.array([*candidates, ""])[best],

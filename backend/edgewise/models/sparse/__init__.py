@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from edgewise.core.arrays import Array
-from edgewise.core.progress import Progress, offer_preview
+from edgewise.core.progress import Progress, offer_preview, silent
 from edgewise.models.model import Model
 from edgewise.models.sampling.columns import usable_correlation
 from edgewise.models.sampling.options import USUAL_ERROR, ChainOptions, ExpectedNeighbours
@@ -124,6 +124,11 @@ def prior_strengths(prepared: Prepared, options: SparseOptions) -> Array:
     return strengths
 
 
+def warm_up() -> None:
+    cells = np.random.default_rng(0).normal(size=(500, 12))
+    propagate(run_pilot(np.corrcoef(cells.T), 499).rate, 499, make_prior(12, None), 2, 1, silent)
+
+
 MODEL = Model(
     name="sparse",
     title="Sparse network",
@@ -132,6 +137,7 @@ MODEL = Model(
     options=SparseOptions,
     fit=fit,
     result=LinkPosterior,
+    warm_up=warm_up,
     prior_strengths=prior_strengths,
     max_markers=300,
     version=2,
