@@ -52,7 +52,7 @@ def test_ranks_on_a_stored_subset_blame_nothing_on_its_size():
     cells = linked_by_outliers(60_000)
     cells[:, 4] += 0.17 * cells[:, 2]
     network = fitted(cells)
-    kept = Cells(*(array[:150] for array in vars(network.prepared.cells).values()))
+    kept = Cells(*(own[:150] for own in vars(network.prepared.cells).values() if own is not None))
     network = replace(network, prepared=replace(network.prepared, cells=kept))
     assert network.edges()["selected"].sum() == 3
     assert [row[0] for row in analyse(SENSITIVITY, network).table.rows] == ["m1 – m2"]
