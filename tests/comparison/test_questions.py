@@ -133,6 +133,11 @@ def test_a_sheets_columns_are_kept_and_take_roles(tmp_path):
     assert "the 2 batches" in batched.estimate.design
 
 
+def test_cells_with_no_condition_do_not_make_its_column_ambiguous():
+    table = table_of(lambda **_: 0, 60, treatment=["A", "B", None], donor=list("xyz"))
+    assert stated(table, between=("A", "B")) == ["Paired design: 3 donors, each in both A and B."]
+
+
 def test_a_column_that_goes_with_the_comparison_is_named():
     table = table_of(lambda **_: 0, 60, condition=["A", "B"], donor=list("xyz"))
     table["tissue"] = table["condition"].map({"A": "blood", "B": "marrow"})
@@ -147,6 +152,7 @@ def test_a_column_that_goes_with_the_comparison_is_named():
         ({"along": "drug", "order": ["x", "q"]}, "drug is x, y and z"),
         ({"by": "drug"}, "Name two values with between, or the control"),
         ({"by": "dosage"}, "no column “dosage”"),
+        ({"by": "genotype"}, "no column “genotype”"),
         ({"by": "dose", "across": "dose"}, "compared already"),
         ({"along": "dose", "between": (0, 1)}, "along goes without"),
     ],

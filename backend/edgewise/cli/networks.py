@@ -32,7 +32,13 @@ def compare(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
     _add_shared_flags(parser)
     add_flags(parser, "the comparison", get_model("compare").options.model_fields)
     add_flags(parser, "the printed table", {"table": Display.model_fields["table"]})
-    _print_edges(*_fit(vars(parser.parse_intermixed_args(arguments)) | {"model": "compare"}))
+    network, display, outputs = _fit(
+        vars(parser.parse_intermixed_args(arguments)) | {"model": "compare"}
+    )
+    for name, table in (("levels", network.levels()), ("frequencies", network.frequencies())):
+        if len(table) and name != display.table:
+            say(f"{table['selected'].sum()} of {len(table)} {name} changed: see --table {name}.")
+    _print_edges(network, display, outputs)
 
 
 def analyse(parser: argparse.ArgumentParser, arguments: list[str]) -> None:

@@ -29,7 +29,7 @@ _GRADES = ("low", "mid", "med", "medium", "high")
 
 
 def value_of(sample: Sample, column: str) -> str | None:
-    return getattr(sample, column) if column in ROLES else sample.design.get(column) or None
+    return (column in ROLES and getattr(sample, column)) or sample.design.get(column) or None
 
 
 def levels_of(samples: Iterable[Sample], column: str) -> list[str]:
@@ -47,7 +47,9 @@ def find_column(samples: Sequence[Sample], name: str) -> str | None:
     """By its header in any spelling, or by its role."""
     columns = design_columns(samples)
     role = label_role(name)
-    by_role = [columns[0] if role[0] == "condition" else role[0]] if role else []
+    # The condition's own header is known, so a synonym such as "genotype" cannot mean it.
+    by_role: list[str] = [role[0]] if role and role[0] != "condition" else []
+    by_role += [columns[0]] * (fold(name) == "condition")
     found = [column for column in columns if fold(column) == fold(name)] + by_role
     return next((column for column in found if levels_of(samples, column)), None)
 

@@ -117,7 +117,7 @@ def _labels(
     own: Labels = {f"column:{column.key}": value for column, value in cells}
     for column, value in cells:
         if column.role in ("condition", "design"):
-            own[DESIGN + column.name] = value
+            own[DESIGN + column.name] = value or UNLABELLED * (column.role == "condition")
     for role in LABEL_ROLES:
         if values := [value or UNLABELLED for column, value in cells if column.role == role]:
             own[role] = " ".join(values)
