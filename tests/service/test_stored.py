@@ -22,6 +22,8 @@ def assert_holds(found, expected, place=()):
         if expected.get("transform", "auto") != "auto" and expected["robust"] is None:
             # In format 1 a named transform meant the plain covariance.
             expected = expected | {"robust": False}
+        if expected.get("title") == "Compare two conditions":
+            expected = expected | {"title": "Compare conditions"}
         for key in expected:
             assert key in found, (*place, key)
             assert_holds(found[key], expected[key], (*place, key))
@@ -38,6 +40,10 @@ def assert_same_edges(found, expected):
         pd.DataFrame(table).set_index(["source", "target"]) for table in (found, expected)
     )
     assert found["score"].tolist() == pytest.approx(expected["score"].tolist(), abs=1e-4)
+    if "change" in expected:
+        # Release 0.1.0 gave a kind of change to pairs that had not changed.
+        found["change"] = found["change"].fillna("")
+        expected["change"] = expected["change"].where(expected["selected"], "")
     if "in_reference" in expected:
         # Release 0.1.0 missed a link without an arrow if the reference gave it the other way round.
         known = set(expected.index[expected.pop("in_reference")])

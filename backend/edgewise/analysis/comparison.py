@@ -1,6 +1,7 @@
 """Beyond a comparison's edges: each group, replicate and batch on its own, and pooling."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -10,15 +11,14 @@ from scipy.special import ndtr
 
 from edgewise.core.arrays import Array
 from edgewise.models.compare import CompareOptions, contrasts_of
-from edgewise.models.compare.changes import link_sizes
-from edgewise.models.compare.populations import strata_of
-from edgewise.models.compare.shifts import level_shifts
+from edgewise.models.compare.changes import answer, link_sizes
+from edgewise.models.compare.populations import has_spread
 from edgewise.models.donors.replicates import Pool, donor_of, donor_pools, grouped, own_strengths
-from edgewise.results.changes import Part, Shift
+from edgewise.results.changes import EVERY_CELL, SMALLEST_SHIFT, Part, Shift
 from edgewise.results.kinds import LinkPosterior
 from edgewise.results.network import Network, difference_of
 from edgewise.stats.mixed.hierarchy import Design, fit_hierarchy
-from edgewise.stats.mixed.mixtures import Mixture, beyond
+from edgewise.stats.mixed.mixtures import INTERVAL, Mixture, beyond, quantiles
 from edgewise.stats.pairs import all_pairs, partial_correlations, precision_of
 from edgewise.stats.posterior import DEFAULT_DELTA
 from edgewise.study.factors import value_of
@@ -79,12 +79,27 @@ def changed_on_cells(network: Network) -> int | None:
 
 
 def levels_in(network: Network) -> tuple[Shift, ...]:
-    """Those stored or, for a result of format 1, the same model on its stored samples."""
-    if stored := difference_of(network).levels:
-        return stored
-    options = CompareOptions(**network.options | {"by": difference_of(network).factor})
-    strata, _ = strata_of(contrasts_of(network.prepared.samples, options), network.markers)
-    return level_shifts(strata, network.markers)
+    """Format 1 stored none, and showed those of the links' own model, over all populations."""
+    estimate = difference_of(network)
+    if estimate.levels:
+        return estimate.levels
+    options = CompareOptions(**network.options | {"by": estimate.factor})
+    (contrast,) = contrasts_of(network.prepared.samples, options)
+    pooled = [(row, Pool.of(row.samples)) for row in contrast.within(has_spread).rows]
+    rows, pools = zip(*((row, pool) for row, pool in pooled if pool.usable), strict=True)
+    scale = np.sqrt(np.mean([np.diagonal(pool.covariance) for pool in pools], axis=0))
+    means = np.array([pool.mean for pool in pools]) / scale
+    variance = np.array([1 / pool.degrees_of_freedom for pool in pools])
+    found = answer(replace(contrast, rows=rows), means, variance)
+    sides, shift = found.side_means(lambda values: scale[:, None] * values), found.shift
+    interval = quantiles(shift.points(), INTERVAL)
+    figures = np.column_stack([shift.mean, interval, shift.beyond(SMALLEST_SHIFT)])
+    return tuple(
+        Shift(0, EVERY_CELL, marker, tuple(own), *rest)
+        for marker, own, rest in zip(
+            network.markers, sides.T.tolist(), figures.tolist(), strict=True
+        )
+    )
 
 
 def by_replicate(part: Part, pair: int) -> dict[tuple[str, int], dict[int, float]]:

@@ -25,6 +25,10 @@ class Stratum:
     pools: tuple[Pool, ...]
 
 
+def has_spread(sample: Sample) -> bool:
+    return sample.degrees_of_freedom > 0
+
+
 def by_population(contrast: Contrast) -> dict[str, Contrast]:
     """Largest first. Where populations are what is compared, they stay together."""
     if contrast.question.by == "population":
@@ -46,7 +50,7 @@ def strata_of(
     for comparison, whole in enumerate(contrasts):
         populations = by_population(whole)
         for population, contrast in populations.items():
-            contrast = contrast.within(lambda sample: sample.degrees_of_freedom > 0)
+            contrast = contrast.within(has_spread)
             pooled = [(row, Pool.of(row.samples)) for row in contrast.rows]
             usable = [(row, pool) for row, pool in pooled if pool.usable]
             kept = replace(contrast, rows=tuple(row for row, _ in usable))

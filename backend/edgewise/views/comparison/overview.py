@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import chain
 
 import numpy as np
 from pydantic import Field
@@ -32,6 +33,7 @@ FADED = 0.2
 
 
 class ShiftRow(Schema):
+    comparison: int = Field(description="Index into the comparisons")
     population: str
     marker: str | None
     sides: tuple[float, float] = Field(description="Means on the transformed scale, or shares")
@@ -47,8 +49,6 @@ class Compares(Schema):
     sides: tuple[str, str]
     across_groups: bool = Field(description="Whether each side is one group's change")
     replicates: Replicates
-    levels: list[ShiftRow]
-    frequencies: list[ShiftRow]
     levels_figure: Figure
     frequencies_figure: Figure | None
 
@@ -56,7 +56,10 @@ class Compares(Schema):
 class Comparison(Schema):
     factor: str
     design: str
+    groups: tuple[str, str] = Field(description="The first comparison's two sides")
     comparisons: list[Compares]
+    shifts: list[ShiftRow] = Field(description="Of the markers' levels")
+    frequencies: list[ShiftRow]
 
 
 def offline(network: Network) -> list[NoQuestion]:
@@ -71,14 +74,15 @@ def comparison(network: Network, _: NoQuestion) -> Comparison:
     return Comparison(
         factor=estimate.factor,
         design=estimate.design,
+        groups=estimate.comparisons[0].sides,
+        shifts=list(chain(*levels)),
+        frequencies=list(chain(*frequencies)),
         comparisons=[
             Compares(
                 name=compared.name,
                 sides=compared.sides,
                 across_groups=bool(compared.groups),
                 replicates=compared.replicates,
-                levels=own,
-                frequencies=shares,
                 levels_figure=_levels_figure(own, network.markers, compared),
                 frequencies_figure=_frequencies_figure(shares, compared) if shares else None,
             )
@@ -92,7 +96,8 @@ def _rows(shifts: Sequence[Shift], estimate: Difference) -> list[list[ShiftRow]]
     rows: list[list[ShiftRow]] = [[] for _ in estimate.comparisons]
     selected = selected_shifts(shifts, estimate.false_discovery_rate)
     for fields, chosen in zip(map(asdict, shifts), selected, strict=True):
-        rows[fields.pop("comparison")].append(ShiftRow(**fields, selected=chosen))
+        rounded = {name: round(fields[name], 4) for name in ("shift", "lower", "upper")}
+        rows[fields["comparison"]].append(ShiftRow(**fields | rounded, selected=chosen))
     return rows
 
 

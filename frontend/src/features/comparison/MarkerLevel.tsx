@@ -4,11 +4,11 @@ import { useCompared } from "./useCompared";
 
 export default function MarkerLevel({ marker }: MarkerProps) {
   const { population } = useResult().network;
-  const { compared } = useCompared();
-  const rows = compared?.levels.filter(
+  const { compared, levels } = useCompared();
+  const rows = levels.filter(
     (own) => own.marker === marker && own.population === (population ?? own.population),
   );
-  if (!compared || !rows?.length) return null;
+  if (!compared || !rows.length) return null;
   return (
     <div className="stack tight">
       <p>

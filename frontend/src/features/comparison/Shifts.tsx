@@ -1,11 +1,12 @@
 import { Chart } from "../../charts/Chart";
 import { select } from "../../result";
 import { Card, count, listing } from "../../ui";
-import type { Compared } from "./useCompared";
+import { type Compared, useCompared } from "./useCompared";
 
 /** What changed apart from the links. */
 export function Shifts({ compared }: { compared: Compared }) {
-  const { levels, frequencies, levels_figure, frequencies_figure, across_groups } = compared;
+  const { levels, frequencies } = useCompared();
+  const { levels_figure, frequencies_figure, across_groups } = compared;
   const moved = (sign: number, verb: string) => {
     const names = frequencies.filter(({ selected, shift }) => selected && sign * shift > 0);
     return names.length ? `${listing(names.map(({ population }) => population))} ${verb}. ` : "";

@@ -13,7 +13,10 @@ export function useCompared() {
     0,
     all.findIndex((one) => one.name === name),
   );
-  return { query, all, index, compared: all.at(index), choose };
+  const [levels, frequencies] = [query.data?.shifts, query.data?.frequencies].map(
+    (rows) => rows?.filter(({ comparison }) => comparison === index) ?? [],
+  );
+  return { query, all, index, compared: all.at(index), levels, frequencies, choose };
 }
 
 export function belongsTo({ edge: { extras } }: Pair, compared: Compared): boolean {

@@ -56,10 +56,10 @@ export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }
         </button>
         {edge.doubt && (
           <span className="aside where doubt" title={`In doubt: ${edge.doubt}`}>
-            doubt: {edge.doubt}
+            {change && place ? `${place}; ` : ""}doubt: {edge.doubt}
           </span>
         )}
-        {change && place && (
+        {change && place && !edge.doubt && (
           <span className="aside muted where" title={place}>
             {place}
           </span>
