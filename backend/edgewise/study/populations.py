@@ -34,7 +34,7 @@ def estimate_populations(plan: Plan) -> Populations | None:
     return _describe(plan, found, counts * kept / counts.sum(axis=1, keepdims=True).clip(min=1))
 
 
-def label_cells(study: Study, recipe: Recipe) -> tuple[Populations, pd.Categorical]:
+def label_cells(study: Study, recipe: Recipe) -> tuple[Populations, "pd.Categorical[str]"]:
     """With exact counts, and the population of every row of every table, in order."""
     if choose_layout(study, recipe) != "cells":
         raise InputError("Populations are found among cells, and this is an expression matrix.")
