@@ -200,3 +200,11 @@ def test_a_question_shows_both_readings_and_keeps_the_answer(page, server):
         page.get_by_role("button", name="Its rows").click()
     page.reload()
     expect(summary(page)).to_contain_text("8 genes in 6 samples")
+
+
+def test_a_side_file_that_is_called_a_network_becomes_the_reference(page, server):
+    cells = pd.DataFrame(events(0), columns=["a", "b", "c", "d", "e"]).to_csv(index=False)
+    study = server.upload(("cells.csv", cells.encode()), ("more.csv", b"x,y\na,q\nb,r\nc,e"))
+    page.goto(f"/studies/{study['id']}")
+    page.get_by_role("button", name="A known network, a link").click()
+    expect(page.get_by_text("Known network: more.csv")).to_be_visible()

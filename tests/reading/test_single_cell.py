@@ -150,3 +150,19 @@ def test_a_matrix_of_mostly_empty_droplets_is_left_out():
     with pytest.raises(edgewise.InputError, match="Give the filtered matrix"):
         edgewise.fit(empty)
     assert inspected([annotated(transcripts(), GENES), empty], populations="none").kept == 300
+
+
+@pytest.mark.parametrize(
+    ("name", "nodes", "rows"),
+    [
+        ("10x_citeseq", 14, 1024),
+        ("citeseq_pbmc10k_totalvi.h5ad", 14, 200),
+        ("cytof_levine32_scyan.h5ad", 32, 280),
+        ("scrna_pbmc68k_counts.h5ad", 50, 700),
+        ("mcmicro_exemplar-001--unmicst_cell.csv.gz", 9, 3000),
+        ("steinbock", 5, 63),
+    ],
+)
+def test_real_files_give_their_markers_and_cells(shared, name, nodes, rows):
+    inspection = inspected(shared / "formats" / name, robust=False)
+    assert (inspection.ready, len(inspection.markers), inspection.kept) == (True, nodes, rows)

@@ -203,8 +203,12 @@ def read_samples(grid: Grid, name: str) -> SampleSheet:
         if title != key and _is_written_once(cells)
     ]
     for title in merged:
-        columns[title] = list(accumulate(columns[title], lambda above, cell: cell or above))
+        columns[title] = _filled_down(columns[title])
     return SampleSheet(name=name, key=key, columns=columns, filled_down=merged)
+
+
+def _filled_down(cells: list[str]) -> list[str]:
+    return list(accumulate(cells, lambda above, cell: cell or above))
 
 
 def _is_written_once(cells: tuple[str, ...]) -> bool:

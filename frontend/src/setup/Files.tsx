@@ -52,12 +52,12 @@ export function Files() {
           <tbody>
             {study.files.map(({ id, name, size, kind: attachedAs }) => {
               const isThis = (file: string | undefined) => `/${name}`.endsWith(`/${file}`);
-              const problem = study.problems.find(({ file }) => isThis(file));
               const kind =
                 attachedAs ??
                 (Object.keys(KINDS) as SideFileKind[]).find((one) =>
                   isThis(inspection.side_files[one]),
                 );
+              const problem = kind ? undefined : study.problems.find(({ file }) => isThis(file));
               return (
                 <tr key={id}>
                   <th scope="row">

@@ -19,6 +19,7 @@ from edgewise.service.store.files import remove, remove_all_but
 from edgewise.service.store.folder import StoredFile
 from edgewise.service.store.studies import no_room, set_reference, stored_bytes
 from edgewise.service.store.tables import Json, StudyRow
+from edgewise.study.recipe import Recipe
 
 
 @asynccontextmanager
@@ -62,6 +63,16 @@ def _measurements(files: list[StoredFile], read: tasks.Contents) -> list[StoredF
 async def _read(service: Service, study_id: str, files: list[Json]) -> tasks.Contents:
     described = service.folder.describe(study_id, files, service.settings.limits)
     return await service.readers.ask("uploads", tasks.read, described)
+
+
+async def adopt_answers(service: Service, study: StudyRow, recipe: Recipe) -> None:
+    """A file that the recipe newly calls a known network becomes the study's reference."""
+    earlier = (study.recipe or {}).get("side_files", {})
+    if any(kind == "reference" != earlier.get(name) for name, kind in recipe.side_files.items()):
+        described = service.folder.describe(study.id, study.files, service.settings.limits)
+        read = await service.readers.ask("questions", tasks.read, described, recipe)
+        if read.reference:
+            set_reference(study, read.reference)
 
 
 async def create_study(

@@ -28,6 +28,7 @@ from edgewise.service.jobs.messages import Value
 from edgewise.service.store.files import written_whole
 from edgewise.service.store.folder import StoredNetwork, StoredStudy
 from edgewise.service.store.tables import Json
+from edgewise.study.arrange.stages import with_side_files
 from edgewise.study.inspection import inspect_study
 from edgewise.study.overview import Density, DensityQuestion, Histogram, Populations
 from edgewise.study.plots import density, histogram
@@ -80,11 +81,12 @@ class Contents(NamedTuple):
     """The folders of the study's cache that these files use."""
 
 
-def read(study: StoredStudy) -> Contents:
+def read(study: StoredStudy, recipe: Recipe | None = None) -> Contents:
     whole = opened.study(study)
-    problems = [problem.model_dump() for problem in whole.reading.problems]
+    placed = with_side_files(whole, recipe or Recipe())
+    problems = [problem.model_dump() for problem in placed.reading.problems]
     cached = [folder.name for folder in whole.reading.workspace.folders]
-    return Contents(whole.digest, problems, whole.reference, whole.reading.side_files, cached)
+    return Contents(whole.digest, problems, placed.reference, placed.reading.side_files, cached)
 
 
 def inspect(study: StoredStudy, recipe: Recipe) -> str:

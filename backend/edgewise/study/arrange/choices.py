@@ -106,8 +106,8 @@ def preview(table: Table, turned: bool = False) -> Grid:
     columns = [at for at in measurements(table) if at not in technical][: PREVIEWED - 1]
     values, names = table.numbers(columns, slice(0, 100)), row_names(table, slice(0, 100))
     gaps = (np.nan_to_num(values) == 0).any(axis=1)
-    rows = np.sort(np.argsort(gaps, kind="stable")[:PREVIEWED])
+    rows = np.sort(np.argsort(gaps, kind="stable")[: PREVIEWED - 1])
     grid = [["", *(table.columns[at].name for at in columns)]] + [
-        [names[row], *map(_short, values[row])] for row in rows[: PREVIEWED - turned]
+        [names[row], *map(_short, values[row])] for row in rows
     ]
     return [list(row) for row in zip(*grid, strict=True)] if turned else grid

@@ -58,6 +58,12 @@ def arranged(study: Study, recipe: Recipe) -> Study:
     return gather(arrange(study, recipe))[0]
 
 
+def with_side_files(study: Study, recipe: Recipe) -> Study:
+    """Only the first stage, which reads no cells."""
+    start = Arrangement(study, recipe, study.reading, tuple(study.tables))
+    return Study(gather(place_side_sheets(start))[0].reading, study.limits)
+
+
 def choose_layout(study: Study, recipe: Recipe) -> FoundLayout:
     return arranged(study, recipe).layout or "cells"
 

@@ -76,8 +76,7 @@ _POSITION = re.compile(
 )
 _SHAPE = re.compile(
     r"eccentricity|solidity|circularity|perimeter|diameter|calip+er|feret|compactness|convex"
-    r"|elongation|zernike|haralick|granularity|diffusivity|"
-    r"(major|minor|long|short) ?axis"
+    r"|elongation|zernike|haralick|granularity|diffusivity|(major|minor|long|short) ?axis"
     r"|axis (major|minor)|area (shape|ratio)|aspect ratio|form factor|radial moment|gradient rms"
     r"|roundness|euler ?number|^height$|\b(extent|orientation|texture"
     r"|radius|neighbou?rs?|distance)\b"

@@ -100,13 +100,16 @@ def get_study(study: OwnStudy, session: SessionDep) -> StudyInfo:
 
 
 @router.patch("/api/studies/{study_id}")
-def change_study(study: OwnStudy, change: StudyChange, session: SessionDep) -> StudyInfo:
+async def change_study(
+    study: OwnStudy, change: StudyChange, service: ServiceDep, session: SessionDep
+) -> StudyInfo:
     if change.name is not None:
         study.name = change.name
     if change.recipe is not None:
+        await intake.adopt_answers(service, study, change.recipe)
         study.recipe = change.recipe.model_dump(mode="json", exclude_unset=True)
-    session.commit()
-    return describe_study(session, study.id)
+    await to_thread.run_sync(session.commit)
+    return await to_thread.run_sync(describe_study, session, study.id)
 
 
 @router.delete("/api/studies/{study_id}", status_code=204)
