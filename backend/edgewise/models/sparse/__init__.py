@@ -125,8 +125,7 @@ def prior_strengths(prepared: Prepared, options: SparseOptions) -> Array:
 
 
 def warm_up() -> None:
-    cells = np.random.default_rng(0).normal(size=(500, 12))
-    propagate(run_pilot(np.corrcoef(cells.T), 499).rate, 499, make_prior(12, None), 2, 1, silent)
+    propagate(run_pilot(np.eye(12), 500).rate, 500.0, make_prior(12, None), 2, 1, silent)
 
 
 MODEL = Model(
