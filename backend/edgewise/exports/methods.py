@@ -119,7 +119,9 @@ def write_methods(network: Network, display: Display) -> bytes:
 
 
 def write_recipe(network: Network, display: Display) -> bytes:
-    """The body of the request that gives this network again."""
+    """The body of the request that gives this network again, at the δ on screen."""
     recipe = network.prepared.recipe.model_dump(mode="json", exclude_defaults=True)
     request = {"model": network.model, **network.options, "recipe": recipe}
+    if "delta" in request and display.delta is not None:
+        request["delta"] = display.delta
     return json.dumps(request, indent=2, ensure_ascii=False).encode()

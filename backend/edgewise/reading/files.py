@@ -49,6 +49,8 @@ UNPACKING_ERRORS = (
 class NamedFile(NamedTuple):
     path: Path
     name: str
+    without: tuple[str, ...] = ()
+    """Of an archive, the full names of the members to pass over."""
 
 
 class Problem(Schema):
@@ -90,6 +92,8 @@ class Unpacker:
     workspace: Workspace
     limits: Limits
     problems: list[Problem] = field(default_factory=list)
+    met: list[str] = field(default_factory=list)
+    """The full names of all files so far, readable or not, and of the archives around them."""
     _files: int = 0
     _bytes: int = 0
 
@@ -100,6 +104,7 @@ class Unpacker:
                 if inside[name].is_file() and not LITTER.search(name):
                     yield from self.expand(NamedFile(inside[name], f"{file.name}/{name}"))
             return
+        self.met.append(file.name)
         try:
             _refuse_unread(file.name)
             found = self._identify(file, depth)
@@ -116,9 +121,12 @@ class Unpacker:
                 self._check_count(self._files)
                 yield file, found
             for member in members or ():
+                if member.name in file.without:
+                    continue
                 if member.path.exists():
-                    yield from self.expand(member, depth + 1)
+                    yield from self.expand(member._replace(without=file.without), depth + 1)
                 else:
+                    self.met.append(member.name)
                     self._report(member, BROKEN)
 
     def _report(self, file: NamedFile, fault: str) -> None:

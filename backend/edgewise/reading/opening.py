@@ -17,7 +17,7 @@ Source = str | Path | NamedFile | pd.DataFrame
 
 def named_file(source: str | Path | NamedFile) -> NamedFile:
     if isinstance(source, NamedFile):
-        file = NamedFile(Path(source.path), source.name)
+        file = source._replace(path=Path(source.path))
     else:
         file = NamedFile(Path(source).expanduser(), Path(source).absolute().as_posix())
     if not file.path.exists():

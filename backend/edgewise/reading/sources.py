@@ -84,6 +84,8 @@ class Reading:
     sheets: dict[str, Grid] = field(default_factory=dict)
     """The rows of each sheet that holds no measurements, whether or not its purpose is known."""
     used: list[tuple[str, Path | pd.DataFrame]] = field(default_factory=list)
+    contents: dict[Path, dict[str, str]] = field(default_factory=dict)
+    """For each source, the full name of every file in it, and the short one that recipes use."""
 
     def with_side_file(self, name: str, kind: Kind | None, rows: Grid) -> "Reading":
         """A copy in which this sheet serves that purpose, or none, whatever it was taken for."""
@@ -154,9 +156,16 @@ def read_sources(
 
     paths = [named_file(source) for source in given if not _is_in_memory(source)]
     wanted = [file for file in paths if len(paths) == 1 or not _is_litter(file)]
-    files = [found for file in wanted for found in unpacker.expand(file)]
+    files, held_by = [], {}
+    for file in wanted:
+        start = len(unpacker.met)
+        files += unpacker.expand(file)
+        held_by[file.path] = unpacker.met[start:]
     files = _read_markets(reading, files, limits)
     names = number_repeats(short_names([file.name for file, _ in files]))
+    short = {file.name: name for (file, _), name in zip(files, names, strict=True)}
+    for path, met in held_by.items():
+        reading.contents[path] = {name: short.get(name, "") for name in met}
     for done, ((file, found), name) in enumerate(zip(files, names, strict=True)):
         progress("Reading files", done / len(files))
         try:

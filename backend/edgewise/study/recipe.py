@@ -32,6 +32,7 @@ MarkerClass = Literal["type", "state"]
 Cofactor = Annotated[float, Field(ge=1e-6, le=1e9)]
 NEW_CORRECTIONS = ("clean", "correct_noise", "find_spillover", "find_controls", "doubt")
 """Those that format 1 did not make."""
+ONLY_IN_WHOLE_RECIPES = {"keep_copies", "keep_controls", "average_replicates", "log_offset"}
 
 
 def _as_texts(values: Any) -> Any:
@@ -245,10 +246,15 @@ def _depth_as_in_format_1(recipe: dict[str, Any]) -> dict[str, Any]:
 
 
 def saved_request(saved: dict[str, Any]) -> dict[str, Any]:
-    """A recipe file as a request. Format 1 exported them with only `robust` settled."""
+    """A recipe file as a request.
+
+    Format 1 exported them with only `robust` settled, and its set-up page saved every field.
+    """
     recipe = saved.get("recipe")
-    if isinstance(recipe, dict) and "seed" in saved and "robust" in recipe:
+    if not isinstance(recipe, dict) or "clean" in recipe:
+        return saved if "recipe" in saved else {"recipe": saved}
+    if ("seed" in saved and "robust" in recipe) or recipe.keys() >= ONLY_IN_WHOLE_RECIPES:
         return saved | {"recipe": from_format_1(recipe)}
-    if isinstance(recipe, dict) and "seed" in saved and "genes" in recipe.get("layout", ""):
+    if "seed" in saved and "genes" in str(recipe.get("layout")):
         return saved | {"recipe": _depth_as_in_format_1(recipe)}
-    return saved if "recipe" in saved else {"recipe": saved}
+    return saved
