@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
-from itertools import accumulate, islice, pairwise
+from itertools import islice, pairwise
 from typing import Literal
 
 from edgewise.core.errors import InputError
@@ -208,7 +208,10 @@ def read_samples(grid: Grid, name: str) -> SampleSheet:
 
 
 def _filled_down(cells: list[str]) -> list[str]:
-    return list(accumulate(cells, lambda above, cell: cell or above))
+    filled = cells[:1]
+    for cell in cells[1:]:
+        filled.append(cell or filled[-1])
+    return filled
 
 
 def _is_written_once(cells: tuple[str, ...]) -> bool:

@@ -19,7 +19,7 @@ from edgewise.exports.display import Display
 from edgewise.exports.formats import FORMATS
 from edgewise.exports.report import write_report
 from edgewise.reading.reference import Reference, read_reference
-from edgewise.reading.sources import NamedFile
+from edgewise.reading.sources import Kind, NamedFile
 from edgewise.results.network import Network
 from edgewise.results.storage import read_network, write_network
 from edgewise.service.api.schemas import EdgeTable
@@ -76,7 +76,7 @@ class Contents(NamedTuple):
     digest: str
     problems: list[Json]
     reference: Reference | None
-    side_files: dict[str, str]
+    side_files: dict[Kind, str]
     cached: list[str]
     """The folders of the study's cache that these files use."""
 
