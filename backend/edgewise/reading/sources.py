@@ -161,7 +161,7 @@ def read_sources(
         start = len(unpacker.met)
         files += unpacker.expand(file)
         held_by[file.path] = unpacker.met[start:]
-    files = _read_markets(reading, files, limits)
+    files = _read_markets(reading, expanded, limits)
     names = number_repeats(short_names([file.name for file, _ in files]))
     short = {file.name: name for (file, _), name in zip(files, names, strict=True)}
     for path, met in held_by.items():
