@@ -156,12 +156,13 @@ def read_sources(
 
     paths = [named_file(source) for source in given if not _is_in_memory(source)]
     wanted = [file for file in paths if len(paths) == 1 or not _is_litter(file)]
-    files, held_by = [], {}
+    files: list[tuple[NamedFile, Format]] = []
+    held_by = {}
     for file in wanted:
         start = len(unpacker.met)
         files += unpacker.expand(file)
         held_by[file.path] = unpacker.met[start:]
-    files = _read_markets(reading, expanded, limits)
+    files = _read_markets(reading, files, limits)
     names = number_repeats(short_names([file.name for file, _ in files]))
     short = {file.name: name for (file, _), name in zip(files, names, strict=True)}
     for path, met in held_by.items():
