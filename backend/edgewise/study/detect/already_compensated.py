@@ -33,7 +33,7 @@ def shows_compensation(values: Array) -> bool:
     bright = [
         np.median(others[values[:, at] <= lowest[at], at]) for at in np.flatnonzero(lowest < 0)
     ]
-    return np.count_nonzero(np.array(bright) > 0.65 * len(values)) > max(1, len(lowest) / 3)
+    return bool(np.count_nonzero(np.array(bright) > 0.65 * len(values)) > max(1, len(lowest) / 3))
 
 
 @remembered

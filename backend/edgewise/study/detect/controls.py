@@ -115,7 +115,8 @@ def flow_tubes(study: Study) -> Tubes:
     scatter = [column for column in shared.values() if column.reason == SCATTER_REASON]
     if len(detectors) < 2 or any(find_isotope(channel) for channel in shared):
         return Tubes([], {}, {})
-    events, sizes = {}, {}
+    events: dict[Table, Array] = {}
+    sizes: dict[Table, Array] = {}
     for table in tables:
         own = [places[table][channel_of(column)] for column in detectors + scatter]
         values = table.numbers(own, random_rows(table.rows, TUBE_EVENTS)).astype(np.float64)

@@ -45,7 +45,11 @@ def spill_bounds(plan: Plan) -> Array:
     values = plan.subset.complete(columns).of(columns)
     if compensation.bare and shows_compensation(values[random_rows(len(values), 5_000)][:, dyed]):
         return bounds
-    sources = dyed if compensation.bare else np.isin(channels, list(compensation.unstained))
+    sources = (
+        dyed
+        if compensation.bare
+        else np.array([each in compensation.unstained for each in channels])
+    )
     return np.outer(sources, dyed) * (1 - np.eye(len(columns)))
 
 
@@ -90,7 +94,7 @@ def _with_estimate(plan: Plan, bounds: Array) -> Plan | None:
     rows = random_rows(len(subset.group), ESTIMATING_CELLS)
     values, tube = np.ascontiguousarray(subset.of(panel.measured)[rows]), subset.group[rows]
     # Most edits to a recipe leave these cells as they are.
-    key, memory = (blind_spillover, sha256(values).digest(), width), plan.study.memory
+    key, memory = (blind_spillover, sha256(values.data).digest(), width), plan.study.memory
     if key not in memory:
         scaled = np.arcsinh(values[:, :width] / plan.scales.of_markers(panel.markers).cofactors)
         kind = find_groups(scaled, tube, len(plan.groups)).labels(scaled, tube)
