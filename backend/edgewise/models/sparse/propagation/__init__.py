@@ -31,6 +31,8 @@ LARGEST_ERROR = 0.022
 CELLS_A_MARKER = 6
 FEWEST_CELLS = 150
 """With fewer than either, the likelihood is too far from normal."""
+CELLS_A_TANGLED_MARKER = 12
+"""Rival modes lie far from the mean, where the normal likelihood needs more cells to hold."""
 MARKERS = range(12, 101)
 """Fewer are sampled in a moment, and more need too much memory."""
 ALWAYS_QUICK = 45
@@ -86,7 +88,8 @@ def propagate(
         if done and change < STEADY and hyperposterior.settled:
             random = np.random.default_rng(seed)
             masses, error, sampled = correct(joint, tilted, random)
-            if not error.max() <= LARGEST_ERROR:
+            few = sampled and degrees_of_freedom < CELLS_A_TANGLED_MARKER * len(rate)
+            if few or not error.max() <= LARGEST_ERROR:
                 return None
             summary = summarise_marginals(joint, tilted, masses, chains, random)
             return Approximation(summary, error, hyperposterior.mean, done + 1, sampled)
