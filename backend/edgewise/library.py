@@ -211,8 +211,18 @@ def compare(
     progress
         As in `fit`.
     """
-    asked = {"between": between, "control": control, "by": by, "along": along, "order": order}
-    own = asked | {"across": across, "false_discovery_rate": false_discovery_rate, **options}
+    asked: dict[str, Any] = {
+        "between": between,
+        "control": control,
+        "by": by,
+        "along": along,
+        "order": order,
+    }
+    own: dict[str, Any] = asked | {
+        "across": across,
+        "false_discovery_rate": false_discovery_rate,
+        **options,
+    }
     return fit(data, "compare", seed=seed, delta=delta, progress=progress, **own)
 
 

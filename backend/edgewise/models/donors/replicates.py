@@ -13,6 +13,7 @@ from edgewise.stats.linear import correlation_of
 from edgewise.stats.pairs import fisher_z, partial_correlations, precision_of
 from edgewise.study.prepared import ExpressionMatrix, Prepared, Sample
 
+Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 FEWEST_DEGREES_OF_FREEDOM = 5
@@ -31,10 +32,10 @@ def treatment_of(sample: Sample) -> tuple[str | None, ...]:
     return sample.condition, *sample.design.values()
 
 
-def grouped(samples: Iterable[Sample], key: Callable[[Sample], Key]) -> dict[Key, list[Sample]]:
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
     groups = defaultdict(list)
-    for sample in samples:
-        groups[key(sample)].append(sample)
+    for item in items:
+        groups[key(item)].append(item)
     return dict(groups)
 
 
