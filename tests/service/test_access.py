@@ -45,6 +45,7 @@ RULES = {
     f"POST {STUDY}/inspection": OWNER,
     f"POST {STUDY}/histogram": OWNER,
     f"POST {STUDY}/density": OWNER,
+    f"POST {STUDY}/map": OWNER,
     f"POST {STUDY}/reference": OWNER,
     f"PATCH {STUDY}/reference": OWNER,
     f"DELETE {STUDY}/reference": OWNER,

@@ -110,7 +110,7 @@ class PopulationRow(Schema):
     name: str = Field(description="After renaming; rows of one name are merged")
     markers: str = Field(description="Such as CD3+ CD4+")
     lineage: str | None = Field(description="The usual name of such cells, as a suggestion")
-    parent: str | None = Field(description="The key of the population that was split to give it")
+    ancestors: list[str] = Field(description="The keys of those that were split to give it")
     left_out: bool
     groups: int = Field(description="The finer groups within it, which are centred apart")
     cells: int

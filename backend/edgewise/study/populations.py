@@ -13,7 +13,7 @@ from edgewise.study.plan.cells import plan_cells
 from edgewise.study.plan.group import Group
 from edgewise.study.plan.plan import Plan
 from edgewise.study.plan.populations.cell_types import UNASSIGNED, CellTypes
-from edgewise.study.plan.populations.markers import scaled
+from edgewise.study.plan.populations.markers import Columns, scaled
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study, chunks
 from edgewise.study.summarise.streaming import chunk_steps, complete_cells, through
@@ -34,15 +34,27 @@ def estimate_populations(plan: Plan) -> Populations | None:
     return _describe(plan, found, counts * kept / counts.sum(axis=1, keepdims=True).clip(min=1))
 
 
-def label_cells(study: Study, recipe: Recipe) -> tuple[Populations, "pd.Categorical[str]"]:
-    """With exact counts, and the population of every row of every table, in order."""
+def plan_populations(study: Study, recipe: Recipe) -> tuple[Plan, CellTypes]:
     if choose_layout(study, recipe) != "cells":
         raise InputError("Populations are found among cells, and this is an expression matrix.")
     with one_blas_thread():
         plan, checks = plan_cells(study, recipe.changed(populations=recipe.populations or "auto"))
-        raise_errors(checks)
-        if (found := plan.cell_types) is None:
-            raise InputError('No populations are looked for with populations="none".')
+    raise_errors(checks)
+    if plan.cell_types is None:
+        raise InputError('No populations are looked for with populations="none".')
+    return plan, plan.cell_types
+
+
+def classed_markers(plan: Plan) -> Columns:
+    """The type markers, then the state markers."""
+    classed = [c for c in plan.panel if c.marker_class and c.key in plan.subset.keys]
+    return sorted(classed, key=lambda column: column.marker_class != "type")
+
+
+def label_cells(study: Study, recipe: Recipe) -> tuple[Populations, "pd.Categorical[str]"]:
+    """With exact counts, and the population of every row of every table, in order."""
+    plan, found = plan_populations(study, recipe)
+    with one_blas_thread():
         assigned = map_on_threads(lambda group: _assign(plan, group), plan.groups)
     names = list(dict.fromkeys([*(each.name for each in found.populations), UNASSIGNED]))
     codes = [names.index(each.name) for _, each in sorted(found.owners.items())]
@@ -72,8 +84,7 @@ def _describe(plan: Plan, found: CellTypes, counts: Array) -> Populations:
     """`counts` is (groups, subgroups and then the unassigned)."""
     tubes = pd.DataFrame(counts).groupby([g.origin for g in plan.groups], sort=False).sum()
     counts = tubes.to_numpy()
-    shown = [c for c in plan.panel if c.marker_class and c.key in plan.subset.keys]
-    shown.sort(key=lambda column: column.marker_class != "type")
+    shown = classed_markers(plan)
     values, rows = scaled(plan, shown), []
     for each in found.populations:
         cells = values[np.isin(found.subset, each.subgroups)]

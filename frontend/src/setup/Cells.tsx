@@ -15,7 +15,7 @@ export function Cells() {
   return (
     <Card
       title="Cells"
-      description="Edgewise tells cell types apart itself. Filter or gate only to study some of the cells."
+      description="Filter or gate only to study some of the cells."
       actions={<ImportButton kind="gates">Import FlowJo or Gating-ML gates</ImportButton>}
     >
       {usual.map((filter) => (

@@ -5,7 +5,8 @@ import { useSetup } from "./useSetup";
 const NOTES_IN_SIGHT = 4;
 
 export function Checks() {
-  const { checks } = useSetup().inspection;
+  // The populations have a step of their own.
+  const checks = useSetup().inspection.checks.filter(({ kind }) => kind !== "populations");
   const pressing = checks.filter(({ level }) => level !== "info").length;
   const inSight =
     checks.length > NOTES_IN_SIGHT + 1 ? Math.max(pressing, NOTES_IN_SIGHT) : undefined;

@@ -1,6 +1,7 @@
 import { useEffect, useEffectEvent, useState } from "react";
 import type { Schemas } from "../api";
 import { Button, Card, count, Field, Scroll, Slider } from "../ui";
+import { roleUnticked } from "./cellTypes/edits";
 import { Histogram } from "./Histogram";
 import { COFACTOR_RANGE, ImportButton, NumberInput, rounded, TextInput } from "./inputs";
 import { SCALE_NAMES } from "./Scales";
@@ -24,7 +25,11 @@ const ROLES: Record<Column["role"], string> = {
 const NEED_NUMBERS = ["marker", "adjust", "indicator"];
 
 function useChoices() {
-  const { recipe, change, query } = useSetup();
+  const { recipe, inspection, change, query } = useSetup();
+  const edit = (columns: Column[], choice: (column: Column) => Partial<Choice>) => {
+    const changed = columns.map((one) => [one.key, { ...recipe.columns[one.key], ...choice(one) }]);
+    change({ columns: { ...recipe.columns, ...Object.fromEntries(changed) } });
+  };
   return {
     /** The column as the user has just set it, before the server has answered. */
     shown(column: Column): Column {
@@ -37,16 +42,15 @@ function useChoices() {
         cofactor: choice?.cofactor ?? cofactor,
       };
     },
-    choose(columns: Column[], choice: Partial<Choice>) {
-      const changed = columns.map(({ key }) => [key, { ...recipe.columns[key], ...choice }]);
-      change({ columns: { ...recipe.columns, ...Object.fromEntries(changed) } });
-    },
+    choose: (columns: Column[], choice: Partial<Choice>) => edit(columns, () => choice),
+    untick: (columns: Column[]) =>
+      edit(columns, (column) => ({ role: roleUnticked(column, inspection.populations) })),
   };
 }
 
 export function Panel() {
   const { panel } = useSetup().inspection;
-  const { shown, choose } = useChoices();
+  const { shown, choose, untick } = useChoices();
   const [picked, setPicked] = useState<string>();
   // Nodes come first, but a row stays where it is when its use changes.
   const [first] = useState(
@@ -66,11 +70,7 @@ export function Panel() {
       description={`${count(nodes.length, "node")} among ${count(columns.length, "column")}. A column that is adjusted for is not drawn, but cannot cause a link.`}
       actions={
         <>
-          <Button
-            variant="quiet"
-            disabled={!nodes.length}
-            onClick={() => choose(nodes, { role: "ignore" })}
-          >
+          <Button variant="quiet" disabled={!nodes.length} onClick={() => untick(nodes)}>
             Untick all
           </Button>
           <ImportButton kind="panel">Import a panel</ImportButton>
@@ -105,7 +105,7 @@ export function Panel() {
                         disabled={!numeric}
                         checked={role === "marker"}
                         onChange={({ target }) =>
-                          choose([column], { role: target.checked ? "marker" : "ignore" })
+                          target.checked ? choose([column], { role: "marker" }) : untick([column])
                         }
                       />
                     </td>

@@ -10,6 +10,7 @@ import { navigate } from "../state/address";
 import { Button, Card, Empty, ErrorNotice, Loading, Notice } from "../ui";
 import { Cells } from "./Cells";
 import { Checks } from "./Checks";
+import { CellTypes } from "./cellTypes/CellTypes";
 import { EarlierFits } from "./EarlierFits";
 import { Expression } from "./Expression";
 import { Files } from "./Files";
@@ -107,6 +108,7 @@ function Editor({ study }: { study: Study }) {
                   <Scales />
                   <Samples />
                   <Gates />
+                  <CellTypes />
                   <Cells />
                 </>
               ) : (

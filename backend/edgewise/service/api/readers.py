@@ -17,9 +17,9 @@ from edgewise.service.jobs.queue import STARTING
 from edgewise.service.settings import Settings
 
 Arguments = ParamSpec("Arguments")
-Lane = Literal["uploads", "questions", "exports"]
+Lane = Literal["uploads", "questions", "maps", "exports"]
 AT_ONCE = max(3, (os.cpu_count() or 1) // 2)
-"""In each lane, so that long uploads or exports cannot hold up a click."""
+"""In each lane, so that long uploads, maps or exports cannot hold up a click."""
 SPARE_AFTER_SECONDS = 0.5
 
 

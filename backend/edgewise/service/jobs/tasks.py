@@ -29,6 +29,7 @@ from edgewise.service.store.files import written_whole
 from edgewise.service.store.folder import StoredNetwork, StoredStudy
 from edgewise.service.store.tables import Json
 from edgewise.study.arrange.stages import with_side_files
+from edgewise.study.cell_map import CellMap, map_cells
 from edgewise.study.inspection import inspect_study
 from edgewise.study.overview import Density, DensityQuestion, Histogram, Populations
 from edgewise.study.plots import density, histogram
@@ -104,6 +105,10 @@ def count(study: StoredStudy, recipe: Recipe, column: str) -> Histogram:
 
 def populations(study: StoredStudy, recipe: Recipe) -> Populations:
     return label_cells(opened.study(study), recipe)[0]
+
+
+def cell_map(study: StoredStudy, recipe: Recipe) -> CellMap:
+    return map_cells(opened.study(study), recipe)
 
 
 def count_pairs(study: StoredStudy, recipe: Recipe, asked: DensityQuestion) -> Density:

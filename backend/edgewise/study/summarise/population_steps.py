@@ -41,7 +41,7 @@ def describe_populations(plan: Plan, unused: Counter[Unused]) -> Iterator[str]:
 
 
 def _with_markers(population: CellType) -> str:
-    plain = population.markers in population.key or population.parent
+    plain = population.markers in population.key or population.ancestors
     return population.key if plain else f"{population.key} ({population.markers})"
 
 
@@ -49,7 +49,7 @@ def _edits(found: CellTypes) -> Iterator[str]:
     populations = found.populations
     edits = [
         f"split {parent} further" if parent != ALL_CELLS else "split the cells further"
-        for parent in dict.fromkeys(each.parent for each in populations if each.parent)
+        for parent in dict.fromkeys(key for each in populations for key in each.ancestors)
     ]
     for name in found.names:
         keys = [each.key for each in populations if each.name == name and not each.left_out]

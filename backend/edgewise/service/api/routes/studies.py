@@ -28,6 +28,7 @@ from edgewise.service.jobs import tasks
 from edgewise.service.store import studies
 from edgewise.service.store.folder import SideFileKind, StoredFile, StoredStudy
 from edgewise.service.store.tables import StudyRow, new_id
+from edgewise.study.cell_map import CellMap
 from edgewise.study.overview import Density, Histogram, Inspection, Populations
 from edgewise.study.recipe import Recipe
 
@@ -184,6 +185,15 @@ async def find_populations(
     """The types of cell under this recipe, or the saved one, with every cell counted."""
     stored, recipe = await _stored(service, study), recipe or Recipe(**study.recipe)
     return await service.readers.ask("questions", tasks.populations, stored, recipe)
+
+
+@router.post("/api/studies/{study_id}/map")
+async def map_cells(
+    study: OwnStudy, service: ServiceDep, recipe: Annotated[Recipe | None, Body()] = None
+) -> CellMap:
+    """A binned t-SNE map of a random subset of the cells. Nothing else depends on it."""
+    stored, recipe = await _stored(service, study), recipe or Recipe(**study.recipe)
+    return await service.readers.ask("maps", tasks.cell_map, stored, recipe)
 
 
 @router.post("/api/studies/{study_id}/design")

@@ -35,8 +35,8 @@ class CellType:
     """Each is centred apart."""
     markers: str = ""
     lineage: str | None = None
-    parent: str | None = None
-    """The key of the population that the user split."""
+    ancestors: tuple[str, ...] = ()
+    """The keys of the populations that the user split to give it, largest first."""
     name: str = ""
     """Populations of one name are merged."""
     left_out: bool = False

@@ -92,8 +92,9 @@ class Finder:
             self._keep(label, rows, rule)
         marks = self._profiles(rule, [(each,) for each in subgroups]).signatures()
         prefix = "" if parent.key == ALL_CELLS else f"{parent.key} "
+        ancestors = (*parent.ancestors, parent.key)
         return [
-            CellType(prefix + own, (each,), f"{parent.markers} {own}".strip(), parent=parent.key)
+            CellType(prefix + own, (each,), f"{parent.markers} {own}".strip(), ancestors=ancestors)
             for each, own in zip(subgroups, marks, strict=True)
         ]
 

@@ -26,13 +26,20 @@ def with_unchosen_markers(plan: Plan) -> tuple[Plan, Columns]:
         for column in panel.having("ignore")
         if column.reason == NOT_CHOSEN and all(table in column.positions for table in plan.tables)
     ]
+    markers = panel.markers + [c for c in panel.having("adjust") if _marks_a_type(plan, c)]
     if not spare:
-        return plan, panel.markers
+        return plan, markers
     subset = draw_subset(plan.groups, panel.measured + spare, plan.compensation)
     wider = replace(plan, subset=subset.complete(panel.measured))
     values = scaled(wider, spare)
     usable = np.isfinite(values).all(axis=0) & (values != values[0]).any(axis=0)
-    return wider, panel.markers + [column for column, ok in zip(spare, usable, strict=True) if ok]
+    return wider, markers + [column for column, ok in zip(spare, usable, strict=True) if ok]
+
+
+def _marks_a_type(plan: Plan, column: StudyColumn) -> bool:
+    if plan.recipe.type_markers is not None:
+        return not {column.key, column.name}.isdisjoint(plan.recipe.type_markers)
+    return (column.marker_class or class_by_name(column.name)) == "type"
 
 
 def classes_of(plan: Plan, markers: Columns) -> Findings[tuple[Columns, Columns, Columns]]:

@@ -45,15 +45,16 @@ def find_populations(plan: Plan) -> Findings[Plan]:
 def _edited(plan: Plan, finder: Finder, found: list[CellType]) -> Findings[list[CellType]]:
     recipe, edits, seen = plan.recipe, plan.recipe.population_edits, set()
 
-    def apply(population: CellType, inherited: bool = False) -> list[CellType]:
+    def apply(population: CellType, name: str, inherited: bool = False) -> list[CellType]:
         seen.add(population.key)
         edit = edits.get(population.key, PopulationEdit())
-        left_out = inherited or edit.leave_out
+        name, left_out = edit.name or name, inherited or edit.leave_out
         if parts := edit.split and finder.split(population):
-            return [leaf for part in parts for leaf in apply(part, left_out)]
-        return [replace(population, name=edit.name or population.key, left_out=left_out)]
+            named = ((part, part.key.replace(population.key, name, 1)) for part in parts)
+            return [leaf for part, own in named for leaf in apply(part, own, left_out)]
+        return [replace(population, name=name, left_out=left_out)]
 
-    populations = [leaf for population in found for leaf in apply(population)]
+    populations = [leaf for population in found for leaf in apply(population, population.key)]
     names = [each.name for each in populations]
     for key in (key for key in edits if key not in seen):
         others = {name: edit for name, edit in edits.items() if name != key}
