@@ -23,6 +23,7 @@ def test_edits_of_the_cell_types_survive_a_reload_and_reach_the_methods(page, se
     step.get_by_label("Take the cells as one type").check()
     expect(summary).to_contain_text("7 markers")
     step.get_by_label("Take the cells as one type").uncheck()
+    step.get_by_text("Marker levels").click()
     step.get_by_label("Node: CD4").check()
     expect(summary).to_contain_text("4 markers")
     step.get_by_label("Split or merge CD4 T cells").select_option(label="Split further")

@@ -5,8 +5,7 @@ import { useSetup } from "./useSetup";
 const NOTES_IN_SIGHT = 4;
 
 export function Checks() {
-  // The populations have a step of their own.
-  const checks = useSetup().inspection.checks.filter(({ kind }) => kind !== "populations");
+  const { checks } = useSetup().inspection;
   const pressing = checks.filter(({ level }) => level !== "info").length;
   const inSight =
     checks.length > NOTES_IN_SIGHT + 1 ? Math.max(pressing, NOTES_IN_SIGHT) : undefined;

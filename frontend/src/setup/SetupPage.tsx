@@ -105,10 +105,10 @@ function Editor({ study }: { study: Study }) {
               {inspection.layout === "cells" ? (
                 <>
                   <Panel />
+                  <CellTypes />
                   <Scales />
                   <Samples />
                   <Gates />
-                  <CellTypes />
                   <Cells />
                 </>
               ) : (

@@ -30,7 +30,7 @@ def embed(values: Array) -> Array:
     perplexity = min(30, len(landmarks) / 4)
     # One thread, to leave the others to a fit.
     with threadpool_limits(1):
-        tsne = TSNE(perplexity=perplexity, max_iter=400, angle=0.8, random_state=0)
+        tsne = TSNE(perplexity=perplexity, max_iter=600, angle=0.8, random_state=0)
         places = tsne.fit_transform(landmarks)
         distance, nearest = (
             NearestNeighbors(n_neighbors=NEIGHBOURS).fit(landmarks).kneighbors(points)

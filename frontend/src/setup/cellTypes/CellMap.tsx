@@ -96,7 +96,7 @@ export function CellMap({ types, pointed }: { types: CellType[]; pointed?: strin
       {data && (
         <figcaption className="row spread muted small">
           {chosen === undefined ? (
-            `t-SNE of ${grouped(data.cells)} cells. Alike cells lie close.`
+            `t-SNE of ${grouped(data.cells)} cells. Similar cells lie close.`
           ) : (
             <>
               <select

@@ -82,7 +82,7 @@ export function Heatmap({ found, types }: { found: Schemas["Populations"]; types
       </Scroll>
       <div className="row spread">
         <p className="muted small">
-          Medians: darker is brighter. Type markers tell the populations apart; the others measure
+          The darker, the higher the median. Type markers tell the populations apart; the others measure
           their state.
         </p>
         {recipe.type_markers && (
