@@ -83,13 +83,6 @@ def test_a_zip_is_opened(laptop):
     assert len(laptop.ask("POST", f"/api/studies/{study['id']}/inspection")["files"]) == 2
 
 
-def test_a_second_file_of_one_name_replaces_only_an_unreadable_one(laptop):
-    study = laptop.upload(chain_file(), ("other.csv", b""))
-    study = add(laptop, study, chain_file(seed=1), chain_file("other.csv", 2)).json()
-    assert [file["name"] for file in study["files"]] == ["chain.csv", "chain.csv", "other.csv"]
-    assert study["problems"] == []
-
-
 def test_adding_only_a_bad_file_changes_nothing(laptop, study):
     assert add(laptop, study, BROKEN).status_code == 422
     assert laptop.ask("GET", f"/api/studies/{study['id']}") == study

@@ -4,6 +4,7 @@ Columns may be named by header, channel or marker, in any letter case.
 """
 
 from collections.abc import Iterable, Mapping
+from posixpath import splitext
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -219,6 +220,19 @@ class Recipe(Schema):
 
     def changed(self, **changes: Any) -> "Recipe":
         return self.model_copy(update=changes)
+
+    def with_files_renamed(self, names: Mapping[str, str]) -> "Recipe":
+        """A sample is called as its file, without the extension."""
+        renamed = {splitext(old)[0]: splitext(new)[0] for old, new in names.items()} | dict(names)
+        return self.changed(
+            skip=[renamed.get(name, name) for name in self.skip],
+            sheet={renamed.get(name, name): row for name, row in self.sheet.items()},
+            side_files={renamed.get(name, name): kind for name, kind in self.side_files.items()},
+            polygons=[
+                gate.model_copy(update={"sample": renamed.get(gate.sample or "", gate.sample)})
+                for gate in self.polygons
+            ],
+        )
 
     def with_role(self, role: Role, columns: Iterable[str]) -> "Recipe":
         choices = {

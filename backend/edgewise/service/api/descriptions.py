@@ -14,6 +14,8 @@ from edgewise.service.api.schemas import (
     StudyInfo,
     StudySummary,
 )
+from edgewise.service.store.file_names import members
+from edgewise.service.store.folder import StoredFile
 from edgewise.service.store.tables import JobRow, StudyRow
 
 FAILED = "This fit failed. Its owner can see why."
@@ -43,11 +45,18 @@ def summarise_studies(session: Session, studies: Sequence[StudyRow]) -> list[Stu
     ]
 
 
+def describe_files(files: list[StoredFile]) -> list[StudyFile]:
+    return [
+        StudyFile(**file.model_dump(exclude={"upload", "names"}), members=members(file))
+        for file in files
+    ]
+
+
 def describe_study(session: Session, study_id: str) -> StudyInfo:
     study = session.get_one(StudyRow, study_id, populate_existing=True)
     return StudyInfo(
         **dict(summarise_studies(session, [study])[0]),
-        files=[{name: file[name] for name in StudyFile.model_fields} for file in study.files],
+        files=describe_files([StoredFile(**file) for file in study.files]),
         problems=study.problems,
         recipe=study.recipe,
         suggested=study.suggested,

@@ -20,9 +20,11 @@ from edgewise.service.errors import (
     is_disk_full,
 )
 from edgewise.service.logs import log
+from edgewise.service.store.merging import ContestedError
 
 STATUSES: dict[type, int] = {
     NotFoundError: 404,
+    ContestedError: 409,
     QueueFullError: 429,
     DiskFullError: 507,
     LimitError: 413,

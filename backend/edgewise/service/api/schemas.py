@@ -1,10 +1,11 @@
 """What the API takes and gives."""
 
+import json
 from dataclasses import asdict
 from datetime import datetime
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, field_validator
 
 from edgewise.core.schema import Schema
 from edgewise.exports.display import Display
@@ -86,6 +87,8 @@ class StudyFile(Schema):
     name: str
     size: int
     kind: SideFileKind | None
+    members: list[str] = Field([], description="The files in an archive")
+    without: list[str] = Field([], description="Those that were taken out of it")
 
 
 class FileProblem(Schema):
@@ -108,8 +111,33 @@ class StudyInfo(StudySummary):
     files: list[StudyFile]
     problems: list[FileProblem] = Field(description="Files that could not be read, and why")
     recipe: Recipe = Field(description="What a fit uses for the recipe fields it leaves out")
-    suggested: dict[str, Any] = Field(description="An example's body for its first fit")
+    suggested: dict[str, Any] = Field(
+        description="The chosen model and its options, as a fit's body"
+    )
     reference: str | None = Field(description="The name of its reference network")
+
+
+class Setup(Schema):
+    recipe: Recipe = Field(default_factory=Recipe)
+    suggested: dict[str, Any] = Field({}, description="The model and its options")
+    files: list[StudyFile] = Field([])
+
+    @field_validator("suggested")
+    @classmethod
+    def _finite(cls, suggested: dict[str, Any]) -> dict[str, Any]:
+        json.dumps(suggested, allow_nan=False)
+        return suggested
+
+
+class Edit(Schema):
+    """What is the same in both may be left out of both."""
+
+    before: Setup
+    after: Setup
+
+
+class Addition(StudyInfo):
+    before: Setup = Field(description="An edit back to this undoes the addition")
 
 
 class StudyChange(Schema):

@@ -21,7 +21,10 @@ _networks: LRUCache = LRUCache(NETWORK_BYTES, getsizeof=lambda held: held[1])
 
 @cached(_studies, key=lambda stored, progress=silent: stored.model_dump_json())
 def study(stored: StoredStudy, progress: Progress = silent) -> Study:
-    named = [(NamedFile(path, name), kind) for path, name, kind in stored.files]
+    named = [
+        (NamedFile(path, name, tuple(stored.without.get(path.name, ()))), kind)
+        for path, name, kind in stored.files
+    ]
     opened = open_study(
         [file for file, kind in named if kind is None],
         attachments={kind: file for file, kind in named if kind is not None},

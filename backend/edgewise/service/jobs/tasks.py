@@ -80,6 +80,7 @@ class Contents(NamedTuple):
     side_files: dict[Kind, str]
     cached: list[str]
     """The folders of the study's cache that these files use."""
+    names: dict[str, dict[str, str]]
 
 
 def read(study: StoredStudy, recipe: Recipe | None = None) -> Contents:
@@ -87,7 +88,9 @@ def read(study: StoredStudy, recipe: Recipe | None = None) -> Contents:
     placed = with_side_files(whole, recipe or Recipe())
     problems = [problem.model_dump() for problem in placed.reading.problems]
     cached = [folder.name for folder in whole.reading.workspace.folders]
-    return Contents(whole.digest, problems, placed.reference, placed.reading.side_files, cached)
+    names = {path.name: own for path, own in whole.reading.contents.items()}
+    side_files = placed.reading.side_files
+    return Contents(whole.digest, problems, placed.reference, side_files, cached, names)
 
 
 def inspect(study: StoredStudy, recipe: Recipe) -> str:

@@ -1,5 +1,6 @@
 """Where things lie in the data folder. No path holds text that a user chose."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,10 @@ class StoredFile(Schema):
     name: str
     size: int
     kind: SideFileKind | None = None
+    without: list[str] = []
+    """Of an archive, the members that were taken out."""
+    names: dict[str, list[str]] = {}
+    """For it and each member, the short names that it has had, the present one last."""
 
 
 class StoredStudy(Schema):
@@ -25,6 +30,8 @@ class StoredStudy(Schema):
 
     files: list[tuple[Path, str, SideFileKind | None]]
     """Each one's place, its name, and what it was given as."""
+    without: dict[str, list[str]] = {}
+    """By a file's id, the members that were taken out."""
     cache: Path
     limits: Limits
     reference: Json | Literal["among the files"] | None = "among the files"
@@ -67,15 +74,26 @@ class DataFolder:
         extension = "npz" if job.kind == "fit" else "json"
         return self.results(job.study_id) / f"{job.id}-{job.attempt}.{extension}"
 
-    def input_size(self, study_id: str) -> int:
-        size = 0
-        for folder in (self.study(study_id) / "files", self.cache(study_id)):
-            for path in folder.rglob("*"):
-                with suppress(FileNotFoundError):
-                    size += path.stat().st_size if path.is_file() else 0
-        return size
+    def on_disk(self, study_id: str) -> dict[str, Path]:
+        """By id. Also those that were taken out, and can still be brought back."""
+        return {path.name: path for path in self.study(study_id).glob("files/*/*")}
+
+    def input_size(self, study_id: str, files: list[StoredFile]) -> int:
+        return sum(file.size for file in files) + _size(self.cache(study_id).rglob("*"))
+
+    def spare_size(self, study_id: str, files: list[StoredFile]) -> int:
+        return _size(self.on_disk(study_id).values()) - sum(file.size for file in files)
 
     def describe(self, study_id: str, files: list[Json], limits: Limits) -> StoredStudy:
         stored = [StoredFile(**file) for file in files]
         places = [(self.file(study_id, file), file.name, file.kind) for file in stored]
-        return StoredStudy(files=places, cache=self.cache(study_id), limits=limits)
+        without = {file.id: file.without for file in stored if file.without}
+        return StoredStudy(files=places, without=without, cache=self.cache(study_id), limits=limits)
+
+
+def _size(paths: Iterable[Path]) -> int:
+    size = 0
+    for path in paths:
+        with suppress(FileNotFoundError):
+            size += path.stat().st_size if path.is_file() else 0
+    return size

@@ -19,6 +19,8 @@ from edgewise.service.store.files import remove
 from edgewise.service.store.folder import DataFolder
 from edgewise.service.store.tables import LitterRow
 
+CLEARED = "That file has been cleared away since. Add it again."
+
 
 def list_as_litter(session: Session, folder: DataFolder, path: Path) -> str:
     litter = LitterRow(path=path.relative_to(folder.root).as_posix())
@@ -31,6 +33,13 @@ def keep(session: Session, litter_id: str) -> None:
     """Call it in the transaction that starts to use the path."""
     if not session.scalar(delete(LitterRow).filter_by(id=litter_id).returning(LitterRow.id)):
         raise InputError("The upload took so long that it was cleared away. Send it again.")
+
+
+def take_back(session: Session, folder: DataFolder, paths: list[Path]) -> None:
+    for path in paths:
+        listed = delete(LitterRow).filter_by(path=path.relative_to(folder.root).as_posix())
+        if not session.scalars(listed.returning(LitterRow.id)).all():
+            raise InputError(CLEARED)
 
 
 @contextmanager

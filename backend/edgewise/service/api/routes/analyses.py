@@ -5,7 +5,7 @@ from typing import Any
 
 from anyio import to_thread
 from fastapi import APIRouter
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from edgewise.service.api.access import CREATES, FinishedFit, OwnFit, ReadableFit
@@ -22,11 +22,44 @@ from edgewise.views.declarations import Analysis
 router = APIRouter(tags=["analyses"])
 
 
+def _asked(fit: JobRow, name: str) -> Select[tuple[JobRow]]:
+    return select(JobRow).filter_by(parent_id=fit.id, name=name).order_by(JobRow.asked_at.desc())
+
+
 def latest_analysis(session: Session, fit: JobRow, name: str) -> JobRow | None:
     """Not one that was scored against another reference than the study's present one."""
-    asked = select(JobRow).filter_by(parent_id=fit.id, name=name).order_by(JobRow.asked_at.desc())
-    jobs = session.scalars(asked).all()
+    jobs = session.scalars(_asked(fit, name)).all()
     return next((j for j in jobs if j.key in (None, analysis_key(fit, name, j.request))), None)
+
+
+async def ask(service: Service, session: Session, fit: JobRow, name: str, question: Json) -> JobRow:
+    subject = tasks.Subject(name, question, await service.results.stored(session, fit))
+    parts = await service.readers.ask("questions", tasks.split, subject)
+
+    def submit() -> JobRow:
+        job = submit_analysis(session, service.settings, fit, name, question, parts)
+        session.commit()
+        service.doorbell.ring()
+        return job
+
+    return await to_thread.run_sync(submit)
+
+
+async def with_present_reference(
+    service: Service, session: Session, fit: JobRow, name: str
+) -> JobRow | None:
+    """The one last asked for. If the reference has changed since, it is started again."""
+
+    def last_asked() -> tuple[JobRow | None, bool]:
+        job = session.scalar(_asked(fit, name).limit(1))
+        if job is None or job.key in (None, analysis_key(fit, name, job.request)):
+            return job, False
+        queue.cancel(session, job.id)
+        session.commit()
+        return job, True
+
+    job, outdated = await to_thread.run_sync(last_asked)
+    return await ask(service, session, fit, name, job.request) if job and outdated else job
 
 
 def answer_of(service: Service, analysis: JobRow) -> Any:
@@ -66,26 +99,15 @@ def _add_routes(analysis: Analysis[Any, Any]) -> None:
     async def start(
         fit: FinishedFit, question: Question, service: ServiceDep, session: SessionDep
     ) -> Json:
-        asked = question.model_dump(mode="json")
-        network = await service.results.stored(session, fit)
-        parts = await service.readers.ask(
-            "questions", tasks.split, tasks.Subject(name, asked, network)
-        )
-
-        def submit() -> Json:
-            job = submit_analysis(session, service.settings, fit, name, asked, parts)
-            session.commit()
-            service.doorbell.ring()
-            return _describe(service, session, job)
-
-        return await to_thread.run_sync(submit)
+        job = await ask(service, session, fit, name, question.model_dump(mode="json"))
+        return await to_thread.run_sync(_describe, service, session, job)
 
     @router.get(path, name=f"get_{name}", response_model=Job | None)
     async def follow(
         fit: ReadableFit, service: ServiceDep, session: SessionDep, wait: Wait = 0
     ) -> Json | None:
         """The one last asked for, or null."""
-        job = await to_thread.run_sync(latest_analysis, session, fit, name)
+        job = await with_present_reference(service, session, fit, name)
         if job is None:
             return None
         await until_ended(service, session, job, wait)

@@ -10,13 +10,15 @@ from edgewise.exports.display import Display
 from edgewise.exports.formats import FORMATS
 from edgewise.service.api.access import CallerDep, FinishedFit, companions_of
 from edgewise.service.api.context import ServiceDep, SessionDep
-from edgewise.service.api.routes.analyses import answer_of, latest_analysis
+from edgewise.service.api.routes.analyses import answer_of, latest_analysis, with_present_reference
 from edgewise.service.api.schemas import ExportRequest
+from edgewise.service.api.waiting import until_ended
 from edgewise.service.jobs import tasks
 from edgewise.service.store.tables import JobRow, Json
 from edgewise.views.catalog import analyses
 
 router = APIRouter(tags=["exports"])
+RESCORING_SECONDS = 30
 FormatName: Any = Literal[tuple(FORMATS)]
 
 
@@ -36,6 +38,12 @@ async def export_fit(
     """As it is on screen. The `html` report also holds the companions and finished analyses."""
     if caller.link and format == "json":
         raise HTTPException(403, "The recipe names the study's files. Ask its owner for it.")
+
+    for analysis in analyses() if format == "html" else ():
+        before = await to_thread.run_sync(latest_analysis, session, fit, analysis)
+        again = None if before else await with_present_reference(service, session, fit, analysis)
+        if again:
+            await until_ended(service, session, again, RESCORING_SECONDS)
 
     def answers(one: JobRow) -> Json:
         jobs = {name: latest_analysis(session, one, name) for name in analyses()}

@@ -1,6 +1,8 @@
 """Studies: their files, their recipe, and what the set-up page asks about them."""
 
-from typing import Annotated
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import Annotated, Literal
 
 from anyio import to_thread
 from fastapi import APIRouter, Body, Request, Response
@@ -13,9 +15,13 @@ from edgewise.service.api import intake
 from edgewise.service.api.access import CREATES, CreatorId, OwnStudy, PersonId
 from edgewise.service.api.context import ServiceDep, SessionDep
 from edgewise.service.api.descriptions import describe_study, summarise_studies
+from edgewise.service.api.editing import edited, setup_of
+from edgewise.service.api.revising import Draft, revise, turn_at_files
 from edgewise.service.api.routes.fits import FitBody
 from edgewise.service.api.schemas import (
+    Addition,
     DensityRequest,
+    Edit,
     ExampleInfo,
     HistogramRequest,
     StudyChange,
@@ -74,7 +80,8 @@ async def open_example(
     earlier = select(StudyRow).filter_by(owner_id=person_id, example=name)
     for own in await to_thread.run_sync(lambda: session.scalars(earlier).all()):
         bundled = all(file["upload"] == "example" for file in own.files)
-        if bundled and Recipe(**own.recipe) == example.recipe:
+        same = Recipe(**own.recipe).model_dump() == example.recipe.model_dump()
+        if bundled and same and own.suggested == example.request:
             return await to_thread.run_sync(describe_study, session, own.id)
     async with intake.provisional(service, service.folder.study(study.id)) as litter_id:
         folder = service.folder.upload(study.id, "example")
@@ -104,12 +111,35 @@ def get_study(study: OwnStudy, session: SessionDep) -> StudyInfo:
 async def change_study(
     study: OwnStudy, change: StudyChange, service: ServiceDep, session: SessionDep
 ) -> StudyInfo:
+    """A `recipe` replaces the saved one whole."""
+
+    async def with_recipe(draft: Draft) -> Draft:
+        return replace(draft, recipe=change.recipe or draft.recipe)
+
+    if change.recipe is not None:
+        await revise(service, study.id, with_recipe)
     if change.name is not None:
         study.name = change.name
-    if change.recipe is not None:
-        await intake.adopt_answers(service, study, change.recipe)
-        study.recipe = change.recipe.model_dump(mode="json", exclude_unset=True)
     await to_thread.run_sync(session.commit)
+    return await to_thread.run_sync(describe_study, session, study.id)
+
+
+@router.post("/api/studies/{study_id}/edits")
+async def edit_study(
+    study: OwnStudy, edit: Edit, service: ServiceDep, session: SessionDep
+) -> StudyInfo:
+    """Changes only what differs between `before` and `after`, and is safe to send again.
+
+    Answers 409, and changes nothing, if another edit has set the same thing otherwise.
+    """
+    of_files = edit.before.files != edit.after.files
+
+    async def merged(draft: Draft) -> Draft:
+        on_disk = await to_thread.run_sync(service.folder.on_disk, study.id) if of_files else {}
+        return await to_thread.run_sync(edited, draft, edit, on_disk)
+
+    async with turn_at_files(study.id) if of_files else nullcontext():
+        await revise(service, study.id, merged)
     return await to_thread.run_sync(describe_study, session, study.id)
 
 
@@ -126,26 +156,19 @@ async def add_files(
     study: OwnStudy,
     service: ServiceDep,
     session: SessionDep,
-    kind: SideFileKind | None = None,
-) -> StudyInfo:
+    kind: SideFileKind | Literal["recipe"] | None = None,
+) -> Addition:
     """More files, or a side file of a `kind`, which replaces the last of that kind.
 
-    A file replaces one of the same name only if that one could not be read.
+    A file replaces the one of its name, and a recipe file replaces the saved recipe and model.
     """
     room = await intake.room_of(service, study.owner_id)
     folder = service.folder.upload(study.id, new_id())
     async with intake.provisional(service, folder) as litter_id:
         received = await receive_files(request, folder, service.settings, room)
-        names = {file.name for file in received}
-        kept = [
-            file
-            for file in study.files
-            if not (file["name"] in names and intake.is_left_out(file, study.problems))
-            and (kind is None or file["kind"] != kind)
-        ]
-        added = [file.model_dump() | {"kind": kind} for file in received]
-        await intake.change_files(service, study, kept + added, litter_id)
-    return await to_thread.run_sync(describe_study, session, study.id)
+        before = await intake.add_files(service, study.id, received, kind, litter_id)
+    described = await to_thread.run_sync(describe_study, session, study.id)
+    return Addition(**dict(described), before=setup_of(before))
 
 
 @router.delete("/api/studies/{study_id}/files/{file_id}")
@@ -153,10 +176,15 @@ async def remove_file(
     study: OwnStudy, file_id: str, service: ServiceDep, session: SessionDep
 ) -> StudyInfo:
     """Finished fits keep their results."""
-    kept = [file for file in study.files if file["id"] != file_id]
-    if kept == study.files:
-        raise NotFoundError("The study has no such file.")
-    await intake.change_files(service, study, kept)
+
+    async def without(draft: Draft) -> Draft:
+        kept = [file for file in draft.files if file.id != file_id]
+        if kept == draft.files:
+            raise NotFoundError("The study has no such file.")
+        return replace(draft, files=kept)
+
+    async with turn_at_files(study.id):
+        await revise(service, study.id, without, undoable=False)
     return await to_thread.run_sync(describe_study, session, study.id)
 
 
