@@ -111,9 +111,8 @@ class StudyInfo(StudySummary):
     files: list[StudyFile]
     problems: list[FileProblem] = Field(description="Files that could not be read, and why")
     recipe: Recipe = Field(description="What a fit uses for the recipe fields it leaves out")
-    suggested: dict[str, Any] = Field(
-        description="The chosen model and its options, as a fit's body"
-    )
+    default_recipe: Recipe = Field(default_factory=Recipe, description="With nothing chosen")
+    suggested: dict[str, Any] = Field(description="The model and its options, as a fit's body")
     reference: str | None = Field(description="The name of its reference network")
 
 
