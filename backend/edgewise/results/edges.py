@@ -161,7 +161,7 @@ class EdgeTable(Judgement):
         if truth is None or not (known := int(self.estimate.tested(truth.pairs).sum())):
             return None
         rows = np.argsort(-self.rank, kind="stable")
-        rows = self._once_a_pair(rows[self.scorable[rows]])
+        rows = self._once_a_pair(rows[self.scorable[rows]], each_comparison=False)
         true = truth.holds(self.pairs) & self.scorable
         precision, recall = precision_recall(self.rank[rows], true[rows], known)
         markers, regulators = len(self.markers), self.estimate.regulators
@@ -171,10 +171,10 @@ class EdgeTable(Judgement):
         found = int(true[self.lines].sum())
         return Scoring(known, found, float(average), chance, precision, recall)
 
-    def _once_a_pair(self, rows: Array) -> Array:
+    def _once_a_pair(self, rows: Array, *, each_comparison: bool = True) -> Array:
         """The first of these rows for each two markers, and each of a run's comparisons."""
         codes = self._codes(self.pairs[rows])
-        if isinstance(self.estimate, Difference):
+        if each_comparison and isinstance(self.estimate, Difference):
             codes += self.estimate.question[rows] * len(self.markers) ** 2
         return rows[np.unique(codes, return_index=True)[1]]
 
