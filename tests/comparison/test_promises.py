@@ -21,18 +21,21 @@ def test_planted_changes_are_found_and_intervals_cover():
 @pytest.fixture(scope="module")
 def bodenmiller(shared):
     files = shared / "studies" / "bodenmiller_bcrxl"
-    return edgewise.compare(files, between=("ref", "bcrxl"), markers=phospho_markers())
+    return edgewise.compare(files)
 
 
 def test_unstimulated_donors_split_in_two_call_nothing(bodenmiller):
     assert quiet_splits(bodenmiller.prepared) >= 32
 
 
-def test_stimulation_strengthens_plcg2_s6_in_every_donor(bodenmiller):
-    row = bodenmiller.edges().set_index(["source", "target"]).loc["pPlcg2", "pS6"]
-    assert row["selected"]
-    assert 0 < row["strength_a"] < row["strength_b"]
-    change = edgewise.view(bodenmiller, "change", source="pPlcg2", target="pS6")
+def test_stimulation_links_plcg2_and_s6_in_every_donors_b_cells(bodenmiller):
+    rows = bodenmiller.edges(by_population=True).query("source == 'pPlcg2' and target == 'pS6'")
+    rows = rows.set_index("population")
+    assert rows.loc["B cells", "change"] == "gained"
+    assert not rows.loc["CD4 T cells", "selected"]
+    level = bodenmiller.levels().sort_values("shift").iloc[-1]
+    assert (level["population"], level["marker"]) == ("B cells", "pS6")
+    change = edgewise.view(bodenmiller.within("B cells"), "change", source="pPlcg2", target="pS6")
     assert (change.agreeing, change.paired) == (8, 8)
 
 
