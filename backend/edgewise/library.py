@@ -17,7 +17,7 @@ from edgewise.core.threads import one_blas_thread
 from edgewise.exports.display import Display
 from edgewise.exports.formats import format_of
 from edgewise.exports.objects import add_labels, add_network, as_graph
-from edgewise.reading.reference import read_names, read_reference
+from edgewise.reading.reference import Matching, read_names, read_reference
 from edgewise.reading.single_cell import is_anndata
 from edgewise.reading.sources import Source
 from edgewise.results.network import Network
@@ -59,6 +59,7 @@ SIDE_FILES = {
     "names": "A table of gene identifiers and their names",
     "reference": "A known network to score the result against",
 }
+MATCHING = {f"reference_{name}": field for name, field in Matching.model_fields.items()}
 OPTION_READERS = {
     "regulators": read_names,
     "required": lambda source: read_reference(source).pairs,
@@ -71,6 +72,7 @@ INPUT_OPTIONS = {
     "recipe": "A `Recipe`, or the path of a saved one. The options below overrule it",
     **{name: field.description for name, field in Recipe.model_fields.items()},
     **SIDE_FILES,
+    **{name: field.description for name, field in MATCHING.items()},
 }
 
 
@@ -140,6 +142,9 @@ def fit(
     gates: Source | None = None,
     names: Source | None = None,
     reference: Source | None = None,
+    reference_columns: Sequence[str] | None = None,
+    reference_genes: Mapping[str, Names] | None = None,
+    reference_through: int | None = None,
     progress: Progress = silent,
     **model_options: Any,
 ) -> Network:
@@ -448,10 +453,10 @@ def named(catalog: Mapping[str, Found], name: str, kind: str) -> Found:
     return catalog[name]
 
 
-def _sort_options(options: Mapping[str, Any]) -> tuple[dict[str, Source], dict[str, Any]]:
-    """The side files, and the other options with any files among them read."""
+def _sort_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The side files with their options, and the other options with any files among them read."""
     flat = {name: value for name, value in options.items() if value is not None}
-    side_files = {kind: flat.pop(kind) for kind in SIDE_FILES if kind in flat}
+    side_files = {kind: flat.pop(kind) for kind in (*SIDE_FILES, *MATCHING) if kind in flat}
     for name, read in OPTION_READERS.items():
         if isinstance(flat.get(name), str | PathLike | pd.DataFrame):
             flat[name] = read(flat[name])
@@ -472,6 +477,14 @@ def _read_recipe(path: Path) -> dict[str, Any]:
     return saved_request(saved)
 
 
-def _open(data: Data, side_files: Mapping[str, Source], progress: Progress) -> Study:
+def _open(data: Data, side_files: Mapping[str, Any], progress: Progress) -> Study:
     sources = Path(data) if isinstance(data, PathLike) else data
-    return open_study(sources, attachments=side_files, progress=progress)
+    attached = {kind: file for kind, file in side_files.items() if kind in SIDE_FILES}
+    given = {n.removeprefix("reference_"): v for n, v in side_files.items() if n in MATCHING}
+    choices = checked(Matching, given, "The reference").model_dump(exclude_unset=True)
+    study = open_study(sources, attachments=attached, progress=progress)
+    if choices:
+        if study.reading.reference is None:
+            raise InputError(f"reference_{next(iter(choices))} needs a reference. Give one.")
+        study.reading.reference = study.reading.reference.chosen(**choices)
+    return study

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from edgewise.library import OPTION_READERS, SIDE_FILES
+from edgewise.library import MATCHING, OPTION_READERS, SIDE_FILES
 from edgewise.study.recipe import Recipe
 
 
@@ -18,6 +18,7 @@ def add_input_flags(parser: argparse.ArgumentParser) -> None:
     for name, sentence in SIDE_FILES.items():
         group.add_argument(f"--{name}", metavar="FILE", help=sentence)
     group.add_argument("--recipe", metavar="FILE", help="A saved recipe, which flags overrule")
+    add_flags(parser, "matching the reference", MATCHING)
     add_flags(parser, "preparing the cells", Recipe.model_fields)
 
 

@@ -105,13 +105,13 @@ def selection_sentence(network: Network, display: Display) -> str:
 
 def reference_sentence(network: Network, display: Display) -> str:
     score = network.table(display).scoring()
-    if score is None or network.reference is None:
+    if score is None or network.reference is None or network.match is None:
         return ""
     return (
         f'Against the reference "{network.reference.name}" ({counted(score.known, "pair")}), the '
         f"ranking had an average precision of {significant(score.average_precision, 3)} "
-        f"(chance {significant(score.chance, 2)})."
-    )
+        f"(chance {significant(score.chance, 2)}). {network.match.method(network.markers)}"
+    ).strip()
 
 
 def write_methods(network: Network, display: Display) -> bytes:

@@ -8,7 +8,8 @@ from typing import Literal
 
 from edgewise.core.errors import InputError
 from edgewise.core.schema import Schema
-from edgewise.reading.edge_lists import edge_columns, is_adjacency, read_arrows, read_sif
+from edgewise.reading.edge_lists import is_adjacency, read_arrows, read_sif
+from edgewise.reading.link_tables import edge_columns, lists_relations
 from edgewise.reading.sheets import Sheet
 from edgewise.reading.spelling import (
     MISSING_LABELS,
@@ -161,6 +162,8 @@ def recognise(sheet: Sheet) -> Kind | None:
     ):
         return "reference"
     key = _sample_key(grid)
+    if key is None and lists_relations(grid):
+        return "reference"
     keyed = key is not None and _distinct([row[key] for row in dict.fromkeys(map(tuple, body))])
     if key is not None and not measured and _names_files(grid, key):
         keyed = _distinct([row[key] for row in body], 0.6)

@@ -11,7 +11,7 @@ from edgewise.core.arrays import Array
 from edgewise.results.estimate import Estimate, Judgement, Thresholds
 from edgewise.results.kinds import Difference
 from edgewise.results.populations import PopulationFit
-from edgewise.results.reference import Match
+from edgewise.results.reference import KnownLinks, Match
 from edgewise.stats.metrics import precision_recall
 
 
@@ -36,7 +36,7 @@ class EdgeTable(Judgement):
 
     markers: tuple[str, ...]
     estimate: Estimate
-    reference: Match | None
+    reference: KnownLinks | None
     populations: tuple[PopulationFit, ...]
     between: Array
     """(markers, markers) as `Network.between`."""
@@ -146,6 +146,8 @@ class EdgeTable(Judgement):
             columns["in_reference"] = self.in_reference
             if self.estimate.directed:
                 columns["reversed_in_reference"] = self.reversed_in_reference
+            if self.reference.reference.antibodies:
+                columns |= self.reference.path_columns(self.pairs)
         return pd.DataFrame(columns)
 
     def ranked(self, *, marks: bool = False) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from edgewise.results.edges import EdgeTable
 from edgewise.results.estimate import Thresholds
 from edgewise.results.kinds import AnyEstimate, Difference
 from edgewise.results.populations import PopulationFit, links_between, of_population
-from edgewise.results.reference import Match, match_reference
+from edgewise.results.reference import KnownLinks, match_reference
 from edgewise.stats.mcmc.diagnostics import Convergence
 from edgewise.stats.pairs import EVERY_PAIR_UP_TO
 from edgewise.stats.posterior import DEFAULT_DELTA
@@ -59,10 +59,11 @@ class Network:
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        return self.prepared.notes + self.estimate.notes
+        unscored = self.match.notes(self.markers) if self.match else ()
+        return self.prepared.notes + self.estimate.notes + unscored
 
     @cached_property
-    def match(self) -> Match | None:
+    def match(self) -> KnownLinks | None:
         """The reference, in terms of these markers."""
         return match_reference(self.reference, self.markers) if self.reference else None
 
@@ -130,7 +131,7 @@ class Network:
 
         With `by_population`, it has a row for each pair in each population's own network.
         """
-        return self.ranked(_at(delta, rule), by_population=by_population)
+        return self.ranked(_at(delta, rule), by_population=by_population, marks=True)
 
     def ranked(
         self, at: Thresholds, *, by_population: bool = False, marks: bool = False

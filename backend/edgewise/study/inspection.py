@@ -6,9 +6,10 @@ import numpy as np
 
 from edgewise.core.phrases import counted
 from edgewise.core.threads import one_blas_thread
+from edgewise.reading.matching import NO_NAME_MATCHES, find_meanings
 from edgewise.reading.table import Table
 from edgewise.study.arrange.stages import choose_layout
-from edgewise.study.checks import Check, blocked
+from edgewise.study.checks import Check, blocked, check
 from edgewise.study.detect.headers import fold
 from edgewise.study.file_summaries import summarise_files
 from edgewise.study.overview import (
@@ -41,8 +42,15 @@ def inspect_study(study: Study, recipe: Recipe) -> Inspection:
     layout = choose_layout(study, recipe)
     with one_blas_thread():
         if layout == "cells":
-            return _inspect_cells(*plan_cells(study, recipe))
-        return _inspect_expression(*plan_expression(study, recipe, layout))
+            plan, checks = plan_cells(study, recipe)
+            found, arranged = _inspect_cells(plan, checks), plan.study
+        else:
+            genes, checks = plan_expression(study, recipe, layout)
+            found, arranged = _inspect_expression(genes, checks), genes.study
+    if found.ready and arranged.reference and not find_meanings(arranged.reference, found.markers):
+        unmatched = check("reference-unmatched", "warning", NO_NAME_MATCHES)
+        return found.model_copy(update={"checks": [*found.checks, unmatched]})
+    return found
 
 
 def _unready(checks: list[Check]) -> str:

@@ -43,7 +43,7 @@ class Study:
         reference, names = self.reading.reference, self.reading.names
         if reference is None or names is None:
             return reference
-        known = {name: names[name] for pair in reference.pairs for name in pair if name in names}
+        known = {name: names[name] for name in reference.names if name in names}
         return reference.model_copy(update={"aliases": known | reference.aliases})
 
     @cached_property

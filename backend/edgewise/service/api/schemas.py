@@ -9,6 +9,7 @@ from pydantic import Field, StringConstraints, field_validator
 
 from edgewise.core.schema import Schema
 from edgewise.exports.display import Display
+from edgewise.reading.reference import Matching
 from edgewise.results.network import Network
 from edgewise.service.store.folder import SideFileKind
 from edgewise.service.store.tables import Status
@@ -153,8 +154,10 @@ class DensityRequest(DensityQuestion):
     recipe: Recipe | None = None
 
 
-class Aliases(Schema):
-    aliases: dict[str, str] = Field(description="A name in the reference and the marker it means")
+class ReferenceChange(Matching):
+    aliases: dict[str, str] = Field(
+        {}, description="A name in the reference and the marker it means"
+    )
 
 
 class JobInfo(Schema):

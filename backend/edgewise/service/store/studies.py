@@ -31,6 +31,10 @@ def no_room(allowance: int) -> LimitError:
     )
 
 
+def replacing_earlier(study: StudyRow, reference: Reference | None) -> Reference | None:
+    return reference and reference.replacing(get_reference(study))
+
+
 def set_reference(study: StudyRow, reference: Reference | None) -> None:
     study.reference = reference.model_dump(mode="json") if reference else None
     study.reference_digest = digest(reference.model_dump_json()) if reference else ""

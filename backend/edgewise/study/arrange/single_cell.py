@@ -130,7 +130,7 @@ def choose_genes(state: Arrangement) -> Findings[Arrangement]:
             yield check("unknown-column", "error", text)
     else:
         if recipe.reference_only and study.reference:
-            linked = {known.get(name.casefold()) for pair in study.reference.pairs for name in pair}
+            linked = {known.get(name.casefold()) for name in study.reference.names}
             ranked = ranked[ranked.index.isin(linked)]
         genes = list(ranked[ranked > 0].index[: recipe.most_variable or DEFAULT_GENES])
         step = f"Of {len(ranked):,} genes, the {len(genes):,} that vary most were used."

@@ -20,7 +20,7 @@ from edgewise.models.registry import get_model
 from edgewise.results.edges import EdgeTable
 from edgewise.results.kinds import PenaltyPath, WithPosterior
 from edgewise.results.network import Network, OwnNetwork, is_wide
-from edgewise.results.reference import Match
+from edgewise.results.reference import KnownStep, Match
 from edgewise.study.prepared import ExpressionMatrix
 from edgewise.views.declarations import NoQuestion
 from edgewise.views.figures import numbers
@@ -44,12 +44,25 @@ class GraphScoring(Schema):
     average_precision: float = Field(description="At the fit's own δ and rule")
 
 
+class GraphKnownPath(Schema):
+    pair: tuple[int, int]
+    steps: list[KnownStep]
+
+
 class GraphReference(Schema):
     name: str
     arcs: list[tuple[int, int]] = Field(description="For a wide network, those among its edges")
     pairs: int = Field(description="How many pairs of markers it joins")
     unmatched: list[str]
     aliases: dict[str, str]
+    names: list[list[str]] = Field(description="By marker, what the reference calls it")
+    genes: dict[str, list[str]] = Field(description="Those of the names that the user set")
+    columns: tuple[str, str] | None = Field(description="Those in use, from and to")
+    column_choices: list[str]
+    through: int = Field(description="How many unmeasured nodes a known path may pass")
+    directed: bool
+    paths: list[GraphKnownPath]
+    method: str = Field(description="The methods text's sentences on how it was matched")
     scoring: GraphScoring | None
 
 
@@ -191,12 +204,23 @@ def _reference(network: Network, table: EdgeTable, rows: Array) -> GraphReferenc
         return None
     arcs, scoring = match.arcs, table.scoring()
     if is_wide(network):
-        arcs = arcs[Match(table.pairs[rows], [], match.markers).holds(arcs)]
+        arcs = arcs[Match(table.pairs[rows], match.markers).holds(arcs)]
     return GraphReference(
         name=network.reference.name,
         arcs=arcs.tolist(),
         pairs=len(match.pairs),
         unmatched=match.unmatched,
         aliases=network.reference.aliases,
+        names=match.names,
+        genes=network.reference.genes,
+        columns=match.columns,
+        column_choices=list(network.reference.table.columns) if network.reference.table else [],
+        through=network.reference.through,
+        directed=match.directed,
+        paths=[
+            GraphKnownPath(pair=pair, steps=match.path(*pair))
+            for pair in Match(arcs, match.markers).pairs.tolist()
+        ],
+        method=match.method(network.markers),
         scoring=scoring and GraphScoring.model_validate(scoring, from_attributes=True),
     )

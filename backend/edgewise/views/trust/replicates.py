@@ -88,7 +88,7 @@ def _run(network: Network, _: ReplicateQuestion, part: dict[str, Any], progress:
     size, subsets = part["size"], part["subsets"]
     order = np.random.default_rng(network.seed).permutation(len(network.prepared.cells.values))
     chosen = network.selected_pairs()
-    full = Match(chosen, [], len(network.markers))
+    full = Match(chosen, len(network.markers))
     scores = []
     for done, rows in enumerate(order[: size * subsets].reshape(subsets, size)):
 

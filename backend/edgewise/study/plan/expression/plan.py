@@ -54,7 +54,7 @@ class ExpressionPlan:
         reference = self.study.reference
         if reference is None:
             return None
-        return [reference.aliases.get(name, name) for pair in reference.pairs for name in pair]
+        return [reference.aliases.get(name, name) for name in reference.names]
 
     def batches(self) -> tuple[Array, list[str]]:
         """Each array's batch, and the batches' names. Conditions are what genes co-vary over."""
