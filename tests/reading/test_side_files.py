@@ -12,17 +12,6 @@ CELLS = pd.DataFrame({"a": [1.0, 2.0], "b": [3.0, 5.0]})
 CHAIN = [("raf", "mek"), ("mek", "erk")]
 
 
-@pytest.fixture(scope="module")
-def write(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("side")
-
-    def write_text(text, name="side.txt"):
-        (folder / name).write_text(text, encoding="utf-8")
-        return folder / name
-
-    return write_text
-
-
 @pytest.mark.parametrize(
     ("path", "kind"),
     [

@@ -174,6 +174,12 @@ def test_a_reference_reaches_finished_fits(laptop, study):
     assert shown()["unmatched"] == ["gamma"]
     laptop.ask("PATCH", path, json={"aliases": {"gamma": "c"}})
     assert shown()["unmatched"] == []
+    laptop.ask("PATCH", path, json={"genes": {"A": ["ALPHA"]}})
+    add(laptop, study, ("other.csv", b"from,to\nalpha,x\nx,gamma\n"), path="reference")
+    assert shown()["pairs"] == 0
+    laptop.ask("PATCH", path, json={"through": 1})
+    assert [step["target"] for step in shown()["paths"][0]["steps"]] == ["x", "gamma"]
+    assert laptop.patch(path, json={"columns": ["from", "nowhere"]}).status_code == 422
     laptop.ask("DELETE", path)
     assert shown() is None
 

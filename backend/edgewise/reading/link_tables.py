@@ -31,11 +31,11 @@ HEADER_WORDS = re.compile(
     r"|weight|score|evidence|sources?|references?|pmids?|notes?"
 )
 RELATION = re.compile(
-    r"[-+?<>|= ]+|pp|pd|unknown|true|false|(?:up|down)?[- ]?(?:activat|inhibit|repress|stimulat|regulat|bind"
-    r"|interact|phosphorylat|dephosphorylat)[a-z -]*",
+    r"[-+?<>|= ]+|pp|pd|unknown|true|false|(?:up|down)?[- ]?(?:activat|inhibit|repress|bind"
+    r"|stimulat|regulat|interact|phosphorylat|dephosphorylat)[a-z -]*",
     re.I,
 )
-UNDIRECTED = re.compile("interactor|partner|combinedscore")
+UNDIRECTED = re.compile("interactor|partner|combinedscore|stringid")
 DATABASE_KEYS = ("sources", "resources", "sourcedatabase", "database", "databases")
 PAPER_KEYS = (
     *("pmid", "pmids", "pubmedid", "pubmed", "references", "reference", "publicationsource"),

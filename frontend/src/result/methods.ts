@@ -44,6 +44,7 @@ export function referenceSentence(network: Network, shown: Shown): string {
   const { known, averagePrecision, chance } = scoring;
   return (
     `Against the reference "${network.reference?.name}" (${count(known, "pair")}), the ranking ` +
-    `had an average precision of ${significant(averagePrecision, 3)} (chance ${significant(chance, 2)}).`
-  );
+    `had an average precision of ${significant(averagePrecision, 3)} (chance ${significant(chance, 2)}). ` +
+    (network.reference?.method ?? "")
+  ).trim();
 }

@@ -1,12 +1,13 @@
 import { type EdgeProps, useResult, useShown, wholePercent } from "../../result";
 import { decimal, Facts } from "../../ui";
+import { KnownPath } from "./KnownPath";
 import { explanation, verdict } from "./sentences";
 import { usePair } from "./usePair";
 
 export default function Verdict(props: EdgeProps) {
   const { network } = useResult();
   const { delta } = useShown();
-  const { pair, inReference, evidence } = usePair(props);
+  const { pair, inReference, path, evidence } = usePair(props);
   const { lower = null, upper = null, extras = {} } = pair?.edge ?? {};
   const marginal = (extras.strength_in ? null : pair?.edge.marginal) ?? evidence.data?.marginal;
   const facts: [string, string][] = [];
@@ -54,6 +55,7 @@ export default function Verdict(props: EdgeProps) {
         {!network.convergence.settled && " The fit has not converged, so this may change."}
       </p>
       <Facts facts={facts} />
+      {path && <KnownPath steps={path} />}
       {why && <p>{why}</p>}
     </div>
   );

@@ -10,6 +10,7 @@ export function usePair({ source, target }: EdgeProps) {
   return {
     pair: [...lines, ...pairs].find((pair) => same(pair.source, pair.target)),
     inReference: reference?.arcs.some((arc) => same(arc[0], arc[1])),
+    path: reference?.paths.find(({ pair }) => same(pair[0], pair[1]))?.steps,
     evidence: useView("edge", { source: markers[a], target: markers[b] }),
   };
 }

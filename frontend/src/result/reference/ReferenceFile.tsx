@@ -1,12 +1,26 @@
 import { useMutation } from "@tanstack/react-query";
 import { Upload } from "lucide-react";
-import { useId, useState } from "react";
 import { api, queryClient, unwrap } from "../../api";
-import { Button, Card, count, Empty, ErrorNotice, FileButton, Loading, Scroll } from "../../ui";
+import {
+  Button,
+  Card,
+  count,
+  Empty,
+  ErrorNotice,
+  Field,
+  FileButton,
+  Loading,
+  Segmented,
+} from "../../ui";
 import { useResult } from "../context";
+import { type Change, Names, type Reference } from "./Names";
 
 const PATH = "/api/studies/{study_id}/reference";
-const NAMES_LISTED = 60;
+const THROUGH = [
+  { value: "0", label: "Direct only" },
+  { value: "1", label: "Through one" },
+  { value: "2", label: "Through two" },
+];
 
 /** The study's reference: what it is, which names it leaves over, and for the owner, changing it. */
 export function ReferenceFile() {
@@ -36,23 +50,47 @@ export function ReferenceFile() {
     return (
       <Card>
         <Empty title="No reference network" action={uploadButton}>
-          Score the result against what is already known: an edge list (CSV, SIF, lines such as “raf
-          --&gt; mek”, or RegulonDB’s file) or an adjacency matrix.
+          Score the result against what is already known: a download from OmniPath, SIGNOR, STRING,
+          BioGRID, TRRUST or RegulonDB, or your own list of links. Antibodies are matched to their
+          genes.
         </Empty>
         {state}
       </Card>
     );
   }
-  const setAliases = (aliases: Record<string, string>) =>
-    change.mutate(() => unwrap(api.PATCH(PATH, { params, body: { aliases } })));
-  const leftOver = [...new Set([...reference.unmatched, ...Object.keys(reference.aliases)])];
+  const edit = (body: Change) =>
+    change.mutate(() => unwrap(api.PATCH(PATH, { params, body: body as never })));
   const nodes = network.expression ? "genes" : "markers";
   return (
     <Card
       title={reference.name}
-      description={`The reference joins ${count(reference.pairs, "pair")} of this fit’s ${nodes}.`}
+      description={
+        reference.pairs
+          ? `The reference joins ${count(reference.pairs, "pair")} of this fit’s ${nodes}.`
+          : `The reference joins none of this fit’s ${nodes}, so nothing is scored.`
+      }
     >
-      <Names key={String(leftOver.sort())} {...reference} onChange={fit && setAliases} />
+      {fit ? (
+        <>
+          <Columns reference={reference} onChange={(columns) => edit({ columns })} />
+          <div className="field">
+            <span className="field-label">Known paths through proteins that were not measured</span>
+            <Segmented
+              label="Known paths through proteins that were not measured"
+              value={String(reference.through)}
+              options={THROUGH}
+              onChange={(through) => edit({ through: Number(through) })}
+            />
+          </div>
+        </>
+      ) : (
+        reference.method && <p>{reference.method}</p>
+      )}
+      <Names
+        key={`${reference.name} ${reference.columns}`}
+        reference={reference}
+        onChange={fit && edit}
+      />
       {fit && (
         <div className="row tight">
           {uploadButton}
@@ -69,88 +107,24 @@ export function ReferenceFile() {
   );
 }
 
-type NamesProps = {
-  unmatched: string[];
-  aliases: Record<string, string>;
-  onChange?: (aliases: Record<string, string>) => void;
-};
+type ColumnsProps = { reference: Reference; onChange: (columns: [string, string]) => void };
 
-function Names({ unmatched, aliases, onChange }: NamesProps) {
-  const { markers } = useResult().network;
-  const [search, setSearch] = useState("");
-  const suggestions = useId();
-  // Kept here, so that rows stay put and a second edit does not wait for the first to be saved.
-  const [meanings, setMeanings] = useState(() => new Map(Object.entries(aliases)));
-  const [names] = useState(() => [...new Set([...unmatched, ...meanings.keys()])]);
-  const found = names.filter((name) => name.toLowerCase().includes(search.toLowerCase()));
-
-  function mean(name: string, marker: string) {
-    const changed = new Map(meanings);
-    if (markers.includes(marker)) changed.set(name, marker);
-    else if (marker || !changed.delete(name)) return;
-    setMeanings(changed);
-    onChange?.(Object.fromEntries(changed));
-  }
-
+function Columns({ reference: { columns, column_choices: choices }, onChange }: ColumnsProps) {
+  if (!columns || choices.length <= 2) return null;
+  const [from, to] = columns;
+  const select = (label: string, value: string, chosen: (name: string) => [string, string]) => (
+    <Field label={label}>
+      <select value={value} onChange={({ target }) => onChange(chosen(target.value))}>
+        {choices.map((name) => (
+          <option key={name}>{name}</option>
+        ))}
+      </select>
+    </Field>
+  );
   return (
-    <div className="stack tight">
-      <p>
-        {unmatched.length
-          ? `${count(unmatched.length, "name matches", "names match")} nothing in this fit, so those edges are left out.`
-          : "Every name in it is matched."}
-        {unmatched.length > 0 && onChange && " Say what a name means to bring them in."}
-      </p>
-      {names.length > NAMES_LISTED && (
-        <input
-          type="search"
-          aria-label="Search the unmatched names"
-          placeholder={`Search; ${NAMES_LISTED} are listed at a time`}
-          value={search}
-          onChange={({ target }) => setSearch(target.value)}
-        />
-      )}
-      {names.length > 0 && (
-        <Scroll label="Unmatched names" maxHeight={380}>
-          <table className="table">
-            <thead>
-              <tr>
-                <th>In the reference</th>
-                <th>Means</th>
-              </tr>
-            </thead>
-            <tbody>
-              {found.slice(0, NAMES_LISTED).map((name) => (
-                <tr key={name}>
-                  <th scope="row">{name}</th>
-                  <td>
-                    {onChange ? (
-                      <input
-                        aria-label={`What ${name} means`}
-                        list={suggestions}
-                        placeholder="Nothing"
-                        size={12}
-                        defaultValue={meanings.get(name)}
-                        onChange={({ target }) => mean(name, target.value)}
-                        onBlur={({ target }) => {
-                          if (!markers.includes(target.value))
-                            target.value = meanings.get(name) ?? "";
-                        }}
-                      />
-                    ) : (
-                      (meanings.get(name) ?? "Nothing")
-                    )}
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-          <datalist id={suggestions}>
-            {markers.map((marker) => (
-              <option key={marker} value={marker} />
-            ))}
-          </datalist>
-        </Scroll>
-      )}
+    <div className="row tight">
+      {select("From column", from, (name) => [name, name === to ? from : to])}
+      {select("To column", to, (name) => [name === from ? to : from, name])}
     </div>
   );
 }

@@ -28,7 +28,7 @@ function secondOpinion({ edge: { extras, rank }, probability, arrow, shown }: Pa
 }
 
 export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }: Props) {
-  const { markers, own_networks: own } = useResult().network;
+  const { markers, own_networks: own, reference } = useResult().network;
   const holds = usePopulations().holding.get(pairCode(pair.source, pair.target));
   const { sure, strength, edge } = pair;
   const names = [markers[pair.source], markers[pair.target]];
@@ -39,6 +39,10 @@ export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }
   const place = [own.length > 0 && `in ${population}`, further, comparison]
     .filter(Boolean)
     .join(", ");
+  const isNew =
+    pair.shown &&
+    !pair.known &&
+    [pair.source, pair.target].every((end) => reference?.names[end].length);
   const across = (value: number) => `${50 + (46 * value) / limit}%`;
   return (
     <tr
@@ -54,6 +58,7 @@ export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }
         <button type="button" title={label} aria-pressed={selected}>
           {pair.known ? <mark title={`${label}, in the reference`}>{label}</mark> : label}
         </button>
+        {isNew && <span className="new" title="The reference names both, and does not join them" />}
         {edge.doubt && (
           <span className="aside where doubt" title={`In doubt: ${edge.doubt}`}>
             {change && place ? `${place}; ` : ""}doubt: {edge.doubt}

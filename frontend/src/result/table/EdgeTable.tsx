@@ -65,7 +65,8 @@ export function EdgeTable() {
         </Empty>
       )}
       <p className="muted small table-note">
-        {network.reference && "Shaded pairs are in the reference. "}
+        {network.reference &&
+          "Shaded pairs are in the reference; it names both ends of a new one without joining them. "}
         {network.wide
           ? `At most the best ${count(network.edges.length, "pair")} are listed here. Export the edge table for the rest.`
           : "Click an edge, a marker or a row to see the evidence. For a pair with no edge, click one marker and shift-click the other."}
