@@ -8,12 +8,12 @@ import pytest
 
 import edgewise
 from edgewise.exports.display import Display
-from edgewise.library import SIDE_FILES
+from edgewise.library import MATCHING, SIDE_FILES
 from edgewise.models.registry import get_model
 from tests.chain import chain_cells
 
 CALLS = [name for name in edgewise.__all__ if inspect.isfunction(getattr(edgewise, name))]
-INPUT = {"data", "recipe", *edgewise.Recipe.model_fields, *SIDE_FILES}
+INPUT = {"data", "recipe", *edgewise.Recipe.model_fields, *SIDE_FILES, *MATCHING}
 
 
 def parameters(name):

@@ -16,7 +16,12 @@ from edgewise.service.store import litter, people
 from edgewise.service.store.file_names import is_named, renames, with_names
 from edgewise.service.store.files import remove, remove_all_but
 from edgewise.service.store.folder import StoredFile
-from edgewise.service.store.studies import get_reference, no_room, set_reference, stored_bytes
+from edgewise.service.store.studies import (
+    get_reference,
+    no_room,
+    set_reference,
+    stored_bytes,
+)
 from edgewise.service.store.tables import Json, StudyRow
 from edgewise.study.recipe import Recipe
 
