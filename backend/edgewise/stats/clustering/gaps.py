@@ -22,6 +22,9 @@ BLUR = 0.3
 BINS = 48
 RARE = 0.03
 CLOSE_BLUR, CLOSE_MARKERS = 0.7, 3
+# Where each type fills its own samples, the rarer is a mere shoulder in every one. A close look
+# then takes a deep valley in all samples together, if they share this much of the lower peak.
+DEEP_VALLEY, SHARED_PEAK = 0.5, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +134,7 @@ def valley(
         start, counts = (first.mean @ line - margin) / width, np.zeros((sample.max() + 1, BINS))
         for rows in (first.rows, second.rows):
             _count(values, rows, sample, (line / width).astype(np.float32), start, counts)
-        deepest = min(deepest, _deepest(counts, blur / width, int(margin / width), errors))
+        deepest = min(deepest, _deepest(counts, blur / width, int(margin / width), errors, close))
     return deepest
 
 
@@ -148,7 +151,7 @@ def _count(
 
 
 @kernel
-def _deepest(counts: Array, blur: float, margin: int, errors: float) -> float:
+def _deepest(counts: Array, blur: float, margin: int, errors: float, close: bool) -> float:
     """Of (samples, bins) `counts`, with the clusters' means `margin` bins from the ends."""
     weights = np.exp(-((np.arange(BINS) / blur) ** 2) / 2)
     density, pooled = np.zeros(counts.shape), np.zeros(BINS)
@@ -164,6 +167,9 @@ def _deepest(counts: Array, blur: float, margin: int, errors: float) -> float:
         peak = 0.0
         for sample in range(len(counts)):
             peak += min(density[sample, left], density[sample, right])
+        lower = min(pooled[left], pooled[right])
+        if close and peak > SHARED_PEAK * lower and pooled[middle] < DEEP_VALLEY * lower:
+            peak = lower
         # Under a normal kernel of height one, a count's variance is its mean over √2.
         if peak - pooled[middle] > errors * np.sqrt((peak + pooled[middle]) / np.sqrt(2)):
             deepest = min(deepest, pooled[middle] / peak)

@@ -46,7 +46,7 @@ _SAME = {
 _FAMILY = {name: family for family, names in _SAME.items() for name in names.split()}
 
 # The first that fits. After a family of markers: + one is positive; - none is; ? it is positive if
-# the panel can tell; ! it is known to be negative.
+# the panel can tell; ! it is known to be negative; ~ it is measured, and not negative.
 _LINEAGES = (
     ("Gamma-delta T cells", "tcrgd+ cd4- cd19- cd14- cd66-"),
     ("CD4 T cells", "cd4+ cd3? cd8- cd19- cd14- cd66- cd303-"),
@@ -64,6 +64,7 @@ _LINEAGES = (
     ("Neutrophils", "cd66+ cd3- cd19- hladr-"),
     ("Basophils", "fcer1+ cd3- cd19- cd14- hladr-"),
     ("Microglia", "tmem119+ cd3-"),
+    ("Microglia", "cd45! ly6c! cd11b~ cd3- cd19- cd66- cd34- hladr-"),
     ("Monocytes", "cd14+ cd3- cd19- cd34- cd7-"),
     ("Basophils", "cd123+ hladr! cd3- cd19- cd34-"),
     ("Plasmacytoid DCs", "cd123+ cd3- cd19- cd34- cd11c- cd11b-"),
@@ -83,8 +84,10 @@ _STRICT: dict[str, tuple[int | None, ...]] = {
     "-": (-1, 0, None),
     "?": (1, 0, None),
     "!": (-1,),
+    "~": (1, 0),
 }
 _LOOSE = _STRICT | {"+": (1, 0), "!": (-1, 0)}
+FEWEST_FAMILIES = 5
 _FAMILIES = {term[:-1] for _, rule in _LINEAGES for term in rule.split()}
 
 
@@ -119,7 +122,16 @@ def suggest_lineage(signs: Mapping[str, int], hint: str | None = None) -> str | 
 
     sure = (lineage for lineage, rule in _LINEAGES if fits(rule, _STRICT))
     hinted = (lineage for lineage, rule in _LINEAGES if lineage == hint and fits(rule, _LOOSE))
-    return next(sure, None) or next(hinted, None)
+    negative = "Lineage-negative cells" if _lacks_every_lineage(signs) else None
+    return next(sure, None) or next(hinted, None) or negative
+
+
+def _lacks_every_lineage(signs: Mapping[str, int]) -> bool:
+    """CD45 aside, it is negative in the markers of lineages, and positive in no other."""
+    own = {name: sign for name, sign in signs.items() if family_of(name) != "cd45"}
+    families = set(map(family_of, own)) - {None}
+    dim = all(sign < (0 if family_of(name) else 1) for name, sign in own.items())
+    return dim and len(families) >= FEWEST_FAMILIES
 
 
 def _plain(name: str) -> str:

@@ -69,7 +69,10 @@ class Profiles:
         """As "CD3+ CD4+": what each group has, and what more it takes to tell it from the rest."""
         signs = self.signs()
         minor = np.array([family_of(name) is None for name in self.names])
+        # CD45 would head nearly every name.
+        usual = np.array([family_of(name) == "cd45" for name in self.names])
         order = np.lexsort((-self.contrast, minor))
+        order = order[~(usual & (np.mean(signs > 0, axis=0) > 0.5))[order]]
         marks = [sorted(order[own[order] > 0][:MOST_WORDS]) for own in signs]
         named = []
         for group, own in enumerate(marks):
