@@ -104,6 +104,11 @@ class Accumulator:
     def add(self, cells: Array) -> None:
         self._sums.add(cells)
 
+    def add_apart(self, cells: Array, part: Array) -> Array:
+        """In place of `add`: all cells at once, each `part` centred apart. Says which are kept."""
+        assert isinstance(self._sums, _RobustSums)
+        return self._sums.add_apart(cells, part)
+
     def moments(self) -> Moments:
         sums, markers = self._sums, self._markers
         scatter, inflation = sums.corrected_scatter()
@@ -213,11 +218,22 @@ class _RobustSums:
             scores, kept = self._robust.kept_scores(shifted)
             ones = np.ones(len(block), np.float32)
             self.count += len(block)
-            self.kept += kept
+            self.kept += int(np.count_nonzero(kept))
             self._sums += shifted @ ones
             self._squares += np.vecdot(shifted, shifted)
             self._score_sums += scores @ ones
             self._products += scores @ scores.T
+
+    def add_apart(self, cells: Array, part: Array) -> Array:
+        self.add(cells)
+        overall = np.diag(self._score_scatter()).clip(min=1e-9)
+        scores, kept = self._robust.kept_scores(self._robust.shift(cells))
+        centred = (scores.T - part_means(scores.T, part, kept)[part])[kept]
+        self._products, self._score_sums = centred.T @ centred, np.zeros(len(scores))
+        within = self.kept - len(np.unique(part[kept])) + 1
+        self._robust.spread *= np.sqrt(np.diag(self._products) / overall * self.kept / within)
+        self.kept = within
+        return kept
 
     def mean(self) -> Array:
         return self._robust.origin + self._sums / self.count
@@ -248,6 +264,12 @@ class _RobustSums:
         """(columns,) from scores to the columns' own scales."""
         variance = np.diag(self._score_scatter()) / (self.kept - 1)
         return self._spread() / np.sqrt(variance.clip(min=1e-9))
+
+
+def part_means(cells: Array, part: Array, kept: Array) -> Array:
+    """(parts, columns) over the `kept` cells."""
+    sums = np.column_stack([np.bincount(part, column * kept) for column in cells.T])
+    return sums / np.bincount(part, kept).clip(min=1)[:, None]
 
 
 def _blocks(cells: Array) -> Iterator[Array]:

@@ -101,14 +101,14 @@ class RobustEstimator:
         shifted = np.empty(cells.shape[::-1], np.float32)
         return np.subtract(cells.T, self.origin[:, None], out=shifted, casting="unsafe")
 
-    def kept_scores(self, shifted: Array) -> tuple[Array, int]:
-        """Scores, zero for the cells set aside, and how many are kept."""
+    def kept_scores(self, shifted: Array) -> tuple[Array, Array]:
+        """Scores, zero for the cells set aside, and which are kept."""
         scores = self._scores(shifted)
-        aside = np.flatnonzero(~self._rule.keeps(scores))
+        kept = self._rule.keeps(scores)
         # Twice as quick as `clip` with a bound for each row.
         np.minimum(np.maximum(scores, self._range[0], out=scores), self._range[1], out=scores)
-        scores[:, aside] = 0
-        return scores, scores.shape[1] - len(aside)
+        scores[:, np.flatnonzero(~kept)] = 0
+        return scores, kept
 
     def stand_in_scores(self, shifted: Array) -> Array:
         """Scores in which a kept cell stands in for each one set aside, which keeps their shape."""

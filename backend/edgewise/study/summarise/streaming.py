@@ -18,6 +18,7 @@ from edgewise.study.plan.group import Group
 from edgewise.study.plan.plan import Plan
 from edgewise.study.study import chunks, random_rows
 from edgewise.study.summarise.subgroups import (
+    Small,
     Summary,
     Tube,
     Unused,
@@ -25,6 +26,7 @@ from edgewise.study.summarise.subgroups import (
     by_subgroup,
     joined,
     subgroups_of,
+    with_small_ones,
 )
 from edgewise.study.transforms import MOST_RANK_KNOTS, NormalScores
 
@@ -51,7 +53,8 @@ def summarise_samples(plan: Plan, progress: Progress) -> tuple[list[Summary], Co
     samples = [dict(shown)] if plan.recipe.pool else [{group: part} for group, part in shown]
     summarise = partial(_summarise, plan, chunk_steps(plan), advance)
     outcomes = map_on_threads(summarise, samples)
-    summaries = by_population(plan, [summary for own, _ in outcomes for summary in own])
+    found = [summary for own, _ in outcomes for summary in own]
+    summaries = by_population(plan, with_small_ones(found, partial(new_accumulator, plan)))
     return summaries, sum((unused for _, unused in outcomes), Counter())
 
 
@@ -92,7 +95,7 @@ def through(steps: list[ChunkStep], values: Array) -> Array:
 
 def _summarise(
     plan: Plan, steps: list[ChunkStep], advance: Callable[[int], None], subsets: dict[Group, Array]
-) -> tuple[list[Summary], Counter[Unused]]:
+) -> tuple[list[Summary | Small], Counter[Unused]]:
     """One tube from these groups. Its own rules are learned on a pilot, before the pass."""
     groups, ranked = list(subsets), plan.scales.scale == "rank"
     readers = {g: plan.compensation.reader(g.table, plan.panel.measured) for g in groups}

@@ -1,16 +1,18 @@
 """Sorts a tube's cells into subgroups as they stream by, and sums each one apart."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from edgewise.core.arrays import Array
+from edgewise.core.threads import map_on_threads
 from edgewise.reading.table import number_repeats
 from edgewise.stats.scatter import BLOCK_CELLS, Accumulator, Moments, combined
+from edgewise.stats.small_samples import FEWEST_FOR_OWN_RULES, alike, summarise_together
 from edgewise.study.plan.group import Group, sample_labels
 from edgewise.study.plan.plan import Plan
 from edgewise.study.plan.populations.cell_types import ALL_CELLS
@@ -32,6 +34,16 @@ class Summary:
     """Its part of the random subset: markers, then covariates."""
     centred: Array
     subgroup: Array
+
+
+@dataclass(frozen=True)
+class Small:
+    """A subgroup of a tube whose few cells wait for their like in other tubes."""
+
+    kind: Hashable
+    cells: Array
+    shown: Array
+    summary: Callable[[Moments, Array], Summary]
 
 
 def subgroups_of(plan: Plan, group: Group, values: Array) -> Array:
@@ -73,10 +85,15 @@ class Part:
         if self._held >= (BLOCK_CELLS if self._accumulator else MOST_WAITING_CELLS):
             self.finish()
 
+    @property
+    def cells(self) -> Array:
+        """Those not yet summed."""
+        return joined(self._waiting)
+
     def finish(self) -> Accumulator:
         if self._accumulator and not self._waiting:
             return self._accumulator
-        cells = joined(self._waiting)
+        cells = self.cells
         self._accumulator = self._accumulator or self._start(cells)
         self._accumulator.add(cells)
         self._waiting, self._held = [], 0
@@ -108,18 +125,24 @@ class Tube:
         else:
             self._parts[subgroup].add(cells)
 
-    def summaries(self, shown: Array, subgroups: Array) -> list[Summary]:
+    def summaries(self, shown: Array, subgroups: Array) -> list[Summary | Small]:
         """One for each subgroup, with its cells among those `shown`."""
-        summaries = []
+        summaries: list[Summary | Small] = []
         fewest = self._plan.fewest_cells + FEWEST_IN_SUBGROUP * (len(self._parts) > 1)
         for subgroup, part in sorted(self._parts.items()):
             if part.count < fewest:
                 self.unused["too few"] += part.count
                 continue
-            accumulator, own = part.finish(), subgroups == subgroup
-            sample = self._sample(subgroup, accumulator.moments())
-            centred = accumulator.centre(shown[own])
-            summaries.append(Summary(sample, shown[own], centred, subgroups[own]))
+            own = shown[subgroups == subgroup]
+            name, labels = self._named(subgroup)
+            summary = partial(_summary, name, labels, subgroup, own)
+            if self._plan.scales.robust and part.count < FEWEST_FOR_OWN_RULES:
+                # Whatever may be compared must not share the rules that are learned.
+                design = frozenset(labels.get("design", {}).items())
+                kind = subgroup, design, *map(labels.get, ("population", "condition", "batch"))
+                summaries.append(Small(kind, part.cells, own, summary))
+            else:
+                summaries.append(summary(*_outcome(part.finish(), own)))
         return summaries
 
     def _why_unused(self, subgroup: int) -> Unused | None:
@@ -127,7 +150,7 @@ class Tube:
             return "between"
         return "left out" if self._owners and self._owners[subgroup].left_out else None
 
-    def _sample(self, subgroup: int, moments: Moments) -> Sample:
+    def _named(self, subgroup: int) -> tuple[str, dict[str, Any]]:
         groups, labels = self._groups, sample_labels(self._groups)
         name = groups[0].name if len(groups) == 1 else ALL_CELLS
         population = self._owners[subgroup].name if self._owners else ALL_CELLS
@@ -135,21 +158,56 @@ class Tube:
             tube = name if labels["population"] is None else labels.get("origin")
             name = population if len(groups) > 1 else f"{tube} {population}"
             labels["population"] = population
-        return Sample(name, **vars(moments), **labels)
+        return name, labels
+
+
+def _outcome(accumulator: Accumulator, shown: Array) -> tuple[Moments, Array]:
+    return accumulator.moments(), accumulator.centre(shown)
+
+
+def _summary(
+    name: str, labels: dict[str, Any], subgroup: int, shown: Array, moments: Moments, centred: Array
+) -> Summary:
+    sample = Sample(name, **vars(moments), **labels)
+    return Summary(sample, shown, centred, np.full(len(shown), subgroup, np.int16))
+
+
+def with_small_ones(
+    found: list[Summary | Small], start: Callable[[Array], Accumulator]
+) -> list[Summary]:
+    """Summarises the small subgroups that are alike together, and the other small ones alone."""
+    kinds = defaultdict(list)
+    for each in found:
+        if isinstance(each, Small):
+            kinds[each.kind].append(each)
+
+    def alone(small: Small) -> tuple[Moments, Array]:
+        accumulator = start(small.cells)
+        accumulator.add(small.cells)
+        return _outcome(accumulator, small.shown)
+
+    def summarise(own: list[Small]) -> Iterator[Summary]:
+        near = alike([small.cells for small in own])
+        cells, shown = [own[at].cells for at in near], [own[at].shown for at in near]
+        done = dict(zip(near, summarise_together(cells, shown, start), strict=True)) if near else {}
+        return iter([small.summary(*(done.get(at) or alone(small))) for at, small in enumerate(own)])
+
+    ready = dict(zip(kinds, map_on_threads(summarise, kinds.values()), strict=True))
+    return [next(ready[each.kind]) if isinstance(each, Small) else each for each in found]
 
 
 def by_population(plan: Plan, summaries: list[Summary]) -> list[Summary]:
     """Joins the subgroups of each population in each tube, which keep their own centres."""
     if plan.cell_types is None:
         return summaries
-    alike = defaultdict(list)
+    same = defaultdict(list)
     for summary in summaries:
         sample = summary.sample
         whole = plan.cell_types.labelled and sample.origin
-        alike[whole or sample.name, sample.population].append(summary)
+        same[whole or sample.name, sample.population].append(summary)
     order = {name: at for at, name in enumerate(plan.cell_types.names)}
     tubes = {tube: at for at, tube in enumerate(dict.fromkeys(s.sample.origin for s in summaries))}
-    parts = list(alike.values())
+    parts = list(same.values())
     if not plan.cell_types.labelled:
         parts.sort(
             key=lambda own: (
