@@ -4,7 +4,7 @@ import json
 from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
-from zipfile import BadZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -25,13 +25,17 @@ def _adapter() -> TypeAdapter[Network]:
 def write_network(network: Network, file: BinaryIO) -> None:
     arrays: dict[str, Any] = {}
     text = _adapter().dump_json(network, context=arrays)
-    np.savez(
-        file,
-        allow_pickle=False,
-        format_version=FORMAT_VERSION,
-        network=np.frombuffer(text, np.uint8),
-        **packed(arrays),
-    )
+    header = {"format_version": np.array(FORMAT_VERSION), "network": np.frombuffer(text, np.uint8)}
+    write_arrays(header | packed(arrays), file)
+
+
+def write_arrays(arrays: dict[str, Any], file: BinaryIO) -> None:
+    """As `np.savez`, but text is compressed. Numbers would gain little for the time it takes."""
+    with ZipFile(file, "w", compresslevel=1) as archive:
+        for name, array in arrays.items():
+            archive.compression = ZIP_DEFLATED if array.dtype.char in "BSU" else ZIP_STORED
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
 
 
 def read_network(path: Path) -> Network:

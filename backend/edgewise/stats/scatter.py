@@ -80,7 +80,7 @@ def combined(parts: Sequence[Any]) -> Moments:
     return Moments(
         count=sum(counts),
         degrees_of_freedom=sum(part.degrees_of_freedom for part in parts),
-        mean=np.average([part.mean for part in parts], axis=0, weights=counts),
+        mean=np.dot(counts, [part.mean for part in parts]) / sum(counts),
         scatter=np.add.reduce([part.scatter for part in parts]),
         set_aside=sum(part.set_aside for part in parts),
         corrections=tuple(dict.fromkeys(name for part in parts for name in part.corrections)),

@@ -21,15 +21,15 @@ FURTHEST_LEVEL = 1
 ERRORS_OF_LEVEL = 3
 
 
-def alike(samples: Sequence[Array]) -> list[int]:
-    """Which of these (cells, columns) samples can learn together, if any."""
+def alike(samples: Sequence[Array]) -> Array:
+    """(samples,) whether each of these (cells, columns) can learn together with the others."""
     counts, columns = np.array([len(cells) for cells in samples]), samples[0].shape[1]
     levels = np.array([cells.mean(axis=0) for cells in samples])
     spread = (np.concatenate(samples) - np.repeat(levels, counts, axis=0)).std(axis=0)
     furthest = np.outer(FURTHEST_LEVEL + ERRORS_OF_LEVEL / np.sqrt(counts), spread)
     near = (np.abs(levels - np.median(levels, axis=0)) <= furthest).all(axis=1)
     enough = near.sum() >= FEWEST_TOGETHER and counts[near].sum() >= FEWEST_CELLS_A_COLUMN * columns
-    return np.flatnonzero(near).tolist() if enough and columns <= MOST_ROBUST_COLUMNS else []
+    return near & enough & (columns <= MOST_ROBUST_COLUMNS)
 
 
 def summarise_together(
@@ -54,7 +54,8 @@ def summarise_together(
             count=len(own),
             degrees_of_freedom=float(whole.degrees_of_freedom * share),
             mean=mean,
-            scatter=own.T @ own,
+            # Single precision says all that so few cells can, and is stored in half the room.
+            scatter=(own.T @ own).astype(np.float32).astype(np.float64),
             set_aside=len(own) - int(count),
         )
         for own, share, mean, count in zip(

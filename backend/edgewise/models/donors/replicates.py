@@ -51,6 +51,10 @@ class Pool:
     @classmethod
     def of(cls, samples: Sequence[Sample], shares: Array | None = None) -> Self:
         """By default each sample counts in proportion to its cells."""
+        if len(samples) == 1:
+            (one,) = samples
+            own = float(one.degrees_of_freedom)
+            return cls(one.scatter / own, own, one.mean, one.count)
         degrees_of_freedom = np.array([sample.degrees_of_freedom for sample in samples])
         weights = (
             degrees_of_freedom / degrees_of_freedom.sum()

@@ -17,6 +17,7 @@ from edgewise.stats.copula.margins import OUTER_EDGE, Margins
 
 # The top count of each class: every whole number at first, and then steps of 4%.
 TOPS = np.unique(np.floor(1.04 ** np.arange(-1, 420)))
+USUAL_CLASSES = np.searchsorted(TOPS, np.arange(20_000))
 AMOUNTS = np.concatenate([np.geomspace(0.01, 20, 70, endpoint=False), 20 * 1.04 ** np.arange(345)])
 # From a log-normal start. Stopping early keeps it smooth where the counts say little.
 ROUNDS = 20
@@ -33,7 +34,7 @@ class CountModel:
     def __init__(self, counts: Array, background: Array) -> None:
         # The allowance is for whole numbers that have been through a transform and back.
         counts = np.ceil(counts * (1 - 1e-5) - 1e-3).clip(0, TOPS[-1])
-        self._classes = np.searchsorted(TOPS, counts)
+        self._classes = _classes_of(counts)
         classes = min(self._classes.max() + 12, len(TOPS))
         amounts = AMOUNTS[: np.searchsorted(AMOUNTS, TOPS[classes - 1]) + 1]
         self._classes += classes * np.arange(len(counts))[:, None]
@@ -78,6 +79,14 @@ class CountModel:
         edges = ndtri(shares.cumsum(axis=1).clip(0, 1)).clip(-OUTER_EDGE, OUTER_EDGE)
         margins = Margins(shares, edges, table, np.ones(len(table), bool))
         return hermite_coefficients(margins, table), np.vecdot(shares, table**2)
+
+
+def _classes_of(counts: Array) -> Array:
+    """From a table, which is ten times as quick as a search, where it reaches."""
+    classes = USUAL_CLASSES.take(counts.astype(np.intp), mode="clip")
+    beyond = counts >= len(USUAL_CLASSES)
+    classes[beyond] = np.searchsorted(TOPS, counts[beyond])
+    return classes
 
 
 @cache

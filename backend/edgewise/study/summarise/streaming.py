@@ -18,15 +18,15 @@ from edgewise.study.plan.group import Group
 from edgewise.study.plan.plan import Plan
 from edgewise.study.study import chunks, random_rows
 from edgewise.study.summarise.subgroups import (
-    Small,
+    Share,
     Summary,
     Tube,
     Unused,
     by_population,
     by_subgroup,
+    finished,
     joined,
     subgroups_of,
-    with_small_ones,
 )
 from edgewise.study.transforms import MOST_RANK_KNOTS, NormalScores
 
@@ -54,7 +54,7 @@ def summarise_samples(plan: Plan, progress: Progress) -> tuple[list[Summary], Co
     summarise = partial(_summarise, plan, chunk_steps(plan), advance)
     outcomes = map_on_threads(summarise, samples)
     found = [summary for own, _ in outcomes for summary in own]
-    summaries = by_population(plan, with_small_ones(found, partial(new_accumulator, plan)))
+    summaries = by_population(plan, finished(found, partial(new_accumulator, plan)))
     return summaries, sum((unused for _, unused in outcomes), Counter())
 
 
@@ -95,7 +95,7 @@ def through(steps: list[ChunkStep], values: Array) -> Array:
 
 def _summarise(
     plan: Plan, steps: list[ChunkStep], advance: Callable[[int], None], subsets: dict[Group, Array]
-) -> tuple[list[Summary | Small], Counter[Unused]]:
+) -> tuple[list[Share], Counter[Unused]]:
     """One tube from these groups. Its own rules are learned on a pilot, before the pass."""
     groups, ranked = list(subsets), plan.scales.scale == "rank"
     readers = {g: plan.compensation.reader(g.table, plan.panel.measured) for g in groups}

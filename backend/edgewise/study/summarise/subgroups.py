@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
@@ -37,13 +38,22 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Small:
-    """A subgroup of a tube whose few cells wait for their like in other tubes."""
+class Share:
+    """One subgroup of one tube."""
 
-    kind: Hashable
-    cells: Array
+    name: str
+    labels: dict[str, Any]
+    subgroup: int
     shown: Array
-    summary: Callable[[Moments, Array], Summary]
+    outcome: tuple[Moments, Array] | None
+    """With the `shown` cells centred. None while its few cells wait for their like."""
+    cells: Array | None = None
+
+    @property
+    def kind(self) -> Hashable:
+        """Samples that may be compared must not learn their rules together."""
+        design = frozenset(self.labels.get("design", {}).items())
+        return self.subgroup, design, *map(self.labels.get, ("population", "condition", "batch"))
 
 
 def subgroups_of(plan: Plan, group: Group, values: Array) -> Array:
@@ -125,24 +135,18 @@ class Tube:
         else:
             self._parts[subgroup].add(cells)
 
-    def summaries(self, shown: Array, subgroups: Array) -> list[Summary | Small]:
+    def summaries(self, shown: Array, subgroups: Array) -> list[Share]:
         """One for each subgroup, with its cells among those `shown`."""
-        summaries: list[Summary | Small] = []
+        summaries: list[Share] = []
         fewest = self._plan.fewest_cells + FEWEST_IN_SUBGROUP * (len(self._parts) > 1)
         for subgroup, part in sorted(self._parts.items()):
             if part.count < fewest:
                 self.unused["too few"] += part.count
                 continue
             own = shown[subgroups == subgroup]
-            name, labels = self._named(subgroup)
-            summary = partial(_summary, name, labels, subgroup, own)
-            if self._plan.scales.robust and part.count < FEWEST_FOR_OWN_RULES:
-                # Whatever may be compared must not share the rules that are learned.
-                design = frozenset(labels.get("design", {}).items())
-                kind = subgroup, design, *map(labels.get, ("population", "condition", "batch"))
-                summaries.append(Small(kind, part.cells, own, summary))
-            else:
-                summaries.append(summary(*_outcome(part.finish(), own)))
+            small = self._plan.scales.robust and part.count < FEWEST_FOR_OWN_RULES
+            rest = (None, part.cells) if small else (_outcome(part.finish(), own), None)
+            summaries.append(Share(*self._named(subgroup), subgroup, own, *rest))
         return summaries
 
     def _why_unused(self, subgroup: int) -> Unused | None:
@@ -165,35 +169,32 @@ def _outcome(accumulator: Accumulator, shown: Array) -> tuple[Moments, Array]:
     return accumulator.moments(), accumulator.centre(shown)
 
 
-def _summary(
-    name: str, labels: dict[str, Any], subgroup: int, shown: Array, moments: Moments, centred: Array
-) -> Summary:
-    sample = Sample(name, **vars(moments), **labels)
-    return Summary(sample, shown, centred, np.full(len(shown), subgroup, np.int16))
+def finished(shares: list[Share], start: Callable[[Array], Accumulator]) -> list[Summary]:
+    """Summarises the small shares that are alike together, and the other small ones alone."""
+    kinds = defaultdict[Hashable, dict[int, Array]](dict)
+    for at, share in enumerate(shares):
+        if share.cells is not None:
+            kinds[share.kind][at] = share.cells
 
+    def summarise(cells: dict[int, Array]) -> dict[int, tuple[Moments, Array]]:
+        done = {}
+        if near := list(compress(cells, alike(list(cells.values())))):
+            own, shown = [cells[at] for at in near], [shares[at].shown for at in near]
+            done = dict(zip(near, summarise_together(own, shown, start), strict=True))
+        for at in cells.keys() - done.keys():
+            accumulator = start(cells[at])
+            accumulator.add(cells[at])
+            done[at] = _outcome(accumulator, shares[at].shown)
+        return done
 
-def with_small_ones(
-    found: list[Summary | Small], start: Callable[[Array], Accumulator]
-) -> list[Summary]:
-    """Summarises the small subgroups that are alike together, and the other small ones alone."""
-    kinds = defaultdict(list)
-    for each in found:
-        if isinstance(each, Small):
-            kinds[each.kind].append(each)
-
-    def alone(small: Small) -> tuple[Moments, Array]:
-        accumulator = start(small.cells)
-        accumulator.add(small.cells)
-        return _outcome(accumulator, small.shown)
-
-    def summarise(own: list[Small]) -> Iterator[Summary]:
-        near = alike([small.cells for small in own])
-        cells, shown = [own[at].cells for at in near], [own[at].shown for at in near]
-        done = dict(zip(near, summarise_together(cells, shown, start), strict=True)) if near else {}
-        return iter([small.summary(*(done.get(at) or alone(small))) for at, small in enumerate(own)])
-
-    ready = dict(zip(kinds, map_on_threads(summarise, kinds.values()), strict=True))
-    return [next(ready[each.kind]) if isinstance(each, Small) else each for each in found]
+    ready = {at: own[at] for own in map_on_threads(summarise, kinds.values()) for at in own}
+    summaries = []
+    for at, share in enumerate(shares):
+        moments, centred = share.outcome or ready[at]
+        sample = Sample(share.name, **vars(moments), **share.labels)
+        subgroup = np.full(len(centred), share.subgroup, np.int16)
+        summaries.append(Summary(sample, share.shown, centred, subgroup))
+    return summaries
 
 
 def by_population(plan: Plan, summaries: list[Summary]) -> list[Summary]:
