@@ -66,7 +66,7 @@ def _add_by_gene(found: Meanings, names: set[str], markers: Sequence[str]) -> No
         else:
             # Symbols stand for themselves; "ERK1/2" and "AKT" are families, and A_B a complex.
             family = frozenset() if "_" in name and name.isupper() else genes_of(name)
-            own = family or {key}
+            own = family or frozenset({key})
             found[name] = sorted({at for gene in own for at in carriers.get(gene, ())})
 
 
