@@ -57,7 +57,7 @@ class Process:
             )
 
     def output(self):
-        return self.log.read_text()
+        return self.log.read_text(encoding="utf-8")
 
     def wait_for(self, pattern):
         def found():

@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ from edgewise.core.errors import EdgewiseError
 from edgewise.version import __version__
 
 COMMANDS = {
-    "serve": ("server", "Start the dashboard"),
+    "serve": ("server", "Start the dashboard, as plain `edgewise` does"),
     "fit": ("networks", "Find the network, and print its edges as CSV"),
     "compare": ("networks", "Find what changed between two conditions"),
     "analyse": ("networks", "Fit, then run an analysis that needs further fits"),
@@ -28,10 +29,15 @@ INTERRUPTED = 130
 
 def run() -> int:
     """`main` as a whole process."""
-    if not {"serve", "worker"} & set(sys.argv[1:2]):
+    for stream in (sys.stdout, sys.stderr):
+        # Redirected on Windows, they would take a code page that has no Greek letters.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
+    arguments = sys.argv[1:] or ["serve"]
+    if arguments[0] not in ("serve", "worker"):
         # Imports make many lasting objects, and sweeping them costs a fifth of a small fit.
         gc.set_threshold(1_000_000)
-    status = main()
+    status = main(arguments)
     gc.freeze()
     return status
 

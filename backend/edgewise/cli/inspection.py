@@ -2,13 +2,12 @@
 
 import argparse
 import json
-import sys
 
 import pandas as pd
 
 from edgewise import library
 from edgewise.cli.flags import add_input_flags
-from edgewise.cli.terminal import printable, say
+from edgewise.cli.terminal import print_csv, printable, say
 from edgewise.core.phrases import counted
 from edgewise.exports.spreadsheets import as_csv
 from edgewise.study.overview import Inspection
@@ -33,7 +32,7 @@ def populations(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
     add_input_flags(parser)
     values = vars(parser.parse_intermixed_args(arguments))
     found = library.populations(values.pop("files"), **values)
-    sys.stdout.buffer.write(as_csv(found.table))
+    print_csv(as_csv(found.table))
     if unassigned := int((found.labels == UNASSIGNED).sum()):
         say(f"Note: {counted(unassigned, 'event')} fitted no population.")
 

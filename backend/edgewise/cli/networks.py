@@ -1,7 +1,6 @@
 """`fit`, `compare` and `analyse`."""
 
 import argparse
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ from pydantic.fields import FieldInfo
 
 from edgewise import library
 from edgewise.cli.flags import add_flags, add_input_flags, take
-from edgewise.cli.terminal import StageLines, say
+from edgewise.cli.terminal import StageLines, print_csv, say
 from edgewise.core.errors import InputError
 from edgewise.core.phrases import counted
 from edgewise.exports.display import Display
@@ -145,7 +144,7 @@ def _fit(values: dict[str, Any]) -> tuple[Network, Display, list[Path]]:
 
 def _print_edges(network: Network, display: Display, outputs: list[Path]) -> None:
     _write(network, display, outputs, {})
-    sys.stdout.buffer.write(FORMATS["csv"].write(network, display))
+    print_csv(FORMATS["csv"].write(network, display))
 
 
 def _write(

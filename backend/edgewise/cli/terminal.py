@@ -1,10 +1,23 @@
-"""Progress and notes, on standard error."""
+"""Tables on standard output; progress and notes on standard error."""
 
+import codecs
+import os
+import shutil
 import sys
 
 
+def print_csv(content: bytes) -> None:
+    """Other programs read it, but on Windows Excel does, which needs the byte-order mark."""
+    sys.stdout.buffer.write(content if os.name == "nt" else content.removeprefix(codecs.BOM_UTF8))
+
+
+def _erase_line() -> str:
+    """With spaces, since older Windows consoles print an escape sequence as it is."""
+    return f"\r{' ' * (shutil.get_terminal_size().columns - 1)}\r"
+
+
 def say(text: str) -> None:
-    erase = "\r\x1b[K" if sys.stderr.isatty() else ""
+    erase = _erase_line() if sys.stderr.isatty() else ""
     print(erase + printable(text), file=sys.stderr)
 
 
@@ -22,7 +35,7 @@ class StageLines:
     def __call__(self, stage: str, fraction: float | None = None) -> None:
         if sys.stderr.isatty():
             share = "" if fraction is None else f" {fraction:.0%}"
-            print(f"\r\x1b[K{printable(stage)}{share}", end="", file=sys.stderr, flush=True)
+            print(f"{_erase_line()}{printable(stage)}{share}", end="", file=sys.stderr, flush=True)
         elif stage != self._last:
             say(stage)
         self._last = stage

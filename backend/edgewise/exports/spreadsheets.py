@@ -29,7 +29,9 @@ def as_csv(table: pd.DataFrame) -> bytes:
         table[name] = table[name].replace(FORMULA_START, "'", regex=True)
     for name in table.select_dtypes(bool):
         table[name] = table[name].map({True: "true", False: "false"})
-    return table.to_csv(index=False, lineterminator="\n", float_format="%.12g").encode()
+    text = table.to_csv(index=False, lineterminator="\n", float_format="%.12g")
+    # Excel garbles Greek letters and accents unless a byte-order mark comes first.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
 def write_xlsx(network: Network, display: Display) -> bytes:

@@ -1,5 +1,6 @@
 """Puts the routes, the guards and the page together."""
 
+import mimetypes
 import warnings
 from pathlib import Path
 
@@ -25,6 +26,13 @@ from edgewise.service.api.schemas import Refusal
 from edgewise.version import __version__
 
 PAGE = Path(__file__).parents[2] / "page"
+# Python reads these from the Windows registry, where any program may have changed them.
+PAGE_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+}
 
 
 def create_app() -> FastAPI:
@@ -45,6 +53,8 @@ def create_app() -> FastAPI:
     for routes in (studies, references, fits, views, analyses, exports, links, session, operation):
         app.include_router(routes.router, dependencies=[Depends(refuse_broken_text)])
     if (PAGE / "index.html").exists():
+        for extension, media_type in PAGE_TYPES.items():
+            mimetypes.add_type(media_type, extension)
         app.frontend("/", directory=PAGE, fallback="index.html")
         # That fallback is for browsers only, and a link must open for any client.
         app.add_route("/shared", lambda _: FileResponse(PAGE / "index.html"))

@@ -8,6 +8,7 @@ import threading
 
 from celery import Celery
 from kombu.transport.sqlalchemy import Transport as SqlTransport
+from sqlalchemy import URL
 
 from edgewise.service.logs import log
 from edgewise.service.settings import Settings
@@ -31,10 +32,8 @@ def make_celery(settings: Settings) -> Celery:
         worker_cancel_long_running_tasks_on_connection_loss=False,
     )
     if settings.broker_url is None:
-        celery.conf.update(
-            broker_url=f"sqla+sqlite:///{settings.data_dir / 'broker.sqlite'}",
-            worker_prefetch_multiplier=0,
-        )
+        url = URL.create("sqlite", database=str(settings.data_dir / "broker.sqlite"))
+        celery.conf.update(broker_url=f"sqla+{url}", worker_prefetch_multiplier=0)
     else:
         # A worker with no free slot then leaves messages to the others.
         celery.conf.update(

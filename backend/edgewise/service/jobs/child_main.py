@@ -4,7 +4,6 @@ import os
 import pickle
 import queue
 import signal
-import sys
 import threading
 import time
 import traceback
@@ -33,7 +32,7 @@ class Reporter:
         self._stage = ""
         self._next = 0.0
 
-    def send(self, message: Report | Outcome) -> None:
+    def send(self, message: int | Report | Outcome) -> None:
         # Without a parent, `_listen` is about to end the process.
         with self._lock, suppress(BrokenPipeError):
             self._pipe.write(pickle.dumps(message))
@@ -80,8 +79,12 @@ def main() -> None:
     # Whatever a library prints must not reach the parent's pipe.
     reporter = Reporter(os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)
+    reporter.send(os.getpid())
+    # On Windows a library that loads asks about descriptor 0, and waits for whoever reads it.
+    calls = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(sys.stdin.buffer, requests), daemon=True).start()
+    threading.Thread(target=_listen, args=(calls, requests), daemon=True).start()
     from edgewise.service.jobs import opened
 
     while True:

@@ -35,14 +35,18 @@ class Child:
             [sys.executable, "-P", "-m", "edgewise.service.jobs.child_main"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            # Out of reach of Ctrl-C, which would look like a crash.
+            # Out of reach of Ctrl-C, which would look like a crash: on POSIX, then on Windows.
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
+        self._pid = self._process.pid
         self._messages: queue.SimpleQueue[Report | Outcome | None] = queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True, name="child").start()
 
     def _listen(self) -> None:
         with self._process.stdout as pipe, suppress(EOFError, pickle.UnpicklingError):
+            # In a virtual environment on Windows, the process that we started is only a launcher.
+            self._pid = pickle.load(pipe)
             while True:
                 self._messages.put(pickle.load(pipe))
         self._messages.put(None)
@@ -83,7 +87,7 @@ class Child:
     def memory(self) -> int:
         """In bytes, without mapped files, which the system can take back."""
         with suppress(psutil.Error):
-            memory = self._process.memory_info()
+            memory = psutil.Process(self._pid).memory_info()
             return memory.rss - getattr(memory, "shared", 0)
         return 0
 

@@ -1,5 +1,6 @@
 """Opens the database and brings its tables up to date."""
 
+import sqlite3
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from edgewise.service.store.tables import Row
 Database = sessionmaker[Session]
 SQLITE_FILE = "edgewise.sqlite"
 MIGRATION_LOCK = 0xED6E
+SQLITE_WITH_RETURNING = (3, 35)
 
 
 def check_exists(settings: Settings) -> None:
@@ -31,6 +33,11 @@ def open_engine(settings: Settings) -> Engine:
     if settings.database_password_file:
         url = url.set(password=settings.database_password_file.read_text().strip())
     sqlite = url.get_backend_name() == "sqlite"
+    if sqlite and sqlite3.sqlite_version_info < SQLITE_WITH_RETURNING:
+        raise InputError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and Edgewise needs 3.35 or newer. "
+            "In Edgewise's folder, install it with another: uv tool install --managed-python ."
+        )
     engine = create_engine(
         url,
         connect_args={"timeout": 30} if sqlite else {"connect_timeout": 5},
