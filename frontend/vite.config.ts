@@ -11,6 +11,9 @@ export default defineConfig(({ mode }) => {
     publicDir: report ? false : "public",
     build: {
       outDir: "../backend/edgewise/page",
+      // This rewrites syntax and CSS; `lib` in tsconfig.json keeps newer functions out.
+      target: ["safari16", "firefox121", "chrome111"],
+      license: !report && { fileName: "licences.txt" },
       emptyOutDir: !report,
       // The server's content security policy refuses fonts in data: addresses.
       assetsInlineLimit: 0,

@@ -1,9 +1,10 @@
 #!/bin/sh
-# Installs the browser and the servers that the tests start.
+# Installs the browsers and the servers that the tests start.
 set -eu
 
 missing=""
 command -v chromium >/dev/null || missing="$missing chromium fonts-liberation"
+command -v firefox-esr >/dev/null || command -v firefox >/dev/null || missing="$missing firefox-esr"
 command -v redis-server >/dev/null || missing="$missing redis-server"
 command -v initdb >/dev/null || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 ||
     missing="$missing postgresql"

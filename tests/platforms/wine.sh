@@ -28,7 +28,8 @@ if [ ! -d "$venv" ]; then
         -o wine/drive_c/windows/system32/bcryptprimitives.dll
     # As some editors leave the registry.
     wine reg add 'HKCR\.js' /v 'Content Type' /d text/plain /f
-    wine python/python.exe -m venv --without-pip "$venv" </dev/null | cat
+    # Under Wine, Python takes a pipe or a terminal for its output, but no file.
+    wine python/python.exe -m venv --without-pip "$venv" </dev/null 2>&1 | cat
     cp python/ucrtbase.dll "$venv/Scripts"
 fi
 cp "$root/requirements.lock" .

@@ -1,6 +1,6 @@
 """Phospho-flow of human T cells under nine conditions.
 
-The intensities are `cyto_full_data.csv` of the Causal Discovery Toolbox 0.6.0 (Apache-2.0), with
+The intensities are `cyto_full_data.csv` of the Causal Discovery Toolbox 0.6.0 (see NOTICES.md), with
 short marker names and a column of conditions.
 """
 

@@ -189,6 +189,6 @@ MODEL = Model(
     max_markers=150,
     citations=(
         "Li Y, Craig BA, Bhadra A (2019). The graphical horseshoe estimator for inverse covariance "
-        "matrices. Journal of Computational and Graphical Statistics.",
+        "matrices. Journal of Computational and Graphical Statistics 28(3):747-757.",
     ),
 )

@@ -43,10 +43,13 @@ async function rasterise(svg: Blob, { width, height }: Picture): Promise<Blob> {
   image.src = URL.createObjectURL(svg);
   await image.decode();
   const scale = Math.min((PRINT_INCHES * PRINT_DPI) / width, LARGEST_SIDE / height);
-  const canvas = new OffscreenCanvas(Math.round(width * scale), Math.round(height * scale));
+  const canvas = document.createElement("canvas");
+  canvas.width = Math.round(width * scale);
+  canvas.height = Math.round(height * scale);
   canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
   URL.revokeObjectURL(image.src);
-  const png = await canvas.convertToBlob({ type: "image/png" });
+  const png = await new Promise<Blob | null>((resolve) => canvas.toBlob(resolve));
+  if (!png) throw new Error("This browser cannot draw so large a picture. Save it as SVG.");
   const parts = [png.slice(0, PNG_HEADER_BYTES), RESOLUTION_CHUNK, png.slice(PNG_HEADER_BYTES)];
   return new Blob(parts, { type: png.type });
 }

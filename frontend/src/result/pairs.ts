@@ -1,5 +1,7 @@
 /** What the sliders make of a fit. The test vectors hold it to edgewise/results/edges.py. */
+
 import type { ViewAnswer } from "../api";
+import { groupBy } from "../ui/groupBy";
 
 export type Network = ViewAnswer<"graph">;
 export type Edge = Network["edges"][number];
@@ -98,10 +100,7 @@ export function withoutReverses(pairs: Pair[]): Pair[] {
 
 /** Of each pair in each comparison, the population where the evidence is strongest. */
 function surestPopulations(rows: Pair[]): Pair[] {
-  const alike = Map.groupBy(
-    rows,
-    (row) => `${row.source} ${row.target} ${row.edge.extras.comparison}`,
-  );
+  const alike = groupBy(rows, (row) => `${row.source} ${row.target} ${row.edge.extras.comparison}`);
   return [...alike.values()].map(([best]) => best);
 }
 

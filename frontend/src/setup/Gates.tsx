@@ -2,6 +2,7 @@ import { Pentagon } from "lucide-react";
 import { useState } from "react";
 import type { Schemas } from "../api";
 import { Button, Card, Checkbox, Disclosure, Field, Scroll, Segmented } from "../ui";
+import { groupBy } from "../ui/groupBy";
 import { Density } from "./Density";
 import { GateOutline, Sketch, type Tool } from "./GateOutline";
 import type { Polygon } from "./outline";
@@ -179,7 +180,7 @@ function Gate({ row, sample, several }: { row: Row; sample: string; several: boo
 
 function Shares({ samples }: { samples: string[] }) {
   const { cleaning } = useSetup().inspection;
-  const bySample = cleaning.map((row) => Map.groupBy(row.samples, ({ sample }) => sample));
+  const bySample = cleaning.map((row) => groupBy(row.samples, ({ sample }) => sample));
   return (
     <Scroll label="Share kept by each gate" maxHeight={320}>
       <table className="table">

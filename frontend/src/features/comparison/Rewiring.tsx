@@ -12,6 +12,7 @@ import {
 } from "../../result";
 import { setView } from "../../state/address";
 import { Card, count, decimal, Empty, NEGATIVE, POSITIVE, percent, shortened } from "../../ui";
+import { groupBy } from "../../ui/groupBy";
 import { changeOf } from "./kinds";
 import { belongsTo, type Compared } from "./useCompared";
 
@@ -38,7 +39,7 @@ export function Rewiring({ compared, all }: { compared: Compared; all: Compared[
     const rows = applyThresholds(whole, thresholds).rows.filter(
       (row) => !byPopulation || belongsTo(row, compared),
     );
-    const links = [...Map.groupBy(rows, (row) => pairCode(row.source, row.target)).values()]
+    const links = [...groupBy(rows, (row) => pairCode(row.source, row.target)).values()]
       .filter(([surest]) => surest.shown)
       .map((own) => columns.map(({ holds }) => own.find(holds)));
     return { columns, links, changes: rows.filter((row) => row.shown).length };

@@ -3,11 +3,12 @@ import { useView } from "../../api";
 import { Chart, type Figure, SCREEN_ONLY } from "../../charts/Chart";
 import { hasProbabilities, select, useResult, useSelection } from "../../result";
 import { Card, INK, Loaded } from "../../ui";
+import { groupBy } from "../../ui/groupBy";
 import { axis, figure } from "./marks";
 import { type Point, usePoints } from "./usePoints";
 
 function histogram(title: string, name: string, points: Point[], of: "strength" | "sure") {
-  const bars = [...Map.groupBy(points, ({ colour }) => colour)].map(([color, chosen]) => ({
+  const bars = [...groupBy(points, ({ colour }) => colour)].map(([color, chosen]) => ({
     type: "histogram",
     // A probability of exactly 1 belongs in the last bin.
     x: chosen.map((point) => Math.min(point[of] ?? 0, 0.9999)),

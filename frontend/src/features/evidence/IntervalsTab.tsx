@@ -4,6 +4,7 @@ import { useResult, useShown } from "../../result";
 import { useViewState } from "../../state/address";
 import { choiceKey } from "../../state/viewKey";
 import { Card, Segmented } from "../../ui";
+import { groupBy } from "../../ui/groupBy";
 import { axis, deltaBand, figure, ringed } from "./marks";
 import { usePoints } from "./usePoints";
 
@@ -29,7 +30,7 @@ export default function IntervalsTab() {
       hovertemplate: "%{text}: %{x:.2f}<extra></extra>",
       marker,
     });
-    const traces = [...Map.groupBy(rows, ({ colour }) => colour)].flatMap(([color, chosen]) => [
+    const traces = [...groupBy(rows, ({ colour }) => colour)].flatMap(([color, chosen]) => [
       {
         mode: "lines",
         x: chosen.flatMap(({ edge }) => [edge.lower, edge.upper, null]),

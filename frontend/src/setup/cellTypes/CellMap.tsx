@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
 import { api, type Schemas, unwrap } from "../../api";
 import { ErrorNotice, grouped, Loading, Segmented } from "../../ui";
+import { groupBy } from "../../ui/groupBy";
 import { useSetup } from "../useSetup";
 import { type CellType, edited, PALE } from "./edits";
 import { SHADES, shade } from "./shades";
@@ -69,7 +70,7 @@ export function CellMap({ types, pointed }: { types: CellType[]; pointed?: strin
     };
   }
 
-  const islands = [...Map.groupBy(data?.bins ?? [], typeOf)];
+  const islands = [...groupBy(data?.bins ?? [], typeOf)];
   const colourOf = data && colouring(data);
   return (
     <figure ref={ref} className="stack tight cell-map" aria-busy={isPlaceholderData}>
@@ -86,7 +87,7 @@ export function CellMap({ types, pointed }: { types: CellType[]; pointed?: strin
           {islands.map(([type, bins]) => (
             <g key={type?.name ?? ""} opacity={pointed && pointed !== type?.name ? 0.2 : 1}>
               <title>{type?.name ?? "No population"}</title>
-              {[...Map.groupBy(bins, colourOf)].map(([fill, own]) => (
+              {[...groupBy(bins, colourOf)].map(([fill, own]) => (
                 <path key={fill} fill={fill} d={hexagons(own, data.width)} />
               ))}
             </g>
@@ -125,7 +126,7 @@ const sum = (values: number[]) => values.reduce((total, value) => total + value,
 
 /** Each condition of several samples, then each sample, with their places in the map's list. */
 function sampleSets({ samples, conditions }: Mapped): Map<string, number[]> {
-  const shared = [...Map.groupBy(samples.keys(), (at) => conditions[at])].filter(
+  const shared = [...groupBy(samples.keys(), (at) => conditions[at])].filter(
     ([name, own]) => name && own.length > 1 && own.length < samples.length,
   );
   return new Map([

@@ -1,5 +1,7 @@
 /** The populations as the user sees them, and the recipe's edits that each action leads to. */
+
 import type { Schemas } from "../../api";
+import { groupBy } from "../../ui/groupBy";
 import { SERIES } from "../../ui/palette";
 import type { Recipe } from "../useSetup";
 
@@ -15,7 +17,7 @@ const FURTHER = ["#332288", "#999933", "#882255", "#44AA99", "#AA4499", "#DDCC77
 const COLOURS = [...SERIES.slice(0, -1), ...FURTHER, "#8C564B", "#9E9AC8", "#EE8866", "#4D4D4D"];
 
 export function cellTypes(rows: Row[]): CellType[] {
-  return [...Map.groupBy(rows, ({ name }) => name)].map(([name, own]) => {
+  return [...groupBy(rows, ({ name }) => name)].map(([name, own]) => {
     const kept = own.some((row) => !row.left_out);
     const colour = kept ? COLOURS[rows.indexOf(own[0]) % COLOURS.length] : PALE;
     return { name, rows: own, colour, kept, share: own.reduce((sum, row) => sum + row.share, 0) };
