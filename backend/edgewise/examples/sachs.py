@@ -1,7 +1,7 @@
 """Phospho-flow of human T cells under nine conditions.
 
-The intensities are `cyto_full_data.csv` of the Causal Discovery Toolbox 0.6.0 (see NOTICES.md), with
-short marker names and a column of conditions.
+The intensities are `cyto_full_data.csv` of the Causal Discovery Toolbox 0.6.0 (see NOTICES.md),
+with short marker names and a column of conditions.
 """
 
 import gzip
