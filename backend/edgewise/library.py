@@ -14,7 +14,7 @@ from edgewise.core.errors import InputError
 from edgewise.core.progress import Progress, silent
 from edgewise.core.schema import Schema
 from edgewise.core.threads import one_blas_thread
-from edgewise.exports.display import Display
+from edgewise.exports.display import Arrangement, Display, Panels, Width
 from edgewise.exports.formats import format_of
 from edgewise.exports.objects import add_labels, add_network, as_graph
 from edgewise.reading.reference import Matching, read_names, read_reference
@@ -28,6 +28,7 @@ from edgewise.study.populations import label_cells
 from edgewise.study.recipe import Depth, Layout, Recipe, Transform, saved_request
 from edgewise.study.study import Study, open_study
 from edgewise.views.catalog import analyses, views
+from edgewise.views.graph.colours import ColourBy
 from edgewise.workflow import checked, parse_request, run_fit
 
 __all__ = [
@@ -312,7 +313,15 @@ def export(
     by_population: bool | None = None,
     between: bool | None = None,
     table: Literal["links", "levels", "frequencies"] | None = None,
-    layout: Literal["circle", "force"] | None = None,
+    comparison: str | None = None,
+    panels: Panels | None = None,
+    panel_names: Names | None = None,
+    width: Width | None = None,
+    caption: bool | None = None,
+    colour_by: ColourBy | None = None,
+    show_reference: bool | None = None,
+    show_targets: bool | None = None,
+    layout: Arrangement | None = None,
     positions: Mapping[str, tuple[float, float]] | None = None,
     view: str | None = None,
 ) -> None:
@@ -323,7 +332,8 @@ def export(
     network
         What `fit`, `compare` or `load` returned.
     path
-        Its extension picks the format: csv, xlsx, svg, graphml, cx2, nc, txt, json or html.
+        Its extension picks the format: csv, xlsx, svg, pdf, png, graphml, cx2, nc, txt,
+        json or html.
     delta
         The smallest strength that counts.
     rule
@@ -340,8 +350,24 @@ def export(
         Also draw the pairs that are linked only between populations.
     table
         Which of a comparison's three tables a CSV holds. An xlsx holds them all.
+    comparison
+        Which of a run's comparisons a figure shows, as the edge table names it.
+    panels
+        Give a figure a lettered panel for each of the "populations" or "conditions".
+    panel_names
+        Only these panels, in this order.
+    width
+        Of a figure: "single" (89 mm), "medium" (120), "double" (183), or millimetres.
+    caption
+        False leaves out the words beneath a figure.
+    colour_by
+        Colour the markers by "class", "level" or "change" of level.
+    show_reference
+        False leaves out the reference's grey bands.
+    show_targets
+        Whether a pathway has its conditions. By default, unless they would crowd it.
     layout
-        How a figure is laid out. By default a circle.
+        "circle" or "force". The causal model's default is "pathway".
     positions
         Where markers are drawn, from -1 to 1 with y downwards.
     view

@@ -12,9 +12,9 @@ import edgewise
 from benchmarks.instrument import acquire
 from edgewise.core.errors import InputError
 from edgewise.exports.display import Display
+from edgewise.exports.figure.svg import write_svg
 from edgewise.exports.methods import methods_text
 from edgewise.exports.spreadsheets import write_csv
-from edgewise.exports.svg import write_svg
 from edgewise.models.doubts import with_doubts
 from edgewise.reading.flowjo import DATA_TYPE, TRANSFORMS
 from edgewise.reading.sources import NamedFile, read_sources

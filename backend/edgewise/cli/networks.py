@@ -21,6 +21,9 @@ from edgewise.views.catalog import analyses
 from edgewise.workflow import checked
 
 HELP_FLAGS = {"-h", "--help"}
+FIGURE_FLAGS = {"drawing": "layout", "panels": "panels", "panel_names": "panel_names"}
+FIGURE_FLAGS |= {"figure_width": "width", "colour_by": "colour_by", "caption": "caption"}
+FIGURE_FLAGS |= {"show_comparison": "comparison", "show_targets": "show_targets"}
 
 
 def fit(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
@@ -81,7 +84,8 @@ def _add_shared_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--show-population", metavar="NAME", help=Display.model_fields["population"].description
     )
-    group.add_argument("--drawing", metavar="circle|force", help="The layout of exported figures")
+    fields = Display.model_fields
+    add_flags(parser, "figures", {flag: fields[name] for flag, name in FIGURE_FLAGS.items()})
 
 
 def _parse(
@@ -112,10 +116,8 @@ def _parse(
 
 def _fit(values: dict[str, Any]) -> tuple[Network, Display, list[Path]]:
     files, outputs = values.pop("files"), values.pop("out")
-    look = {
-        "layout": values.pop("drawing") or "circle",
-        "population": values.pop("show_population"),
-    }
+    look = {FIGURE_FLAGS[flag]: value for flag, value in take(values, FIGURE_FLAGS).items()}
+    look["population"] = values.pop("show_population")
     look |= take(values, ["threshold", "by_population", "table"])
     display = checked(Display, look, "An export")
     inputs = [

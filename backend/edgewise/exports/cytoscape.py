@@ -40,7 +40,9 @@ def _nodes(network: Network, scene: Scene) -> list[Record]:
         {"name": name, "role": role, "x": x, "y": y}
         for name, role, (x, y) in zip(scene.names, roles, pixels, strict=True)
     ]
-    for node, colour in zip(nodes, scene.colouring.colours if scene.colouring else [], strict=False):
+    for node, colour in zip(
+        nodes, scene.colouring.colours if scene.colouring else [], strict=False
+    ):
         node["colour"] = colour
     if isinstance(network.estimate, GraphPosterior):
         perturbed = network.estimate.perturbations

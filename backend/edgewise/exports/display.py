@@ -1,10 +1,16 @@
 """What is on screen, so that an export can match it."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from edgewise.results.estimate import Thresholds
+from edgewise.views.graph.colours import ColourBy
+
+Arrangement = Literal["circle", "force", "pathway"]
+Panels = Literal["populations", "conditions"]
+Width = Literal["single", "medium", "double"] | Annotated[float, Field(ge=50, le=500)]
+COLUMN_MILLIMETRES = {"single": 89, "medium": 120, "double": 183}
 
 
 class Display(Thresholds):
@@ -14,7 +20,23 @@ class Display(Thresholds):
     table: Literal["links", "levels", "frequencies"] = Field(
         "links", description="Which of a comparison's three tables a CSV holds"
     )
-    layout: Literal["circle", "force"] = "circle"
+    comparison: str | None = Field(
+        None, description="Which of a run's comparisons a figure shows; by default the first"
+    )
+    panels: Panels | None = Field(None, description="Give a figure a lettered panel for each")
+    panel_names: list[str] = Field([], description="Only these panels, in this order")
+    width: Width | None = Field(
+        None, description="Of a figure: single (89 mm), medium (120), double (183), or millimetres"
+    )
+    caption: bool = Field(True, description="Say beneath a figure how its links were chosen")
+    colour_by: ColourBy | None = Field(
+        None, description="Colour the markers by class, level, or change of level"
+    )
+    show_reference: bool = Field(True, description="Draw the reference beneath the links")
+    show_targets: bool | None = Field(
+        None, description="Draw a pathway's conditions; by default unless they would crowd it"
+    )
+    layout: Arrangement | None = Field(None, description="By default a pathway, or else a circle")
     positions: dict[str, tuple[float, float]] = Field(
         {}, description="Where markers are drawn, from -1 to 1 with y downwards"
     )

@@ -8,10 +8,11 @@ from edgewise.core.errors import InputError
 from edgewise.exports.cytoscape import write_cx2, write_graphml
 from edgewise.exports.display import Display
 from edgewise.exports.draws import write_draws
+from edgewise.exports.figure.printing import write_pdf, write_png
+from edgewise.exports.figure.svg import write_svg
 from edgewise.exports.methods import write_methods, write_recipe
 from edgewise.exports.report import write_report
 from edgewise.exports.spreadsheets import write_csv, write_xlsx
-from edgewise.exports.svg import write_svg
 from edgewise.results.network import Network
 
 MAIN_FIT = "main"
@@ -42,6 +43,8 @@ FORMATS = {
         Format("csv", "text/csv", write_csv),
         Format("xlsx", XLSX_TYPE, write_xlsx),
         Format("svg", "image/svg+xml", write_svg),
+        Format("pdf", "application/pdf", write_pdf),
+        Format("png", "image/png", write_png),
         Format("graphml", "application/graphml+xml", write_graphml),
         Format("cx2", "application/json", write_cx2),
         Format("nc", "application/x-netcdf", write_draws),

@@ -86,7 +86,17 @@ def selection_sentence(network: Network, display: Display) -> str:
     if false is None:
         scale = "penalty" if isinstance(estimate, PenaltyPath) and estimate.walked else "score"
         return f"{shown}, at a {scale} of {significant(threshold, 3)} that the user set afterwards."
+    return f"{selection_rule(network, display)} {shown}{expected}."
 
+
+def selection_rule(network: Network, display: Display) -> str:
+    """Without a count, so that it holds for several networks."""
+    estimate, threshold, table = network.estimate, display.threshold, network.table(display)
+    rate = table.rate
+    if threshold is None and rate is None and not isinstance(estimate, WithPosterior):
+        return "Pairs were selected by the model."
+    if table.sure is None:
+        return f"Pairs were selected at a threshold of {significant(threshold, 3)}."
     event = "a link"
     if isinstance(estimate, WithPosterior):
         delta = network.delta if display.delta is None else display.delta
@@ -100,7 +110,7 @@ def selection_sentence(network: Network, display: Display) -> str:
     else:
         least = 0.5 if threshold is None else threshold
         rule = f"drawn if they had a posterior probability above {significant(least)} of {event}"
-    return f"Pairs were {rule}. {shown}{expected}."
+    return f"Pairs were {rule}."
 
 
 def reference_sentence(network: Network, display: Display) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from edgewise.core.errors import InputError
-from edgewise.exports.cytoscape import edge_records, shown_edges
+from edgewise.exports.cytoscape import shown_edges
 from edgewise.exports.display import Display
 from edgewise.reading.single_cell import feature_names, feature_types
 from edgewise.reading.table import number_repeats
@@ -19,7 +19,7 @@ def as_graph(network: Network, display: Display) -> Any:
     directed = network.estimate.directed
     graph = nx.DiGraph() if directed else nx.Graph()
     graph.add_nodes_from(network.markers)
-    for edge in edge_records(shown_edges(network, display)):
+    for edge in shown_edges(network, display):
         ends = edge.pop("source"), edge.pop("target")
         graph.add_edge(*ends, **edge)
         if directed and not edge["arrow"]:

@@ -12,7 +12,7 @@ from edgewise.reading.table import Spillover
 from edgewise.stats.copula.pooling import pooled_correlation
 from edgewise.stats.linear import correlation_of
 from edgewise.stats.scatter import Correction, Noise
-from edgewise.study.recipe import Recipe
+from edgewise.study.recipe import MarkerClass, Recipe
 from edgewise.study.transforms import Scaling
 
 Columns = slice | list[int]
@@ -130,6 +130,8 @@ class CellSummary(_Measurements):
     kind: Literal["cells"] = "cells"
     covariates: tuple[str, ...] = ()
     """The columns that were adjusted for."""
+    classes: dict[str, MarkerClass] = field(default_factory=dict)
+    """By marker, where the panel or the search for populations gave one."""
     populations: tuple[Population, ...] = ()
     """Those that were found or labelled, if there were several and they were looked for."""
     noise: ScaledNoise | None = None

@@ -88,7 +88,10 @@ def draw_graph(
         shaft, *head = line_marks(line, curve(line.source, line.target), frame, scene)
         edges += [replace(shaft, name=(" → " if line.arrow else " – ").join(ends)), *head]
     labels = (
-        [_outside(name, at, centre, frame, len(points)) for name, at in zip(scene.names, points, strict=True)]
+        [
+            _outside(name, at, centre, frame, len(points))
+            for name, at in zip(scene.names, points, strict=True)
+        ]
         if scene.ring
         else _among_lines(scene, points, centre, frame, width)
     )
@@ -148,7 +151,9 @@ def _degrees(scene: Scene) -> Array:
 
 def _beside(name: str, at: complex, side: complex, frame: Frame) -> Text:
     anchor: Literal["start", "middle", "end"] = "start" if side.real > 0 else "end"
-    place = at + (frame.node + 0.35 * frame.font) * side + 1j * frame.font * (0.35 + 0.4 * side.imag)
+    place = (
+        at + (frame.node + 0.35 * frame.font) * side + 1j * frame.font * (0.35 + 0.4 * side.imag)
+    )
     return Text(shortened(name), place, frame.font, "middle" if abs(side.real) < 0.1 else anchor)
 
 

@@ -62,6 +62,7 @@ def _prepare_cells(plan: Plan, notes: tuple[Note, ...], progress: Progress) -> C
         recipe=plan.recipe.settled().changed(depth="remove" if plan.scales.depth else "keep"),
         channels=tuple(column.header.channel for column in markers),
         covariates=tuple(column.name for column in plan.panel.covariates),
+        classes={column.name: column.marker_class for column in markers if column.marker_class},
         populations=_populations(plan, samples),
         noise=plan.noise,
         floor_shares=tuple(plan.floor_shares[column.key] for column in markers),

@@ -24,6 +24,7 @@ from edgewise.results.reference import KnownStep, Match
 from edgewise.study.prepared import ExpressionMatrix
 from edgewise.views.declarations import NoQuestion
 from edgewise.views.figures import numbers
+from edgewise.views.graph.colours import Colouring, colourings
 from edgewise.views.graph.edges import (
     GraphEdge,
     graph_edges,
@@ -117,6 +118,7 @@ class Graph(Schema):
     order: list[int] = Field(description="The markers round the circle, clockwise from the top")
     circle: list[tuple[float, float]] = Field(description="By marker, -1 to 1, y downwards")
     force: list[tuple[float, float]]
+    colourings: list[Colouring] = Field(description="The ways to colour the markers")
     reference: GraphReference | None
 
 
@@ -194,6 +196,7 @@ def _graph(network: Network, layout: _Layout) -> Graph:
         edges=graph_edges(network, table, rows),
         best_unlisted=float(unlisted.max()) if len(unlisted) else None,
         **layout._asdict(),
+        colourings=[] if wide else colourings(network),
         reference=_reference(network, table, rows),
     )
 
