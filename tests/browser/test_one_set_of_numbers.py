@@ -70,7 +70,8 @@ def spreadsheet_rows(table):
 def cx2_rows(path):
     aspects = {name: items for one in json.loads(path.read_text()) for name, items in one.items()}
     names = {node["id"]: node["v"]["name"] for node in aspects["nodes"]}
-    return [row(names[edge["s"]], names[edge["t"]], edge["v"]) for edge in aspects["edges"]]
+    links = [edge for edge in aspects["edges"] if edge["v"]["interaction"] != "target"]
+    return [row(names[edge["s"]], names[edge["t"]], edge["v"]) for edge in links]
 
 
 def svg_rows(server, fit, query):
@@ -78,7 +79,8 @@ def svg_rows(server, fit, query):
     display = dict(parse_qsl(query.replace("fdr", "false_discovery_rate")))
     display.pop("colour", None)
     svg = server.post(f"/api/fits/{fit['id']}/exports/svg", json=display).content
-    return [title.text for title in ElementTree.fromstring(svg).iterfind(".//{*}title")][::-1]
+    titles = [title.text for title in ElementTree.fromstring(svg).iterfind(".//{*}title")]
+    return [title for title in titles[::-1] if not title.startswith("[")]
 
 
 def ends(label):

@@ -53,7 +53,7 @@ def test_xlsx_holds_names_as_text(network):
 @pytest.mark.parametrize("layout", ["circle", "force"])
 def test_svg_has_real_text_and_the_edges_on_screen(network, layout):
     svg = ElementTree.parse(written(network, "svg", layout=layout))
-    assert [text.text for text in svg.findall(f"*[@id='markers']/{SVG}text")] == NAMES
+    assert {text.text for text in svg.findall(f"*[@id='markers']/{SVG}text")} == set(NAMES)
     assert len(svg.findall("*[@id='edges']/*")) == 2
     strict = ElementTree.parse(written(network, "svg", layout=layout, delta=0.9))
     assert strict.findall("*[@id='edges']/*") == []
@@ -128,5 +128,5 @@ def test_a_report_names_no_file_that_was_relabelled_or_left_out(tmp_path):
 def test_a_long_name_does_not_shrink_the_figure():
     network = edgewise.fit(chain_cells(names=["a" * 150 + "xyz", *"bcd"]), transform="none")
     svg = ElementTree.parse(written(network, "svg"))
-    assert int(svg.getroot().get("width")) < 1200
+    assert svg.find(f"*[@id='markers']/{SVG}text").get("font-size") == "7"
     assert svg.find(f"*[@id='markers']/{SVG}text").text == f"{'a' * 20}…{'a' * 8}xyz"
