@@ -10,7 +10,7 @@ from playwright.sync_api import Locator, Page, expect
 
 from edgewise.simulation.graphs import simulate_network
 from tests.browser.driving import chromium
-from tests.browser.result_page import GRAPH, button, click_edge
+from tests.browser.result_page import GRAPH, button, click_edge, open_view
 from tests.reading.fcs_writer import write_fcs
 from tests.servers import running_server
 
@@ -78,7 +78,7 @@ def follow_guide(page: Page, files: list[Path]) -> None:
     page.get_by_role("radio", name="Graphical lasso").check()
     button(page, "Find the network").click()
     page.get_by_role("slider", name="How strict").wait_for()
-    page.get_by_role("tab", name="Side by side").click()
+    open_view(page, "Side by side")
     page.get_by_text("Where they disagree").wait_for()
     capture(page, "side-by-side", page.locator(".columns"))
 

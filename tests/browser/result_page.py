@@ -3,11 +3,35 @@
 from playwright.sync_api import expect
 
 GRAPH = "[data-main-view] .graph > svg"
+QUESTIONS = {
+    "What is linked?": ("Network", "Direction", "Neighbourhood", "Hubs and communities"),
+    "Where does it differ?": ("Each population", "Conditions", "Pooling"),
+    "How strong is the evidence?": (
+        "Present or absent",
+        "Correlations",
+        "Intervals",
+        "Histograms",
+        "Independence",
+    ),
+    "Do others agree?": ("Reference", "Compare methods", "Side by side"),
+    "Can I trust this?": ("Checks", "Resampling"),
+}
 
 
 def open_fit(page, fit, query=""):
     page.goto(f"/fits/{fit['id']}?{query}")
     expect(page.get_by_role("tablist")).to_be_visible()
+
+
+def open_view(page, name):
+    """Clicks the tab of its question, and then the view if it is not the first there."""
+    question = next(question for question, views in QUESTIONS.items() if name in views)
+    page.get_by_role("tab", name=question).click()
+    expect(page.get_by_role("tab", name=question, selected=True)).to_be_visible()
+    panel = page.get_by_role("tabpanel", name=name, exact=True)
+    if not panel.count():
+        page.get_by_role("group", name="View", exact=True).get_by_label(name).check()
+    expect(panel).to_be_visible()
 
 
 def button(scope, name):

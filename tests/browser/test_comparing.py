@@ -13,6 +13,7 @@ from tests.browser.result_page import (
     drawn_pairs,
     edge_rows,
     open_fit,
+    open_view,
     pairs_of,
 )
 
@@ -59,9 +60,9 @@ def test_a_comparison_shows_what_changed_to_every_reader(page, new_page, server)
         assert {"pAkt", "pS6"} in drawn_pairs(control)
         assert {"pBtk", "pPLCg2"} not in drawn_pairs(control)
         expect(reader.get_by_role("img", name=re.compile("Shift in each"))).to_contain_text("pSyk")
-        reader.get_by_role("tab", name="Pooling").click()
+        open_view(reader, "Pooling")
         expect(reader.get_by_text("With donors as the replicates, 5 changed")).to_be_visible()
-        reader.get_by_role("tab", name="Conditions").click()
+        open_view(reader, "Conditions")
         expect(reader.get_by_role("img", name=re.compile("by condition"))).to_contain_text(
             "Inhibited"
         )
@@ -130,7 +131,7 @@ def test_a_pathway_shows_its_arrows_and_their_grounds_to_every_reader(page, new_
         expect(reader.get_by_role("radio", name="Circle")).to_be_checked()
         expect(graph(reader, "Pathway")).to_contain_text("no feedback loops")
         assert {"[Drug B]", "pMek"} in drawn_pairs(graph(reader, "Pathway"))
-        reader.get_by_role("tab", name="Direction").click()
+        open_view(reader, "Direction")
         expect(reader.get_by_text("10 arrows and 1 plain line")).to_be_visible()
         expect(reader.get_by_text("10 of 10")).to_be_visible()
     assert_accessible(page)

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.driving import assert_accessible, download
-from tests.browser.result_page import edge_rows, open_fit
+from tests.browser.result_page import edge_rows, open_fit, open_view
 
 
 def chart(page, title):
@@ -54,13 +54,13 @@ def test_the_overviews_share_thresholds_and_selection(page, sachs_fit):
     click_on(page, dots.first)
     expect(page.get_by_text("are almost certainly directly linked")).to_be_visible()
 
-    page.get_by_role("tab", name="Intervals").click()
+    open_view(page, "Intervals")
     forest = chart(page, "Posterior means")
     expect(forest.locator(".ytick").first).to_have_text("erk – akt")
     expect(forest.locator(".scatterlayer .point")).to_have_count(30 + 1)
     assert_accessible(page)
 
-    page.get_by_role("tab", name="Histograms").click()
+    open_view(page, "Histograms")
     # The two selected markers are outlined.
     expect(chart(page, "Each marker after its transform").locator(".js-line")).to_have_count(11 + 2)
     assert_accessible(page)

@@ -19,6 +19,7 @@ from tests.browser.result_page import (
     edge_rows,
     marker,
     open_fit,
+    open_view,
     pairs_of,
 )
 from tests.servers import wait_until
@@ -175,7 +176,7 @@ def test_the_keyboard_reaches_markers_and_tabs(page, sachs_fit):
     expect(page).to_have_url(re.compile("circle=.*_mek"))
     page.keyboard.press("Escape")
     expect(page.get_by_role("region", name="Pair")).to_have_count(0)
-    page.get_by_role("tab", name="Network").press("ArrowRight")
+    page.get_by_role("tab", name="What is linked?").press("ArrowRight")
     expect(page.get_by_role("tabpanel", name="Present or absent")).to_be_visible()
 
 
@@ -194,7 +195,7 @@ def test_on_a_tablet_the_page_fits_and_fingers_drag_and_select(new_page, sachs_f
     marker(page, "erk").locator("rect").tap()
     expect(page.get_by_role("region", name="Marker")).to_be_in_viewport()
     for tab in ("Network", "Present or absent", "Reference", "Side by side"):
-        page.get_by_role("tab", name=tab).tap()
+        open_view(page, tab)
         assert page.evaluate("document.documentElement.scrollWidth") <= TABLET["width"]
 
 

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.conftest import PATIENCE_MS
 from tests.browser.driving import assert_accessible, download
+from tests.browser.result_page import open_view
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +68,7 @@ def test_methods_side_by_side_in_a_link_and_a_report(server, page, new_page, fit
         reader.goto(address)
         expect(reader.get_by_role("group", name=re.compile("^reg03: "))).to_have_count(10)
         expect(reader.get_by_role("heading", name=re.compile("reg03 has"))).to_be_visible()
-        reader.get_by_role("tab", name="Hubs and communities").click()
+        open_view(reader, "Hubs and communities")
         expect(reader.get_by_role("region", name="Hubs")).to_contain_text("reg01")
 
 
@@ -75,7 +76,7 @@ def test_a_fit_of_all_genes_is_scored_and_leads_to_one_with_the_regulators(serve
     fit = server.fit(study["id"], model="nodewise", regulators=[])
     page.goto(f"/fits/{fit['id']}?tab=methods")
     expect(page.get_by_text("Precision and recall of this fit")).to_be_visible()
-    page.get_by_role("tab", name="Neighbourhood").click()
+    open_view(page, "Neighbourhood")
     page.get_by_label("Choose a regulator").select_option("reg02")
     offer = page.get_by_role("button", name="Fit again with")
     offer.click()
@@ -102,6 +103,6 @@ def test_two_targets_of_a_regulator_are_never_called_independent(server, page, s
     expect(page.get_by_role("region", name="Pair")).to_contain_text("This fit never tested")
     page.get_by_role("button", name="Close the panel").click()
 
-    page.get_by_role("tab", name="Resampling").click()
+    open_view(page, "Resampling")
     page.get_by_role("button", name="Resample", exact=True).click()
     expect(page.get_by_role("row", name=f"reg01 → {first}")).to_contain_text("100%")

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driving import assert_accessible, download
-from tests.browser.result_page import GRAPH, button, create_link, drawn_pairs, open_fit
+from tests.browser.result_page import GRAPH, button, create_link, drawn_pairs, open_fit, open_view
 
 
 def named(name, content):
@@ -35,7 +35,7 @@ def test_upload_fit_sliders_curve_and_link(page, new_page, chain_table):
         route.continue_()
     page.unroute("**/api/**")
 
-    page.get_by_role("tab", name="Reference").click()
+    open_view(page, "Reference")
     expect(page.get_by_text("No reference network")).to_be_visible()
     known = named("known.csv", b"from,to\na,b\nb,c\nc,Delta\n")
     page.get_by_label("Upload a reference").set_input_files(known)
@@ -70,7 +70,7 @@ def test_trying_another_model_keeps_the_first_beside_it(page, server, chain_tabl
     expect(page.locator("[data-marker]")).to_have_count(4)
     assert drawn_pairs(page) == {frozenset("AB")}
 
-    page.get_by_role("tab", name="Side by side").click()
+    open_view(page, "Side by side")
     expect(page.get_by_text("agree on 1 edge and disagree on 2")).to_be_visible()
     disputed = page.get_by_role("region", name="Disagreements").get_by_role("rowheader")
     expect(disputed).to_have_text(["B – C", "C – D"])

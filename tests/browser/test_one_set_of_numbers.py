@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driving import download
-from tests.browser.result_page import GRAPH, button, open_fit
+from tests.browser.result_page import GRAPH, button, open_fit, open_view
 from tests.page_vectors import FITS
 
 OTHER_THRESHOLDS = {
@@ -103,11 +103,12 @@ def saved_figure(page):
 
 def scores_on_screen(page):
     """The average precision, and how many of the lines are in the reference."""
-    if page.get_by_role("tab", name="Compare methods").count():
-        page.get_by_role("tab", name="Compare methods").click()
+    page.get_by_role("tab", name="Do others agree?").click()
+    if page.get_by_role("radio", name="Compare methods").count():
+        open_view(page, "Compare methods")
         text = page.get_by_text("The ranking’s average precision").inner_text()
         return re.search(r"precision is ([\d.]+)", text)[1], int(re.search(r"find (\d+)", text)[1])
-    page.get_by_role("tab", name="Reference").click()
+    open_view(page, "Reference")
     precision, _, found = page.get_by_role("table", name="Scores").locator("td").all()
     return precision.inner_text(), int(found.inner_text().split()[0])
 

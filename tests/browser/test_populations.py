@@ -10,6 +10,7 @@ from tests.browser.result_page import (
     drawn_pairs,
     edge_rows,
     open_fit,
+    open_view,
     pairs_of,
 )
 
@@ -29,7 +30,7 @@ def test_a_population_is_one_click_away_and_stays_chosen(page, new_page, server)
     page.get_by_label("Between populations").check()
     between = [row for row in edge_rows(server, fit) if row["between_only"]]
     assert drawn_pairs(page.locator(GRAPH)) == pairs_of(between) | set(map(frozenset, blood.LINKS))
-    page.get_by_role("tab", name="Each population").click()
+    open_view(page, "Each population")
     expect(page.locator(".small-multiples .graph > svg")).to_have_count(5)
     assert drawn_pairs(page.get_by_role("group", name="Network of B")) == in_b
     button(page, "B").click()

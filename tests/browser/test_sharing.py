@@ -18,6 +18,7 @@ from tests.browser.result_page import (
     drag_marker,
     drawn_pairs,
     open_fit,
+    open_view,
     pairs_of,
 )
 
@@ -27,9 +28,9 @@ CONTROLS = """all => all.map(
 
 
 def change_everything(page):
-    page.get_by_role("tab", name="Present or absent").click()
+    open_view(page, "Present or absent")
     page.get_by_role("radio", name="99%").check()
-    page.get_by_role("tab", name="Network").click()
+    open_view(page, "Network")
     page.get_by_role("slider", name="Strength").fill("5")
     page.get_by_role("slider", name="How sure").fill("0.8")
     page.get_by_role("checkbox", name="Reference").uncheck()
@@ -40,7 +41,7 @@ def change_everything(page):
     page.get_by_role("searchbox").fill("pk")
     button(page, "Strength").click()
     button(page, "pkc – p38").click()
-    page.get_by_role("tab", name="Side by side").click()
+    open_view(page, "Side by side")
     page.get_by_role("checkbox", name="Graphical lasso").check()
     expect(page).to_have_url(re.compile("with="))
 
@@ -52,13 +53,13 @@ def on_screen(page):
     page.mouse.move(0, 0)
     seen = [page.get_by_role("region", name="Disagreements").inner_text()]
     for tab, layout in (("Present or absent", ""), ("Network", "Circle"), ("Network", "Force")):
-        page.get_by_role("tab", name=tab).click()
+        open_view(page, tab)
         seen.append(page.locator(".workspace :is(input, select)").evaluate_all(CONTROLS))
         if layout:
             page.get_by_role("radio", name=layout).check()
             seen.append(page.locator(".edge-table").inner_text())
         seen.append(page.locator(".stage .graph > svg").inner_html())
-    page.get_by_role("tab", name="Side by side").click()
+    open_view(page, "Side by side")
     expect(page).to_have_url(re.compile("layout=force.*tab=fits"))
     return seen
 
@@ -131,7 +132,7 @@ def test_exports_match_the_screen(new_page, server, sachs_fit):
     plain = download(page, button(page, "Save Network as SVG"))
     button(page, "erk – akt").click()
     place = page.locator('[data-marker="raf"]').get_attribute("transform")
-    page.get_by_role("tab", name="Reference").click()
+    open_view(page, "Reference")
     curve = ElementTree.parse(download(page, button(page, "Save Precision and recall as SVG")))
     assert "Chance" in "".join(curve.getroot().itertext())
     button(page, "Export").click()

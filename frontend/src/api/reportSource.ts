@@ -42,6 +42,8 @@ export function reportSource(report: Report): Source {
       if (!found) throw new Error(NOT_STORED);
       return found.answer;
     },
+    holds: (fitId, name, population) =>
+      Boolean((population ? report.own_views[population] : report.views[fitId])?.[name]?.length),
     async analysis(fitId, name) {
       const answer = report.analyses[fitId]?.[name];
       if (!answer) return null;

@@ -66,15 +66,23 @@ export function useView<Name extends keyof Views>(
   });
 }
 
+export function analysisOptions(source: Source, fitId: string, name: string) {
+  const queryKey = ["analysis", fitId, name];
+  return {
+    queryKey,
+    queryFn: () =>
+      source.analysis(fitId, name, queryClient.getQueryData(queryKey) ? JOB_WAIT_SECONDS : 0),
+  };
+}
+
 /** The analysis last asked for, followed until it ends. Only the owner can start one. */
 export function useAnalysis<Name extends keyof Analyses>(name: Name) {
   const source = useSource();
   const fitId = use(FitIdContext);
-  const queryKey = ["analysis", fitId, name];
+  const { queryKey, queryFn } = analysisOptions(source, fitId, name);
   const latest = useQuery({
     queryKey,
-    queryFn: () =>
-      source.analysis(fitId, name, queryClient.getQueryData(queryKey) ? JOB_WAIT_SECONDS : 0),
+    queryFn,
     refetchInterval: ({ state }) => !state.error && isActive(state.data) && 1,
   });
   const change = useMutation({

@@ -11,6 +11,8 @@ export type Display = Partial<Schemas["ExportRequest"]>;
 export type Source = {
   access: "owner" | "link" | "report";
   view(fitId: string, name: string, question: object): Promise<unknown>;
+  /** Without a server: whether any answer of this view was stored. */
+  holds?(fitId: string, name: string, population: string | null): boolean;
   /** Waits up to `wait` seconds for it to end. */
   analysis(fitId: string, name: string, wait: number): Promise<AnalysisJob | null>;
   export(fitId: string, format: string, display: Display): Promise<Blob>;

@@ -1,16 +1,15 @@
 import { useMemo } from "react";
 import { type FitName, useView } from "../api";
 import { useViewState } from "../state/address";
-import { Boundary, Loaded, Tabs } from "../ui";
+import { Boundary, Loaded } from "../ui";
 import { type Result, ResultProvider, useResult } from "./context";
-import { partsFor } from "./features";
 import { withDistinctTitles } from "./fits/names";
 import { Heading } from "./Heading";
 import { Inspector } from "./Inspector";
 import { PopulationChooser } from "./PopulationChooser";
 import { Sliders } from "./Sliders";
 import { EdgeTable } from "./table/EdgeTable";
-import { OWN_TABS } from "./tabs";
+import { useViews, ViewChooser } from "./ViewChooser";
 import { POPULATION, TAB } from "./viewKeys";
 import "./result.css";
 
@@ -53,14 +52,13 @@ export function Explorer({ fitId, title, fits, fit }: Props) {
 
 function Workspace() {
   const { network } = useResult();
-  const [tabId, setTab] = useViewState(TAB);
-  const tabs = partsFor(network, "tabs", OWN_TABS);
+  const [tabId] = useViewState(TAB);
+  const tabs = useViews();
   const tab = tabs.find(({ id }) => id === tabId) ?? tabs[0];
-  const options = tabs.map(({ id, title }) => ({ value: id, label: title }));
   return (
     <>
       <PopulationChooser />
-      <Tabs label="Views" value={tab.id} options={options} onChange={setTab} />
+      <ViewChooser views={tabs} current={tab} />
       <div className="workspace" role="tabpanel" aria-label={tab.title}>
         <div className="stack stage">
           {tab.sliders !== false && !network.wide && <Sliders />}

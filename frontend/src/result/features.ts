@@ -1,5 +1,6 @@
 /** How a folder in src/features plugs into the result page. */
 import type { ComponentType } from "react";
+import type { Result } from "./context";
 import type { Network } from "./pairs";
 
 type Part<Props> = {
@@ -11,8 +12,25 @@ type Part<Props> = {
   appliesTo?: (network: Network) => boolean;
 };
 
+export const QUESTIONS = {
+  links: "What is linked?",
+  differences: "Where does it differ?",
+  evidence: "How strong is the evidence?",
+  agreement: "Do others agree?",
+  trust: "Can I trust this?",
+};
+export type Question = keyof typeof QUESTIONS;
+
+/** One view, under the tab of the question that it answers. Links name it by its `id`. */
 export type Tab = Part<object> & {
   title: string;
+  question: Question;
+  /** The server's view that it draws. A report that lacks it leaves this out. */
+  view?: string;
+  /** Only the owner can start this, so others get the view once it has an answer. */
+  analysis?: string;
+  /** Whether it has anything else for a reader who is not the owner. */
+  shared?: (result: Result) => boolean;
   /** False hides the sliders, on a tab that does not follow them. */
   sliders?: boolean;
 };
@@ -26,7 +44,7 @@ export type Feature = {
   tabs?: Tab[];
   edgeSections?: Part<EdgeProps>[];
   markerSections?: Part<MarkerProps>[];
-  /** The first that applies replaces the graph on the Network tab. */
+  /** The first that applies replaces the graph in the Network view. */
   mainViews?: Part<object>[];
 };
 

@@ -8,6 +8,8 @@ export default {
     {
       id: "direction",
       title: "Direction",
+      question: "links",
+      view: "pathway",
       order: 4,
       sliders: false,
       Component: lazy(() => import("./DirectionTab")),

@@ -18,8 +18,8 @@ export default function GroupsTab() {
           title={compared ? "Make another comparison" : "Which links changed?"}
           description={
             compared
-              ? "The changes that this one found are on the Network tab. This tab sets the networks side by side."
-              : "This tab sets the networks side by side. To test whether a link changed, make a comparison."
+              ? "The changes that this one found are under “What is linked?”. This view sets the networks side by side."
+              : "This view sets the networks side by side. To test whether a link changed, make a comparison."
           }
           actions={<CompareAgain fit={fit} />}
         />

@@ -17,6 +17,8 @@ export default {
     {
       id: "conditions",
       title: "Conditions",
+      question: "differences",
+      view: "groups",
       order: 5,
       sliders: false,
       appliesTo: hasGroups,
@@ -25,6 +27,8 @@ export default {
     {
       id: "pooling",
       title: "Pooling",
+      question: "differences",
+      view: "pooling",
       order: 6,
       sliders: false,
       appliesTo: isComparison,

@@ -9,6 +9,8 @@ export default {
     {
       id: "correlations",
       title: "Correlations",
+      question: "evidence",
+      view: "correlations",
       order: 34,
       appliesTo: (network) => narrow(network) && single(network),
       Component: lazy(() => import("./CorrelationsTab")),
@@ -16,6 +18,7 @@ export default {
     {
       id: "intervals",
       title: "Intervals",
+      question: "evidence",
       order: 36,
       appliesTo: (network) => network.edges.some((edge) => edge.lower !== null),
       Component: lazy(() => import("./IntervalsTab")),
@@ -23,6 +26,8 @@ export default {
     {
       id: "histograms",
       title: "Histograms",
+      question: "evidence",
+      view: "histograms",
       order: 38,
       appliesTo: narrow,
       Component: lazy(() => import("./HistogramsTab")),

@@ -15,6 +15,7 @@ export function OnRequest<Name extends "methods" | "bootstrap">(props: Props<Nam
   const { answer, job, loading, running, error, canStart, start, cancel } = useAnalysis(props.name);
   if (answer) return props.children(answer);
   if (loading) return <Loading />;
+  if (!canStart) return null;
   const button = (
     <Button variant="primary" onClick={() => start({})}>
       {props.action}
@@ -24,14 +25,10 @@ export function OnRequest<Name extends "methods" | "bootstrap">(props: Props<Nam
     <Card>
       <ErrorNotice error={error} />
       {running ? (
-        <Progress
-          label={job?.stage || "Starting"}
-          fraction={job?.fraction}
-          onCancel={canStart ? cancel : undefined}
-        />
+        <Progress label={job?.stage || "Starting"} fraction={job?.fraction} onCancel={cancel} />
       ) : (
-        <Empty title={props.title} action={canStart && button}>
-          {props.sentence} {!canStart && "The owner of this study has not run it."}
+        <Empty title={props.title} action={button}>
+          {props.sentence}
         </Empty>
       )}
     </Card>

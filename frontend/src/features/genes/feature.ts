@@ -17,6 +17,8 @@ export default {
     {
       id: "neighbourhood",
       title: "Neighbourhood",
+      question: "links",
+      view: "overview",
       order: 4,
       appliesTo: ofGenes,
       Component: lazy(() => import("./NeighbourhoodTab")),
@@ -24,6 +26,8 @@ export default {
     {
       id: "structure",
       title: "Hubs and communities",
+      question: "links",
+      view: "structure",
       order: 5,
       sliders: false,
       appliesTo: ofGenes,
@@ -32,7 +36,10 @@ export default {
     {
       id: "methods",
       title: "Compare methods",
-      order: 6,
+      question: "agreement",
+      analysis: "methods",
+      shared: ({ network }) => network.wide && Boolean(network.reference?.scoring),
+      order: 25,
       sliders: false,
       appliesTo: ofGenes,
       Component: lazy(() => import("./MethodsTab")),
@@ -40,7 +47,9 @@ export default {
     {
       id: "independence",
       title: "Independence",
-      order: 7,
+      question: "evidence",
+      view: "separation",
+      order: 40,
       sliders: false,
       appliesTo: (network) => searched(network) || (ofGenes(network) && !network.directed),
       Component: lazy(() => import("./IndependenceTab")),
@@ -48,7 +57,9 @@ export default {
     {
       id: "bootstrap",
       title: "Resampling",
-      order: 8,
+      question: "trust",
+      analysis: "bootstrap",
+      order: 60,
       sliders: false,
       appliesTo: (network) => network.resamples,
       Component: lazy(() => import("./BootstrapTab")),

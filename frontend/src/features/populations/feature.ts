@@ -9,7 +9,8 @@ export default {
     {
       id: "populations",
       title: "Each population",
-      order: 5,
+      question: "differences",
+      order: 4,
       appliesTo: (network) => !network.wide,
       Component: lazy(() => import("./PopulationsTab")),
     },

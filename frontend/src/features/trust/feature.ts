@@ -5,7 +5,9 @@ export default {
   tabs: [
     {
       id: "trust",
-      title: "Can I trust this?",
+      title: "Checks",
+      question: "trust",
+      view: "trust",
       Component: lazy(() => import("./TrustTab")),
     },
   ],
