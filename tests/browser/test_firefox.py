@@ -4,7 +4,8 @@ import shutil
 import socket
 
 import pytest
-from marionette_driver import By, Keys
+from marionette_driver.by import By
+from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 
 from tests.servers import wait_until
