@@ -324,6 +324,7 @@ def export(
     layout: Arrangement | None = None,
     positions: Mapping[str, tuple[float, float]] | None = None,
     view: str | None = None,
+    show_names: bool | None = None,
 ) -> None:
     """Write a table, figure, methods text or report. None stands for the fit's own choice.
 
@@ -372,6 +373,8 @@ def export(
         Where markers are drawn, from -1 to 1 with y downwards.
     view
         The query string of the page's address, on which an html report opens.
+    show_names
+        Name samples, donors and batches, in place of neutral labels.
     """
     given = {name: value for name, value in locals().items() if value is not None}
     del given["network"], given["path"]

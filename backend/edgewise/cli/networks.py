@@ -85,6 +85,7 @@ def _add_shared_flags(parser: argparse.ArgumentParser) -> None:
         "--show-population", metavar="NAME", help=Display.model_fields["population"].description
     )
     fields = Display.model_fields
+    group.add_argument("--show-names", action="store_true", help=fields["show_names"].description)
     add_flags(parser, "figures", {flag: fields[name] for flag, name in FIGURE_FLAGS.items()})
 
 
@@ -118,7 +119,7 @@ def _fit(values: dict[str, Any]) -> tuple[Network, Display, list[Path]]:
     files, outputs = values.pop("files"), values.pop("out")
     look = {FIGURE_FLAGS[flag]: value for flag, value in take(values, FIGURE_FLAGS).items()}
     look["population"] = values.pop("show_population")
-    look |= take(values, ["threshold", "by_population", "table"])
+    look |= take(values, ["threshold", "by_population", "table", "show_names"])
     display = checked(Display, look, "An export")
     inputs = [
         *files,

@@ -32,7 +32,7 @@ def backup(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
     given = _parse(parser, arguments)
     from edgewise.service.backup import backup
 
-    backup(given.archive, given.data_dir)
+    print(f"Saved and verified {backup(given.archive, given.data_dir)}.")
 
 
 def restore(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
@@ -40,7 +40,7 @@ def restore(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
     given = _parse(parser, arguments)
     from edgewise.service.backup import restore
 
-    restore(given.archive, given.data_dir)
+    print(f"Restored {restore(given.archive, given.data_dir)}.")
 
 
 def recover(parser: argparse.ArgumentParser, arguments: list[str]) -> None:

@@ -40,4 +40,7 @@ class Display(Thresholds):
     positions: dict[str, tuple[float, float]] = Field(
         {}, description="Where markers are drawn, from -1 to 1 with y downwards"
     )
+    show_names: bool = Field(
+        False, description="Name samples, donors and batches, in place of neutral labels"
+    )
     view: str = Field("", max_length=20_000, description="The page's query string")

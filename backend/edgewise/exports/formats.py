@@ -14,6 +14,7 @@ from edgewise.exports.methods import write_methods, write_recipe
 from edgewise.exports.report import write_report
 from edgewise.exports.spreadsheets import write_csv, write_xlsx
 from edgewise.results.network import Network
+from edgewise.results.sharing import Naming, shared
 
 MAIN_FIT = "main"
 
@@ -28,6 +29,9 @@ class Format:
     """Whether it holds every population, whichever is on screen."""
 
     def write(self, network: Network, display: Display) -> bytes:
+        if not self.whole:
+            # A table's columns are named after the conditions that were compared.
+            network = shared(network, Naming(show_names=display.show_names), keep_conditions=True)
         shown = network.within(display.population)
         return self.writer(network if self.whole else shown, display)
 

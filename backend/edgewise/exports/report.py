@@ -13,11 +13,10 @@ from edgewise.exports.display import Display
 from edgewise.exports.methods import fixed_text
 from edgewise.models.registry import get_model
 from edgewise.results.network import Network, OwnNetwork
+from edgewise.results.sharing import Naming, plain_settings, shared, shared_view
 from edgewise.views.catalog import views
 
 PLACEHOLDER = b"EDGEWISE_REPORT_DATA"
-# These hold the files' own names, even where the user relabelled a file or left it out.
-NAMES_FILES = {"sheet", "skip", "polygons"}
 MOST_IN_FULL = 8
 
 
@@ -31,18 +30,20 @@ def write_report(
     template = files("edgewise") / "page" / "report.html"
     if not template.is_file():
         raise EdgewiseError("The page has not been built. Run `make page` in the checkout.")
+    naming = Naming(show_names=display.show_names)
+    networks = {key: shared(network, naming) for key, network in networks.items()}
     main = next(iter(networks.values()))
     names = main.own_networks
     content = {
         "title": title,
-        "view": display.view,
+        "view": shared_view(main, display.view),
         "fits": [
             {
                 "id": key,
                 "model": network.model,
                 "title": get_model(network.model).title,
-                "options": network.options,
-                "recipe": network.prepared.recipe.model_dump(exclude=NAMES_FILES),
+                "options": plain_settings(get_model(network.model).options, network.options),
+                "recipe": network.prepared.recipe.model_dump(),
             }
             for key, network in networks.items()
         ],

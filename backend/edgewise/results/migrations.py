@@ -21,6 +21,7 @@ def _to_format_2(network: Json, arrays: Arrays) -> None:
     for sample in prepared["samples"]:
         sample["degrees_of_freedom"] = sample["freedom"]
     prepared["kind"] = "expression" if prepared["expression"] else "cells"
+    _mark_what_is_shareable(prepared, estimate)
     if prepared["kind"] == "cells":
         _without_sample_steps(prepared)
     if estimate["kind"] == "difference":
@@ -32,6 +33,31 @@ def _to_format_2(network: Json, arrays: Arrays) -> None:
         rows = [[*row, 0] for row in estimate["rows"]]
         part = {"comparison": 0, "population": EVERY_CELL, "rows": rows}
         estimate["parts"] = [part | {key: estimate[key] for key in ("row_z", "row_variance")}]
+
+
+def _mark_what_is_shareable(prepared: Json, estimate: Json) -> None:
+    """Format 1 kept no kinds of note, so they are known by their first words."""
+    harmless = re.compile(
+        r"The cells come from \d|There are (few cells|fewer cells than markers): |Larger cells have"
+        r"|The [\d,]+ samples (were pooled|are replicates)|Most cells are at or below zero"
+    )
+    prepared["shareable_notes"] = [n for n in prepared["notes"] if harmless.match(n["text"])]
+    if any(" from 1 file and " in step for step in prepared["steps"]):
+        prepared["stated_conditions"] = [
+            s["condition"] for s in prepared["samples"] if s["condition"]
+        ]
+    prepared["steps"] = [
+        re.sub(r"(?s)(removed with the matrix) in .*", r"\1 that was supplied.", step)
+        for step in prepared["steps"]
+    ]
+    for note in estimate["notes"]:
+        if note["text"].startswith("Left out, because only one side has that"):
+            start, _, names = note["text"].removesuffix(".").partition(": ")
+            note["text"] = f"{start}: “{names.replace(', ', '”, “')}”."
+        for name in estimate.get("groups", []):
+            replicate, found, rest = note["text"].partition(f" in {name} is left out: ")
+            if found:
+                note["text"] = f"“{replicate}”{found}{rest}"
 
 
 def _without_sample_steps(prepared: Json) -> None:

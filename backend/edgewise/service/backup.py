@@ -13,8 +13,8 @@ from typing import Any
 from sqlalchemy import Connection, MetaData, Table, case, insert, select, text
 
 from edgewise.core.errors import InputError
-from edgewise.service.logs import configure_logs, log
-from edgewise.service.settings import load_settings
+from edgewise.core.phrases import counted, listing
+from edgewise.service.settings import Settings, load_settings
 from edgewise.service.store.database import check_exists, migrate, open_engine, rebuild_tables
 from edgewise.service.store.files import written_whole
 from edgewise.service.store.folder import DataFolder, StoredFile
@@ -22,13 +22,35 @@ from edgewise.service.store.tables import JobRow, Json
 
 FORMAT_VERSION = 1
 ROWS = "rows.json"
+Rows = dict[str, list[Json]]
 
 
-def backup(archive: Path, data_dir: Path | None = None) -> None:
-    """Safe while the server runs: rows come from one snapshot, and stored files never change."""
+def backup(archive: Path, data_dir: Path | None = None) -> str:
+    """Safe while the server runs: rows come from one snapshot, and stored files never change.
+
+    Returns what it holds, in words.
+    """
     settings = load_settings(data_dir)
     check_exists(settings)
-    configure_logs("warning")
+    folder, rows = DataFolder(settings.data_dir), _snapshot(settings)
+    while True:
+        try:
+            _write(archive, folder, rows)
+            return _counts(rows)
+        except FileNotFoundError:
+            missing = [path for path in _paths(folder, rows) if not path.exists()]
+            if not missing:
+                raise
+        # What somebody deleted meanwhile is gone from a new snapshot too.
+        rows = _snapshot(settings)
+        if lost := sorted(set(missing) & set(_paths(folder, rows))):
+            raise InputError(
+                f"No backup was made. {folder.root} lacks {counted(len(lost), 'file')} that the "
+                f"database lists, such as {lost[0].relative_to(folder.root)}. Check --data-dir."
+            )
+
+
+def _snapshot(settings: Settings) -> Rows:
     engine = open_engine(settings)
     with engine.connect() as connection:
         snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
@@ -37,18 +59,47 @@ def backup(archive: Path, data_dir: Path | None = None) -> None:
     engine.dispose()
     if "studies" not in rows:
         raise InputError("The database holds no Edgewise data. Check EDGEWISE_DATABASE_URL.")
-    folder = DataFolder(settings.data_dir)
-    with written_whole(archive) as file, zipfile.ZipFile(file, "w") as packed:
-        content = json.dumps({"format_version": FORMAT_VERSION, "tables": rows})
-        packed.writestr(ROWS, content, zipfile.ZIP_DEFLATED)
-        for path in _paths(folder, rows):
-            try:
+    return rows
+
+
+def _write(archive: Path, folder: DataFolder, rows: Rows) -> None:
+    key = [folder.lab_key] if folder.lab_key.exists() else []
+    with written_whole(archive) as file:
+        with zipfile.ZipFile(file, "w", strict_timestamps=False) as packed:
+            content = json.dumps({"format_version": FORMAT_VERSION, "tables": rows})
+            packed.writestr(ROWS, content, zipfile.ZIP_DEFLATED)
+            for path in [*key, *_paths(folder, rows)]:
                 packed.write(path, path.relative_to(folder.root))
-            except FileNotFoundError:
-                log.warning("left_out_of_backup", path=str(path), reason="it was deleted")
+        file.flush()
+        with zipfile.ZipFile(file.name) as written:
+            _verify(archive, written, rows)
 
 
-def restore(archive: Path, data_dir: Path | None = None) -> None:
+def _verify(archive: Path, packed: zipfile.ZipFile, rows: Rows) -> None:
+    listed = {path.as_posix() for path in _paths(DataFolder(Path()), rows)}
+    if lacking := listed - set(packed.namelist()):
+        raise InputError(
+            f"{archive} is not a whole Edgewise backup: it lacks {len(lacking):,} of its "
+            f"{counted(len(listed), 'file')}. It may have been made with the wrong --data-dir."
+        )
+    if damaged := packed.testzip():
+        raise InputError(f"{archive} is not a whole Edgewise backup: {damaged} is damaged.")
+
+
+def _counts(rows: Rows) -> str:
+    studies = len(rows["studies"])
+    results = sum(job["status"] == "done" and job["kind"] != "part" for job in rows["jobs"])
+    return listing(
+        [
+            f"{studies:,} {'study' if studies == 1 else 'studies'}",
+            counted(sum(len(study["files"]) for study in rows["studies"]), "file"),
+            counted(results, "result"),
+            counted(len(rows["links"]), "link"),
+        ]
+    )
+
+
+def restore(archive: Path, data_dir: Path | None = None) -> str:
     """Only where there are no studies, so that it never overwrites one."""
     settings = load_settings(data_dir)
     folder = DataFolder(settings.data_dir)
@@ -60,6 +111,7 @@ def restore(archive: Path, data_dir: Path | None = None) -> None:
                 raise InputError(f"{archive} was saved by a newer Edgewise. Upgrade to restore it.")
             with engine.begin() as connection:
                 _check_empty(connection)
+            _verify(archive, packed, content["tables"])
             files = [name for name in packed.namelist() if name.startswith(("studies/", "lab-key"))]
             packed.extractall(settings.data_dir, files)
     except (zipfile.BadZipFile, KeyError, FileNotFoundError):
@@ -76,6 +128,7 @@ def restore(archive: Path, data_dir: Path | None = None) -> None:
         folder.results(study["id"]).mkdir(parents=True, exist_ok=True)
     if folder.lab_key.exists():
         folder.lab_key.chmod(0o600)
+    return _counts(rows)
 
 
 def _tables(connection: Connection) -> list[Table]:
@@ -100,9 +153,7 @@ def _rows(connection: Connection, table: Table) -> list[Json]:
     return [dict(row) for row in connection.execute(rows).mappings()]
 
 
-def _paths(folder: DataFolder, rows: dict[str, list[Json]]) -> Iterator[Path]:
-    if folder.lab_key.exists():
-        yield folder.lab_key
+def _paths(folder: DataFolder, rows: Rows) -> Iterator[Path]:
     for study in rows["studies"]:
         yield from (folder.file(study["id"], StoredFile(**file)) for file in study["files"])
     for job in rows["jobs"]:

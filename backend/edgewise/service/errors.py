@@ -2,6 +2,8 @@
 
 import errno
 
+from sqlalchemy.exc import OperationalError
+
 from edgewise.core.errors import EdgewiseError, LimitError
 
 DISK_FULL = "The server's disk is full. Delete studies you no longer need, then try again."
@@ -21,4 +23,7 @@ class DiskFullError(LimitError):
 
 
 def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, OperationalError):
+        # SQLite has only an I/O error for a log that it cannot extend.
+        return any(words in str(error.orig) for words in ("full", "No space", "disk I/O error"))
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

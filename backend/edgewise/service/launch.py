@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import secrets
+import shutil
 import signal
 import socket
 import threading
@@ -11,10 +12,11 @@ import webbrowser
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy.exc import IntegrityError, OperationalError
 from threadpoolctl import threadpool_limits
 
 from edgewise.core.errors import InputError
+from edgewise.service.errors import is_disk_full
 from edgewise.service.jobs.broker import Doorbell, make_celery
 from edgewise.service.jobs.sweeper import Sweeper
 from edgewise.service.jobs.worker import running_worker
@@ -27,6 +29,7 @@ from edgewise.service.store.people import LOCAL_PERSON
 from edgewise.service.store.tables import PersonRow
 
 FIRST_PORT = 8000
+RESERVE_BYTES = 4 * 10**6
 
 
 def serve(
@@ -39,15 +42,9 @@ def serve(
     settings = load_settings(data_dir)
     _pin_blas()
     listener = listen(host, port)
-    database = open_database(settings)
-    _add_local_person(database)
     local = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
-    lab_key = _lab_key(settings, local)
+    database, doorbell, lab_key = _open_storage(settings, local)
     configure_logs(settings.log_level or ("info" if lab_key else "warning"))
-    doorbell = Doorbell(make_celery(settings))
-    if settings.broker_url is None:
-        # SQLite keeps delivered messages for ever, and the database knows of every job.
-        doorbell.celery.control.purge()
     stopped = threading.Event()
     # Uvicorn raises the signal again once it has stopped; this lets the clean-up below run.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -59,6 +56,33 @@ def serve(
         sweeper = Sweeper(settings, database, doorbell)
         threading.Thread(target=sweeper.run, args=[stopped], daemon=True, name="sweeper").start()
         _answer_requests(listener, settings, database, doorbell, lab_key, open_browser)
+
+
+def _open_storage(settings: Settings, local: bool) -> tuple[Database, Doorbell, str | None]:
+    """On a full disk it starts all the same, so that people can delete studies."""
+    reserve = DataFolder(settings.data_dir).reserve
+    try:
+        settings.data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
+        reserve.unlink(missing_ok=True)
+        reserve.touch()
+        database = open_database(settings)
+        _add_local_person(database)
+        lab_key = _lab_key(settings, local)
+        doorbell = Doorbell(make_celery(settings))
+        if settings.broker_url is None:
+            # SQLite keeps delivered messages for ever, and the database knows of every job.
+            doorbell.celery.control.purge()
+    except (OSError, OperationalError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error.orig
+        remedy = "Free some space there" if is_disk_full(error) else "Make it writable"
+        raise InputError(
+            f"Edgewise cannot write in {settings.data_dir}: {cause}. {remedy}, or choose another "
+            "--data-dir."
+        ) from None
+    if shutil.disk_usage(settings.data_dir).free > 2 * RESERVE_BYTES:
+        with suppress(OSError):
+            reserve.write_bytes(os.urandom(RESERVE_BYTES))
+    return database, doorbell, lab_key
 
 
 def _answer_requests(

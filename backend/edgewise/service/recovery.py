@@ -40,4 +40,5 @@ def make_code(person_id: str, data_dir: Path | None = None) -> str:
         if session.get(PersonRow, person_id) is None:
             raise InputError(f'There is no person "{person_id}". `edgewise recover` lists them.')
         people.withdraw(session, person_id, "transfer")
-        return people.issue(session, person_id, "transfer", time.time() + CODE_SECONDS)
+        people.doubt_browsers(session, person_id)
+        return people.issue(session, person_id, "transfer", expires_at=time.time() + CODE_SECONDS)

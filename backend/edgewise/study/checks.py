@@ -15,6 +15,12 @@ from edgewise.core.schema import Schema
 from edgewise.study.recipe import Recipe
 
 Value = TypeVar("Value")
+SHAREABLE = {
+    *("centred", "pooled", "few-cells", "cell-size", "cleaned", "populations", "replicates"),
+    *("background", "found-spillover", "estimated-spillover", "no-spillover"),
+    *("depth", "counting-noise", "saturated", "mostly-zero", "zeros"),
+}
+"""The kinds of check whose text names no file, sample or donor. Only these reach other people."""
 
 
 class Remedy(Schema):
@@ -121,3 +127,7 @@ def raise_errors(checks: Iterable[Check]) -> None:
 def as_notes(checks: Iterable[Check]) -> tuple[Note, ...]:
     """For a result, which takes no remedies."""
     return tuple(Note(level=each.level, text=each.sentence) for each in checks)
+
+
+def shareable_notes(checks: Iterable[Check]) -> tuple[Note, ...]:
+    return as_notes(each for each in checks if each.kind in SHAREABLE)

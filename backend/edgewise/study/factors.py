@@ -25,7 +25,18 @@ _UNITS = {
     r"w((ee)?ks?)?": 604_800,
     r"mo(nths?)?": 2_630_000,
 } | {rf"{prefix}(m|mol|g|l)(/[a-z]+)?": size for prefix, size in _PREFIXES.items()}
+_COMMON_WORD = re.compile(
+    rf"{_BASELINE.pattern}|stim(ulated)?|treat(ed|ment)|drug|rest(ing)?|activated|infected|post"
+    r"|after|ko|low|mid|high|anti|lps|pma|iono(mycin)?|bcr|tcr|xl|(cd\d{1,3})+|il\d{0,2}"
+    r"|(ifn|tnf|tgf)[abg]?|(day|week|dose|d|t)?\d{0,2}|[\d.]{1,5}([pnum][mg]|h|min)",
+    re.IGNORECASE,
+)
 _GRADES = ("low", "mid", "med", "medium", "high")
+
+
+def is_common_condition(name: str) -> bool:
+    """Made of words that every lab uses, so that it is nobody's name."""
+    return all(map(_COMMON_WORD.fullmatch, re.split(r"[_+\s/-]+", name)))
 
 
 def value_of(sample: Sample, column: str) -> str | None:

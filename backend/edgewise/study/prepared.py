@@ -110,6 +110,11 @@ class _Measurements:
     """What was done to all samples, as sentences for a methods section."""
     citations: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
+    """For the owner: they may name files and quote their cells."""
+    shareable_notes: tuple[Note, ...] = ()
+    """Those among them that other people get."""
+    stated_conditions: tuple[str, ...] = ()
+    """Those that a column, a sheet or the user gave, where others are guessed from file names."""
 
     @property
     def count(self) -> int:

@@ -1,8 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
-import { LogOut, UserRound } from "lucide-react";
-import { useId, useState } from "react";
+import { UserRound } from "lucide-react";
+import { useState } from "react";
 import { api, queryClient, type Schemas, unwrap, useSession } from "../api";
-import { Button, CopyButton, Dialog, Disclosure, ErrorNotice } from "../ui";
+import { Button, Dialog, Disclosure, ErrorNotice } from "../ui";
+import { Browsers } from "./Browsers";
+import { Recovery } from "./Recovery";
+import { Secret } from "./Secret";
 import { ArrivalForm } from "./SecretForm";
 import "./account.css";
 
@@ -25,41 +28,19 @@ export function AccountButton() {
       </Button>
       {open && (
         <Dialog title="Account" onClose={() => setOpen(false)}>
-          <OtherBrowser onArrived={() => setOpen(false)} />
+          <Browsers />
+          <section className="stack tight">
+            <h3>Recovery code</h3>
+            <Recovery kept={session.keeps_recovery_code} />
+            <Disclosure summary="Enter a code">
+              <ArrivalForm signedIn />
+            </Disclosure>
+          </section>
           <ScriptToken exists={session.has_script_token} />
           <Storage session={session} />
-          <SignOut />
         </Dialog>
       )}
     </div>
-  );
-}
-
-function OtherBrowser({ onArrived }: { onArrived: () => void }) {
-  const making = useMutation({ mutationFn: () => unwrap(api.POST("/api/session/transfers")) });
-  return (
-    <section className="stack tight">
-      <h3>Your studies in another browser</h3>
-      <p className="muted small">
-        This browser’s cookie is your way to your studies. Add a second browser, and clearing one’s
-        cookies loses nothing.
-      </p>
-      {making.data ? (
-        <Secret label="Code" value={making.data.code}>
-          Open Edgewise in the other browser and enter this. It works once, within 15 minutes.
-        </Secret>
-      ) : (
-        <div>
-          <Button busy={making.isPending} onClick={() => making.mutate()}>
-            Make a code
-          </Button>
-        </div>
-      )}
-      <ErrorNotice error={making.error} />
-      <Disclosure summary="I have a code from another browser">
-        <ArrivalForm onDone={onArrived} />
-      </Disclosure>
-    </section>
   );
 }
 
@@ -92,37 +73,6 @@ function ScriptToken({ exists }: { exists: boolean }) {
       </div>
       <ErrorNotice error={changing.error} />
     </section>
-  );
-}
-
-function SignOut() {
-  const leaving = useMutation({
-    mutationFn: () => unwrap(api.DELETE("/api/session")),
-    // A full load, so that nothing of this person's stays in memory.
-    onSuccess: () => location.assign("/"),
-  });
-  return (
-    <section className="stack tight">
-      <ErrorNotice error={leaving.error} />
-      <div>
-        <Button icon={LogOut} busy={leaving.isPending} onClick={() => leaving.mutate()}>
-          Sign out of this browser
-        </Button>
-      </div>
-    </section>
-  );
-}
-
-function Secret({ label, value, children }: { label: string; value: string; children: string }) {
-  const id = useId();
-  return (
-    <>
-      <div className="row secret">
-        <input id={id} type="text" aria-label={label} readOnly value={value} />
-        <CopyButton from={id}>Copy</CopyButton>
-      </div>
-      <p className="small">{children}</p>
-    </>
   );
 }
 

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { useSession } from "../api";
 import { Card, Disclosure, Loaded } from "../ui";
+import { RecoveryReminder } from "./Recovery";
 import { ArrivalForm, LabKeyForm } from "./SecretForm";
 import "./account.css";
 
@@ -8,9 +9,10 @@ import "./account.css";
 export function LabKeyGate({ children }: { children: ReactNode }) {
   return (
     <Loaded query={useSession()}>
-      {({ can_create, signed_in }) => (
+      {({ can_create, signed_in, loopback, keeps_recovery_code }) => (
         <>
           {!can_create && <Prompt known={signed_in} />}
+          {signed_in && !loopback && !keeps_recovery_code && <RecoveryReminder />}
           {signed_in && children}
         </>
       )}
@@ -30,7 +32,7 @@ function Prompt({ known }: { known: boolean }) {
       <Card className="stack">
         <LabKeyForm />
         {!known && (
-          <Disclosure summary="I have studies in another browser">
+          <Disclosure summary="I have studies already" open={location.pathname !== "/"}>
             <ArrivalForm />
           </Disclosure>
         )}

@@ -1,7 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { api, queryClient, unwrap } from "../api";
-import { Button, ErrorNotice, Field } from "../ui";
+import { Button, Checkbox, ErrorNotice, Field } from "../ui";
+import { RECOVERY_CODE } from "./Recovery";
 
 type Props = {
   label: string;
@@ -9,15 +10,13 @@ type Props = {
   action: string;
   password?: boolean;
   send: (secret: string) => Promise<unknown>;
-  onDone?: () => void;
+  children?: ReactNode;
 };
 
-function SecretForm({ label, hint, action, password, send, onDone }: Props) {
+function SecretForm({ label, hint, action, password, send, children }: Props) {
   const [secret, setSecret] = useState("");
   const sending = useMutation({
     mutationFn: send,
-    // Whose studies these are has changed, so everything is asked for again.
-    onSuccess: () => queryClient.invalidateQueries().then(onDone),
   });
   return (
     <form
@@ -37,6 +36,7 @@ function SecretForm({ label, hint, action, password, send, onDone }: Props) {
           onChange={(event) => setSecret(event.target.value)}
         />
       </Field>
+      {children}
       <ErrorNotice error={sending.error} />
       <div>
         <Button type="submit" variant={password ? "primary" : undefined} busy={sending.isPending}>
@@ -54,19 +54,37 @@ export function LabKeyForm() {
       hint="Whoever runs this server has it. You enter it once in each browser."
       action="Continue"
       password
-      send={(key) => unwrap(api.POST("/api/session", { body: { key } }))}
+      send={async (key) => {
+        const { recovery_code } = await unwrap(api.POST("/api/session", { body: { key } }));
+        if (recovery_code) queryClient.setQueryData(RECOVERY_CODE, recovery_code);
+        await queryClient.invalidateQueries();
+      }}
     />
   );
 }
 
-export function ArrivalForm({ onDone }: { onDone?: () => void }) {
+export function ArrivalForm({ signedIn }: { signedIn?: boolean }) {
+  const [bring_studies, setBringing] = useState(false);
   return (
     <SecretForm
-      label="Code from your other browser"
-      hint="Make it there under Account. Use only your own: both browsers will see all studies of either."
-      action="Bring my studies here"
-      send={(code) => unwrap(api.POST("/api/session/arrivals", { body: { code } }))}
-      onDone={onDone}
-    />
+      label="Your code"
+      hint={
+        signedIn
+          ? "This browser switches to the code’s studies. Whoever is signed in now will need their recovery code."
+          : "Your recovery code, or one made under Account in your other browser. With neither, ask whoever runs this server to recover your studies."
+      }
+      action="Open my studies"
+      send={async (code) => {
+        await unwrap(api.POST("/api/session/arrivals", { body: { code, bring_studies } }));
+        // A full load, so that nothing of the last person's stays in memory.
+        location.reload();
+      }}
+    >
+      {signedIn && (
+        <Checkbox checked={bring_studies} onChange={setBringing}>
+          The studies here are mine too: move them along
+        </Checkbox>
+      )}
+    </SecretForm>
   );
 }

@@ -14,9 +14,9 @@ export default function StartPage() {
           each one is.
         </p>
       </header>
+      <Studies />
       <DropZone />
       <Examples />
-      <Studies />
     </div>
   );
 }

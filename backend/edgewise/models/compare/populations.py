@@ -100,4 +100,4 @@ def _left_out(row: Row, pool: Pool, contrast: Contrast, markers: Sequence[str], 
         if pool.degrees_of_freedom < FEWEST_DEGREES_OF_FREEDOM
         else f"{markers[pool.flat_markers[0]]} does not vary in the cells{inside}"
     )
-    return f"{row.replicate} in {contrast.question.levels[row.level]} ({reason})"
+    return f"“{row.replicate}” in {contrast.question.levels[row.level]} ({reason})"

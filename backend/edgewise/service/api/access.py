@@ -15,6 +15,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
 from edgewise.service.api.context import Service, ServiceDep, SessionDep
+from edgewise.service.api.results import BY_LINK
 from edgewise.service.api.schemas import ID_PATTERN
 from edgewise.service.errors import NotFoundError
 from edgewise.service.store import people
@@ -29,7 +30,10 @@ _Cookie = Annotated[
 _LinkToken = Annotated[
     str | None, Depends(APIKeyHeader(name=LINK_HEADER, scheme_name="Link", auto_error=False))
 ]
-NO_FIT = "There is no such fit. It may have been deleted with its study."
+RECOVERY = (
+    " If this browser's cookies were cleared, it is still there: enter your recovery code under"
+    " Account, or ask whoever runs the server to recover your studies."
+)
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,7 @@ def _caller(
         if not is_id(link) or not (row := session.scalar(live)):
             raise NotFoundError("This link has expired or was withdrawn. Ask for a new one.")
         session.commit()
+        session.info[BY_LINK] = row
         return Caller(link=row)
     if service.lab_key is None:
         return Caller(people.LOCAL_PERSON, can_create=True)
@@ -103,10 +108,15 @@ CreatorId = Annotated[str, Depends(_creator)]
 CREATES = [Depends(_creator)]
 
 
+def _missing(noun: str, person_id: str | None) -> NotFoundError:
+    advice = "" if person_id in (None, people.LOCAL_PERSON) else RECOVERY
+    return NotFoundError(f"There is no such {noun}. It may have been deleted.{advice}")
+
+
 def _own_study(study_id: str, person_id: PersonId, session: SessionDep) -> StudyRow:
     study = session.get(StudyRow, study_id) if is_id(study_id) else None
     if study is None or study.owner_id != person_id:
-        raise NotFoundError("There is no such study. It may have been deleted.")
+        raise _missing("study", person_id)
     session.commit()
     return study
 
@@ -119,10 +129,10 @@ def readable_fit(fit_id: str, caller: CallerDep, session: SessionDep) -> JobRow:
         raise key_needed()
     fit = session.get(JobRow, fit_id, options=[joinedload(JobRow.study)]) if is_id(fit_id) else None
     if fit is None or fit.kind != "fit":
-        raise NotFoundError(NO_FIT)
+        raise _missing("fit", caller.person_id)
     shared = caller.link and fit.id in (caller.link.fit_id, *caller.link.companions)
     if not shared and fit.study.owner_id != caller.person_id:
-        raise NotFoundError(NO_FIT)
+        raise _missing("fit", caller.person_id)
     session.commit()
     return fit
 

@@ -1,6 +1,7 @@
 """What the routes of one running server share."""
 
 from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -22,16 +23,26 @@ class Service:
     settings: Settings
     database: Database
     doorbell: Doorbell
-    lab_key: str | None
-    """None on loopback, where there is no login."""
+    first_key: str | None
     closing: Callable[[], bool]
 
     def __post_init__(self) -> None:
-        self.key_digest = digest(self.lab_key or "")
         self.folder = DataFolder(self.settings.data_dir)
         self.readers = Readers(self.settings)
         self.results = Results(self.folder, self.readers)
         self.metrics = Metrics(self.database, self.settings.data_dir)
+
+    @property
+    def lab_key(self) -> str | None:
+        """None on loopback, where there is no login. A restore may replace the key's file."""
+        if self.first_key and self.settings.lab_key is None:
+            with suppress(OSError):
+                return self.folder.lab_key.read_text().strip() or self.first_key
+        return self.first_key
+
+    @property
+    def key_digest(self) -> str:
+        return digest(self.lab_key or "")
 
 
 async def _service(request: Request) -> Service:

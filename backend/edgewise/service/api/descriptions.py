@@ -6,30 +6,33 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from edgewise.exports.report import NAMES_FILES
 from edgewise.models.registry import get_model
+from edgewise.results.sharing import plain_settings
 from edgewise.service.api.schemas import (
     FitInfo,
+    LastFit,
     StudyFile,
     StudyInfo,
     StudySummary,
 )
 from edgewise.service.store.file_names import members
 from edgewise.service.store.folder import StoredFile
-from edgewise.service.store.tables import JobRow, StudyRow
+from edgewise.service.store.studies import shared_title
+from edgewise.service.store.tables import JobRow, LinkRow, StudyRow
+from edgewise.study.recipe import Recipe
 
-FAILED = "This fit failed. Its owner can see why."
+FAILED = "This failed. The study's owner can see why."
 
 
 def summarise_studies(session: Session, studies: Sequence[StudyRow]) -> list[StudySummary]:
-    fits: dict[str, list[str]] = {study.id: [] for study in studies}
-    usable = (
-        select(JobRow.study_id, JobRow.id)
-        .where(JobRow.study_id.in_(fits), JobRow.kind == "fit", JobRow.key.is_not(None))
+    fits: dict[str, list[LastFit]] = {study.id: [] for study in studies}
+    asked = (
+        select(JobRow.study_id, JobRow.id, JobRow.status)
+        .where(JobRow.study_id.in_(fits), JobRow.kind == "fit", JobRow.status != "cancelled")
         .order_by(JobRow.asked_at.desc())
     )
-    for study_id, fit_id in session.execute(usable):
-        fits[study_id].append(fit_id)
+    for study_id, fit_id, status in session.execute(asked):
+        fits[study_id].append(LastFit(id=fit_id, status=status))
     return [
         StudySummary(
             id=study.id,
@@ -38,8 +41,9 @@ def summarise_studies(session: Session, studies: Sequence[StudyRow]) -> list[Stu
             example=study.example,
             file_count=len(study.files),
             size=sum(file["size"] for file in study.files),
-            fit_count=len(fits[study.id]),
-            latest_fit_id=next(iter(fits[study.id]), None),
+            fit_count=sum(fit.status == "done" for fit in fits[study.id]),
+            latest_fit_id=next((fit.id for fit in fits[study.id] if fit.status != "failed"), None),
+            last_fit=next(iter(fits[study.id]), None),
         )
         for study in studies
     ]
@@ -64,32 +68,31 @@ def describe_study(session: Session, study_id: str) -> StudyInfo:
     )
 
 
-def job_fields(job: JobRow) -> dict[str, Any]:
+def job_fields(job: JobRow, link: LinkRow | None = None) -> dict[str, Any]:
+    """The reason for a failure may quote the study's files, so a link does not give it."""
     return {
         "id": job.id,
         "status": job.status,
         "stage": "Waiting for a worker" if job.status == "queued" else job.stage,
         "fraction": job.fraction,
-        "error": job.error,
+        "error": FAILED if link and job.error else job.error,
         "created_at": job.created_at,
         "finished_at": job.finished_at,
     }
 
 
-def describe_fit(fit: JobRow, *, by_link: bool = False) -> FitInfo:
-    fields, recipe = job_fields(fit), fit.request["recipe"]
-    if by_link:
-        recipe = {name: value for name, value in recipe.items() if name not in NAMES_FILES}
-    if by_link and fit.error:
-        # The reason may quote the study's files.
-        fields["error"] = FAILED
+def describe_fit(fit: JobRow, link: LinkRow | None = None) -> FitInfo:
+    recipe, options = fit.request["recipe"], fit.request["options"]
+    if link:
+        recipe = plain_settings(Recipe, recipe)
+        options = plain_settings(get_model(fit.name).options, options) if fit.name else {}
     return FitInfo(
-        **fields,
+        **job_fields(fit, link),
         study_id=fit.study_id,
-        study_name=fit.study.name,
+        study_name=shared_title(fit.study, link.show_names if link else True),
         example=fit.study.example,
         model=fit.name,
         title=get_model(fit.name).title if fit.name else "Default model",
         recipe=recipe,
-        options=fit.request["options"],
+        options=options,
     )

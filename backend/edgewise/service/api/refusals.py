@@ -46,7 +46,7 @@ def _explain(error: Exception) -> tuple[int, str]:
             f"{'.'.join(map(str, problem['loc'][1:])) or problem['loc'][0]}: {problem['msg']}."
             for problem in error.errors()[:5]
         )
-    if is_disk_full(error) or (isinstance(error, OperationalError) and "full" in str(error.orig)):
+    if is_disk_full(error):
         return 507, DISK_FULL
     if isinstance(error, OperationalError):
         log.warning("database_unreachable", error=str(error.orig))

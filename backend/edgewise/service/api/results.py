@@ -14,10 +14,18 @@ from sqlalchemy.orm import Session
 
 from edgewise.service.api.readers import Arguments, Readers
 from edgewise.service.store.folder import DataFolder, StoredNetwork
+from edgewise.service.store.studies import naming_of
 from edgewise.service.store.tables import JobRow, Json
 
 ANSWER_BYTES = 2 * 10**8
 Key = tuple[str, ...]
+BY_LINK = "link"
+"""Where a request's session holds the link that the request came by."""
+
+
+def _naming(session: Session, fit: JobRow) -> Json | None:
+    link = session.info.get(BY_LINK)
+    return link and naming_of(fit.study, link.show_names)
 
 
 class Results:
@@ -30,7 +38,10 @@ class Results:
         self._pending: dict[Key, Task[bytes]] = {}
 
     async def stored(self, session: Session, fit: JobRow) -> StoredNetwork:
-        """Its network as a child opens it, with the study's present reference."""
+        """Its network as a child opens it, with the study's present reference and names.
+
+        A request that came by a link can open no other than the shared network.
+        """
 
         def reference() -> Json | None:
             loaded = fit.study.reference
@@ -38,7 +49,8 @@ class Results:
             return loaded
 
         known = await to_thread.run_sync(reference) if fit.study.reference_digest else None
-        return StoredNetwork(self._folder.result(fit), known)
+        sheet = fit.study.recipe.get("sheet")
+        return StoredNetwork(self._folder.result(fit), known, sheet, _naming(session, fit))
 
     async def answer(
         self,
@@ -51,7 +63,8 @@ class Results:
         **kwargs: Arguments.kwargs,
     ) -> Response:
         """Kept compressed, since compressing would cost more than all the rest of a request."""
-        key = (fit.study_id, fit.id, fit.study.reference_digest, repr((task, args, kwargs)))
+        asked = task, args, kwargs, fit.study.recipe.get("sheet"), _naming(session, fit)
+        key = (fit.study_id, fit.id, fit.study.reference_digest, repr(asked))
         if (packed := self._answers.get(key)) is None:
             call = partial(task, await self.stored(session, fit), *args, **kwargs)
             if key not in self._pending:

@@ -10,6 +10,7 @@ from pydantic import Field, StringConstraints, field_validator
 from edgewise.core.schema import Schema
 from edgewise.exports.display import Display
 from edgewise.reading.reference import Matching
+from edgewise.results.names import Kind
 from edgewise.results.network import Network
 from edgewise.service.store.folder import SideFileKind
 from edgewise.service.store.tables import Status
@@ -42,6 +43,8 @@ class SessionInfo(Schema):
     signed_in: bool = Field(description="Whether the caller can have studies")
     can_create: bool = Field(description="False until the lab's key is given")
     has_script_token: bool
+    keeps_recovery_code: bool = Field(description="Whether they said that they had kept one")
+    recovery_code: str | None = Field(None, description="Only in the answer that makes a person")
     stored_bytes: int
     storage_limit_bytes: int
     file_limit_bytes: int
@@ -54,6 +57,18 @@ class LabKey(Schema):
 
 class TransferCode(Schema):
     code: str = Field(max_length=1000)
+
+
+class Arrival(TransferCode):
+    bring_studies: bool = Field(False, description="Move the studies that this browser has now")
+
+
+class Browser(Schema):
+    id: str
+    label: str
+    current: bool
+    created_at: datetime
+    seen_at: datetime | None
 
 
 class Transfer(TransferCode):
@@ -97,6 +112,11 @@ class FileProblem(Schema):
     message: str
 
 
+class LastFit(Schema):
+    id: str
+    status: Status
+
+
 class StudySummary(Schema):
     id: str
     name: str
@@ -106,6 +126,7 @@ class StudySummary(Schema):
     size: int
     fit_count: int
     latest_fit_id: str | None = Field(description="The last fit asked for that did not fail")
+    last_fit: LastFit | None = Field(description="The last that was asked for, however it went")
 
 
 class StudyInfo(StudySummary):
@@ -218,14 +239,36 @@ class NewLink(Schema):
     view: str = Field("", max_length=20_000, pattern=PRINTABLE, description="The page's query")
     companions: Companions = Field([])
     expires_in_days: float | None = Field(None, gt=0, le=3650)
+    show_names: bool = Field(False, description="Name the study, samples, donors and batches")
 
 
 class LinkInfo(Schema):
     id: str
     url: str
     fit_id: str
+    show_names: bool
     created_at: datetime
     expires_at: datetime | None
+
+
+class ReaderName(Schema):
+    kind: Kind
+    name: str = Field(description="As the owner sees it")
+    neutral: str = Field(description="What readers see unless names are shown")
+    chosen: str | None = Field(description="What they see in either case")
+
+
+class ReaderNames(Schema):
+    study: str
+    neutral_study: str
+    names: list[ReaderName]
+    as_they_are: dict[str, list[str]] = Field(description="Other names that readers see, by kind")
+
+
+class Renaming(Schema):
+    kind: Kind
+    name: str = Field(max_length=2000)
+    chosen: Name | None = Field(description="Null goes back to the default")
 
 
 class Shared(Schema):

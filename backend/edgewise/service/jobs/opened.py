@@ -9,9 +9,12 @@ from cachetools import LRUCache, cached
 from edgewise.core.progress import Progress, silent
 from edgewise.reading.reference import Reference
 from edgewise.reading.sources import NamedFile
+from edgewise.results.names import renamed
 from edgewise.results.network import Network
+from edgewise.results.sharing import Naming, renames_since, shared
 from edgewise.results.storage import read_network
 from edgewise.service.store.folder import StoredNetwork, StoredStudy
+from edgewise.study.recipe import Recipe
 from edgewise.study.study import Study, open_study
 
 NETWORK_BYTES = 6 * 10**8
@@ -37,10 +40,14 @@ def study(stored: StoredStudy, progress: Progress = silent) -> Study:
     return opened
 
 
-@cached(_networks, key=lambda stored: (stored.path, json.dumps(stored.reference)))
+@cached(_networks, key=lambda stored: (stored.path, json.dumps(stored[1:])))
 def _network_and_size(stored: StoredNetwork) -> tuple[Network, int]:
     known = Reference(**stored.reference) if stored.reference else None
-    return replace(read_network(stored.path), reference=known), stored.path.stat().st_size
+    network = replace(read_network(stored.path), reference=known)
+    network = renamed(network, renames_since(network, Recipe(sheet=stored.sheet or {}).sheet))
+    if stored.naming is not None:
+        network = shared(network, Naming(**stored.naming))
+    return network, stored.path.stat().st_size
 
 
 def network(stored: StoredNetwork) -> Network:

@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+from collections import defaultdict
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -20,9 +21,11 @@ from edgewise.exports.formats import FORMATS
 from edgewise.exports.report import write_report
 from edgewise.reading.reference import Reference, read_reference
 from edgewise.reading.sources import Kind, NamedFile
+from edgewise.results.names import names_in
 from edgewise.results.network import Network
+from edgewise.results.sharing import names_left_as_they_are, neutral_names, shared_view
 from edgewise.results.storage import read_network, write_network
-from edgewise.service.api.schemas import EdgeTable
+from edgewise.service.api.schemas import EdgeTable, ReaderName
 from edgewise.service.jobs import opened
 from edgewise.service.jobs.messages import Value
 from edgewise.service.store.files import written_whole
@@ -166,6 +169,29 @@ def export(
     if format == "html":
         return write_report(loaded, display, answers, title)
     return FORMATS[format].write(next(iter(loaded.values())), display)
+
+
+def reader_names(networks: list[StoredNetwork], chosen: Json) -> Json:
+    """Every name that the readers of these networks can see."""
+    names: dict[tuple[str, str], ReaderName] = {}
+    others: dict[str, set[str]] = defaultdict(set)
+    for network in map(opened.network, networks):
+        neutral = neutral_names(network)
+        for kind, own in names_in(network).items():
+            for name in own:
+                label, wanted = neutral[kind].get(name, name), chosen.get(kind, {}).get(name)
+                row = ReaderName(kind=kind, name=name, neutral=label, chosen=wanted)
+                names.setdefault((kind, name), row)
+        for kind_in_words, found in names_left_as_they_are(network).items():
+            others[kind_in_words].update(found)
+    return {
+        "names": list(names.values()),
+        "as_they_are": {kind: sorted(own) for kind, own in others.items() if own},
+    }
+
+
+def reader_view(network: StoredNetwork, view: str) -> str:
+    return shared_view(opened.network(network), view)
 
 
 class Subject(NamedTuple):

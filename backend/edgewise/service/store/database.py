@@ -95,5 +95,8 @@ def rebuild_tables(engine: Engine, revision: str) -> None:
 
 def open_database(settings: Settings) -> Database:
     engine = open_engine(settings)
-    migrate(engine)
+    try:
+        migrate(engine)
+    except OperationalError as error:
+        raise InputError(f"The database cannot be written: {error.orig}") from None
     return sessionmaker(engine, expire_on_commit=False)

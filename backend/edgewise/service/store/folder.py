@@ -43,6 +43,10 @@ class StoredStudy(Schema):
 class StoredNetwork(NamedTuple):
     path: Path
     reference: Json | None
+    sheet: Json | None = None
+    """The study's sample sheet as it is edited now."""
+    naming: Json | None = None
+    """How readers see it; None for the owner."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,11 @@ class DataFolder:
     @property
     def lab_key(self) -> Path:
         return self.root / "lab-key"
+
+    @property
+    def reserve(self) -> Path:
+        """Takes up room, which a server that starts on a full disk gives back."""
+        return self.root / "reserve"
 
     def study(self, study_id: str) -> Path:
         return self.root / "studies" / study_id

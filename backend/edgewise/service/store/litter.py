@@ -22,8 +22,8 @@ from edgewise.service.store.tables import LitterRow
 CLEARED = "That file has been cleared away since. Add it again."
 
 
-def list_as_litter(session: Session, folder: DataFolder, path: Path) -> str:
-    litter = LitterRow(path=path.relative_to(folder.root).as_posix())
+def list_as_litter(session: Session, folder: DataFolder, path: Path, **columns: float) -> str:
+    litter = LitterRow(path=path.relative_to(folder.root).as_posix(), **columns)
     session.add(litter)
     session.flush()
     return litter.id

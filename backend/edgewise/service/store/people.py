@@ -4,7 +4,7 @@ import hashlib
 import re
 import secrets
 import time
-from typing import Literal
+from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, delete, or_, select, update
 from sqlalchemy.orm import Session
@@ -13,7 +13,7 @@ from edgewise.service.store.tables import CredentialRow, LinkRow, PersonRow, Stu
 
 LOCAL_PERSON = "local"
 """Everyone, on loopback."""
-Kind = Literal["browser", "script", "transfer"]
+Kind = Literal["browser", "script", "transfer", "recovery"]
 
 
 def digest(secret: str) -> str:
@@ -30,12 +30,10 @@ def _typeable_code() -> str:
     return "-".join("".join(secrets.choice(letters) for _ in range(4)) for _ in range(4))
 
 
-def issue(session: Session, person_id: str, kind: Kind, expires_at: float | None = None) -> str:
+def issue(session: Session, person_id: str, kind: Kind, **columns: Any) -> str:
     """A new token. Only its digest is stored."""
-    token = _typeable_code() if kind == "transfer" else secrets.token_urlsafe(24)
-    session.add(
-        CredentialRow(person_id=person_id, kind=kind, digest=digest(token), expires_at=expires_at)
-    )
+    token = _typeable_code() if kind in ("transfer", "recovery") else secrets.token_urlsafe(24)
+    session.add(CredentialRow(person_id=person_id, kind=kind, digest=digest(token), **columns))
     return token
 
 
@@ -52,26 +50,39 @@ def holder(session: Session, token: str, kind: Kind) -> PersonRow | None:
     )
 
 
-def redeem_transfer(session: Session, code: str) -> PersonRow | None:
-    """A transfer code works once."""
+def redeem(session: Session, code: str) -> PersonRow | None:
+    """A transfer code works once, and a recovery code until it is replaced."""
+    code = "-".join(re.findall(r"\w{4}", code.upper()))
+    if person := holder(session, code, "recovery"):
+        doubt_browsers(session, person.id)
+        mark_seen(session, person_id=person.id, kind="recovery")
+        return person
     person_id = session.scalar(
         delete(CredentialRow)
-        .filter_by(digest=digest("-".join(re.findall(r"\w{4}", code.upper()))), kind="transfer")
+        .filter_by(digest=digest(code), kind="transfer")
         .where(unexpired(CredentialRow))
         .returning(CredentialRow.person_id)
     )
     return session.get(PersonRow, person_id) if person_id else None
 
 
-def merge(session: Session, former_id: str, person_id: str) -> None:
-    """Give the former person's studies and browsers to the other."""
-    session.execute(update(StudyRow).filter_by(owner_id=former_id).values(owner_id=person_id))
-    session.execute(
-        update(CredentialRow)
-        .filter_by(person_id=former_id, kind="browser")
-        .values(person_id=person_id)
+def mark_seen(session: Session, **which: str) -> None:
+    session.execute(update(CredentialRow).filter_by(**which).values(seen_at=time.time()))
+
+
+def doubt_browsers(session: Session, person_id: str) -> None:
+    """Whoever needs recovering has lost their cookies, so no browser counts until it returns."""
+    browsers = update(CredentialRow).filter_by(person_id=person_id, kind="browser")
+    session.execute(browsers.values(seen_at=None))
+
+
+def is_stranded(session: Session, person_id: str) -> bool:
+    """Whether they have studies, and neither a browser nor a code that they are known to hold."""
+    ways = select(CredentialRow.id).filter_by(person_id=person_id)
+    studies = select(StudyRow.id).filter_by(owner_id=person_id)
+    return bool(session.scalar(studies)) and not session.scalar(
+        ways.where(CredentialRow.seen_at.is_not(None))
     )
-    session.execute(delete(CredentialRow).filter_by(person_id=former_id))
 
 
 def lock(session: Session, person_id: str) -> None:

@@ -1,16 +1,20 @@
 """Changes to studies that more than one route makes."""
 
+from contextlib import suppress
+
 from sqlalchemy import delete, func, select, text
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from edgewise.core.errors import LimitError
 from edgewise.core.limits import GIGABYTE
 from edgewise.reading.reference import Reference
+from edgewise.service.errors import is_disk_full
 from edgewise.service.store.files import remove
 from edgewise.service.store.folder import DataFolder
 from edgewise.service.store.litter import list_as_litter
 from edgewise.service.store.people import digest
-from edgewise.service.store.tables import JobRow, StudyRow
+from edgewise.service.store.tables import JobRow, Json, StudyRow
 
 
 def stored_bytes(session: Session, owner_id: str) -> int:
@@ -49,13 +53,37 @@ def get_reference(study: StudyRow) -> Reference | None:
     return Reference.model_validate(study.reference) if study.reference else None
 
 
+def shared_title(study: StudyRow, show_names: bool) -> str:
+    chosen = study.example or study.name != study.first_name
+    return study.name if chosen or show_names else "Shared study"
+
+
+def naming_of(study: StudyRow, show_names: bool) -> Json:
+    return {"show_names": show_names, "chosen": study.reader_names}
+
+
 def delete_study(session: Session, folder: DataFolder, study_id: str) -> None:
     """With its files, fits and links. A worker stops when it finds its job gone."""
-    session.execute(delete(StudyRow).filter_by(id=study_id))
-    # Removed again later, in case this process dies now or a job still writes there.
-    list_as_litter(session, folder, folder.study(study_id))
-    session.commit()
-    remove(folder.study(study_id))
+    path = folder.study(study_id)
+
+    def forget() -> None:
+        session.execute(delete(StudyRow).filter_by(id=study_id))
+        # Removed at the next sweep if this process dies now, and later if a job still writes there.
+        list_as_litter(session, folder, path, created_at=0)
+        list_as_litter(session, folder, path)
+        session.commit()
+
+    try:
+        forget()
+    except OperationalError as error:
+        if not is_disk_full(error):
+            raise
+        # The database needs room even to delete, and only the files can give it.
+        session.rollback()
+        remove(path)
+        forget()
+    remove(path)
     if session.get_bind().dialect.name == "sqlite":
         # The rows were overwritten, but the log still holds their earlier pages.
-        session.execute(text("PRAGMA wal_checkpoint(TRUNCATE)"))
+        with suppress(OperationalError):
+            session.execute(text("PRAGMA wal_checkpoint(TRUNCATE)"))

@@ -4,7 +4,7 @@ import secrets
 import time
 from typing import Any, ClassVar, Literal
 
-from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, MetaData, Text
+from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, MetaData, Text, false
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 Status = Literal["queued", "running", "done", "failed", "cancelled"]
@@ -59,6 +59,10 @@ class CredentialRow(Row):
     kind: Mapped[str]
     digest: Mapped[str] = mapped_column(unique=True)
     expires_at: Mapped[float | None]
+    label: Mapped[str] = mapped_column(default="", server_default="")
+    """Which browser on which system."""
+    seen_at: Mapped[float | None]
+    """When somebody was last known to hold it."""
 
 
 class StudyRow(Row):
@@ -66,6 +70,12 @@ class StudyRow(Row):
 
     owner_id: Mapped[str] = _belongs_to("people")
     name: Mapped[str]
+    first_name: Mapped[str | None] = mapped_column(
+        default=lambda inserting: inserting.get_current_parameters()["name"]
+    )
+    """The name that it took from its files, which readers do not see."""
+    reader_names: Mapped[Json] = mapped_column(default=dict, server_default="{}")
+    """What the owner wants readers to see in place of names."""
     files: Mapped[list[Json]]
     problems: Mapped[list[Json]]
     digest: Mapped[str]
@@ -124,6 +134,7 @@ class LinkRow(Row):
     token: Mapped[str] = mapped_column(unique=True)
     view: Mapped[str]
     companions: Mapped[list[str]]
+    show_names: Mapped[bool] = mapped_column(default=False, server_default=false())
     expires_at: Mapped[float | None]
 
 

@@ -117,7 +117,7 @@ def _find(
         if searching:
             offers = {"the FlowJo workspace's matrix": _in_workspace(study, table)} | offers
         if reading.spillover:
-            offers = {f"the matrix in {reading.side_files['spillover']}": reading.spillover}
+            offers = {"the matrix that was supplied": reading.spillover}
         for source, spillover in offers.items():
             if matrix := matrix_for(study, table, spillover):
                 found[table], sources[table] = matrix, source

@@ -1,5 +1,7 @@
 """From a study and a recipe to what the models take."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from edgewise.core.errors import InputError
@@ -8,7 +10,7 @@ from edgewise.core.phrases import listing
 from edgewise.core.progress import Progress, silent
 from edgewise.core.threads import one_blas_thread
 from edgewise.study.arrange.stages import choose_layout
-from edgewise.study.checks import as_notes, raise_errors
+from edgewise.study.checks import Check, as_notes, raise_errors, shareable_notes
 from edgewise.study.plan.cells import plan_cells
 from edgewise.study.plan.design import FEWEST_CELLS
 from edgewise.study.plan.expression.stages import plan_expression
@@ -27,14 +29,16 @@ def prepare(study: Study, recipe: Recipe, progress: Progress = silent) -> Prepar
     if (layout := choose_layout(study, recipe)) != "cells":
         matrix, checks = plan_expression(study, recipe, layout)
         raise_errors(checks)
-        return prepare_expression(matrix, as_notes(checks))
+        prepared = prepare_expression(matrix, as_notes(checks))
+        return replace(prepared, shareable_notes=shareable_notes(checks))
     with one_blas_thread():
         plan, checks = plan_cells(study, recipe)
         raise_errors(checks)
-        return _prepare_cells(plan, as_notes(checks), progress)
+        return _prepare_cells(plan, checks, progress)
 
 
-def _prepare_cells(plan: Plan, notes: tuple[Note, ...], progress: Progress) -> CellSummary:
+def _prepare_cells(plan: Plan, checks: list[Check], progress: Progress) -> CellSummary:
+    notes, shareable = as_notes(checks), shareable_notes(checks)
     summaries, unused = summarise_samples(plan, progress)
     samples = tuple(summary.sample for summary in summaries)
     _check_outcome(plan, samples)
@@ -71,7 +75,22 @@ def _prepare_cells(plan: Plan, notes: tuple[Note, ...], progress: Progress) -> C
         steps=describe_steps(plan, samples, unused),
         citations=citations(plan, samples),
         notes=notes + tuple(note for note in default_notes(plan) if note not in notes),
+        shareable_notes=shareable,
+        stated_conditions=_stated_conditions(plan),
     )
+
+
+def _stated_conditions(plan: Plan) -> tuple[str, ...]:
+    sheet, columns = plan.grouping.sheet, plan.panel.having("condition", "indicator")
+    edited = {row.condition for row in plan.recipe.sheet.values()}
+    stated = (
+        group.label("condition")
+        for group in plan.groups
+        if group.label("condition") in edited
+        or (sheet and "condition" in sheet.roles)
+        or (any(group.table in c.positions for c in columns) and not group.label("variant"))
+    )
+    return tuple(dict.fromkeys(filter(None, stated)))
 
 
 def _populations(plan: Plan, samples: tuple[Sample, ...]) -> tuple[Population, ...]:

@@ -9,6 +9,8 @@ from edgewise.stats.densities import density, extent, joint_density
 from edgewise.views.figures import INK, Figure, axis, figure, numbers, scatter
 
 BINS = 32
+FEWEST_CELLS = 50
+"""Single cells can be read back from a density of fewer."""
 GREYS = [[0, "#FFFFFF"], [0.25, "#D9E2EC"], [0.6, "#829AB1"], [1, "#243B53"]]
 
 
@@ -24,8 +26,17 @@ def density_curve(values: Array, ends: tuple[float, float], bins: int = 64) -> d
     return line | _steps(ends, bins, "x") | {"y": heights}
 
 
+def withheld(title: str) -> Figure:
+    words = f"Not drawn: a plot of fewer than {FEWEST_CELLS}<br>points would give each one away"
+    hidden = {"visible": False}
+    notice = {"text": words, "showarrow": False, "xref": "paper", "yref": "paper"}
+    return figure(title, [], xaxis=hidden, yaxis=hidden, annotations=[notice], height=120)
+
+
 def density_plot(title: str, cells: Array, names: list[str]) -> Figure:
     """Contours of (cells, 2), with the least-squares line."""
+    if len(cells) < FEWEST_CELLS:
+        return withheld(title)
     x, y = np.ascontiguousarray(cells.T)
     across, up = extent(x), extent(y)
     # The square root keeps sparse regions visible beside a dense peak.

@@ -9,13 +9,12 @@ from edgewise.results.kinds import WithPosterior
 from edgewise.results.network import Network, is_wide
 from edgewise.stats.densities import extent
 from edgewise.study.prepared import CellSummary
-from edgewise.views.evidence.densities import density_curve
+from edgewise.views.evidence.densities import FEWEST_CELLS, density_curve, withheld
 from edgewise.views.figures import INK, SERIES, Figure, axis, figure, label, numbers
 from edgewise.views.graph.edges import slider_deltas
 from edgewise.views.graph.labels import shortened
 
 INTERVAL = (0.05, 0.5, 0.95)
-FEWEST_CELLS = 20
 
 
 class Marker(Schema):
@@ -70,6 +69,8 @@ def marker_evidence(network: Network, asked: Marker) -> MarkerEvidence:
 def _distribution(network: Network, marker: int) -> Figure:
     cells, samples = network.prepared.cells, network.prepared.samples
     values = cells.values[:, marker]
+    if len(values) < FEWEST_CELLS:
+        return withheld("Distribution")
     ends = extent(values)
     conditions, of_sample = np.unique([s.condition or "" for s in samples], return_inverse=True)
     curves = [density_curve(values, ends) | {"fill": "tozeroy", "line": {"color": INK, "width": 1}}]

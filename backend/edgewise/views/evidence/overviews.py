@@ -13,7 +13,7 @@ from edgewise.results.kinds import Difference
 from edgewise.results.network import Network, is_wide
 from edgewise.stats.densities import extent
 from edgewise.views.declarations import NoQuestion
-from edgewise.views.evidence.densities import density_curve
+from edgewise.views.evidence.densities import FEWEST_CELLS, density_curve, withheld
 from edgewise.views.figures import INK, MUTED, SIGNED_SCALE, Figure, axis, figure, label, numbers
 from edgewise.views.graph.labels import LONGEST_LABEL, shortened
 
@@ -105,6 +105,9 @@ def _heatmap(title: str, matrix: Array, names: list[str]) -> Figure:
 
 def histograms(network: Network, _: NoQuestion) -> Histograms:
     _require_narrow(network)
+    title = "Each marker after its transform"
+    if len(network.prepared.cells.values) < FEWEST_CELLS:
+        return Histograms(markers=withheld(title))
     rows = ceil(len(network.markers) / PANELS_ACROSS)
     curves, axes = [], {}
     for marker, name in enumerate(network.markers):
@@ -116,13 +119,22 @@ def histograms(network: Network, _: NoQuestion) -> Histograms:
         }
         panel = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
         curves.append(density_curve(values, extent(values), 48) | look | panel)
-        title = {"text": label(shortened(name)), "standoff": 2, "font": {"color": INK, "size": 12}}
-        axes[f"xaxis{number}"] = {"title": title, "showgrid": False, "zeroline": False, "nticks": 5}
+        caption = {
+            "text": label(shortened(name)),
+            "standoff": 2,
+            "font": {"color": INK, "size": 12},
+        }
+        axes[f"xaxis{number}"] = {
+            "title": caption,
+            "showgrid": False,
+            "zeroline": False,
+            "nticks": 5,
+        }
         axes[f"yaxis{number}"] = {"visible": False, "range": [0, 1.05]}
     grid = {"rows": rows, "columns": PANELS_ACROSS, "pattern": "independent", "ygap": 0.5}
     return Histograms(
         markers=figure(
-            "Each marker after its transform",
+            title,
             curves,
             grid=grid,
             hovermode="x",

@@ -9,6 +9,7 @@ from edgewise.analysis.diagnostics.normality import EDGES, predictive_check
 from edgewise.core.arrays import Array
 from edgewise.results.network import Network
 from edgewise.study.prepared import ExpressionMatrix
+from edgewise.views.evidence.densities import FEWEST_CELLS
 from edgewise.views.figures import MUTED, NEGATIVE, POSITIVE, Figure, axis, figure, numbers, scatter
 from edgewise.views.trust.checks import TrustCheck, Verdict, listed, scope, table_of
 
@@ -52,6 +53,7 @@ def check_shapes(network: Network, cells: CheckedCells) -> TrustCheck:
                 cells.names[m], found.measured[m], found.entered[m] if robust else None, found.band
             )
             for m in order
+            if count >= FEWEST_CELLS
         ],
         table=table_of(
             "Each marker as measured",

@@ -62,7 +62,7 @@ const OFFERS: Offer[] = [
   },
   {
     title: "Offline report",
-    use: "This explorer and its results in one file, without single cells",
+    use: "This explorer and its results in one file, without single cells or people’s names",
     formats: { html: "HTML" },
   },
 ];

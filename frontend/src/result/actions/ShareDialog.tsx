@@ -5,6 +5,7 @@ import { api, unwrap, useSession } from "../../api";
 import { viewQuery } from "../../state/address";
 import { Button, CopyButton, Dialog, dateTime, ErrorNotice, Loaded, Notice } from "../../ui";
 import { useCompanions, useResult } from "../context";
+import { ReaderNames, useReaderNames } from "./ReaderNames";
 import { useSave } from "./saving";
 
 const LIFETIMES = [7, 30, 365];
@@ -12,15 +13,16 @@ const LIFETIMES = [7, 30, 365];
 export function ShareDialog({ onClose }: { onClose: () => void }) {
   const [companions] = useCompanions();
   const session = useSession();
+  const [named, setNamed] = useState(false);
   return (
     <Dialog title="Share" width={640} onClose={onClose}>
       <p className="muted">
         Your reader opens this exact view and can explore it, but change nothing. They get results
-        and binned densities, never your files or single cells. They do see the names of the study,
-        its samples and its donors, so rename any that identify a person.
+        and binned densities, never your files or single cells.
         {companions.length > 0 &&
           ` The fits you are comparing go too: ${companions.map(({ title }) => title).join(", ")}.`}
       </p>
+      <ReaderNames named={named} onNamed={setNamed} />
       <Loaded query={session}>
         {({ loopback }) =>
           loopback ? (
@@ -29,13 +31,13 @@ export function ShareDialog({ onClose }: { onClose: () => void }) {
                 Edgewise is running on this computer only, so{" "}
                 <strong>a link cannot reach a colleague</strong>. Send them the offline file.
               </Notice>
-              <OfflineFile primary />
-              <Links title="A link for this computer" />
+              <OfflineFile named={named} primary />
+              <Links title="A link for this computer" named={named} />
             </>
           ) : (
             <>
-              <Links title="A link for anyone who can reach this server" primary />
-              <OfflineFile />
+              <Links title="A link for anyone who can reach this server" named={named} primary />
+              <OfflineFile named={named} />
             </>
           )
         }
@@ -44,8 +46,12 @@ export function ShareDialog({ onClose }: { onClose: () => void }) {
   );
 }
 
-function OfflineFile({ primary }: { primary?: boolean }) {
-  const save = useSave();
+type Way = { named: boolean; primary?: boolean };
+
+function OfflineFile({ named, primary }: Way) {
+  const names = useReaderNames().data;
+  const title = (named ? names?.study : names?.neutral_study) ?? "Shared study";
+  const save = useSave({ show_names: named }, undefined, title);
   return (
     <section className="stack tight">
       <div className="row">
@@ -67,7 +73,7 @@ function OfflineFile({ primary }: { primary?: boolean }) {
   );
 }
 
-function Links({ title, primary }: { title: string; primary?: boolean }) {
+function Links({ title, named, primary }: Way & { title: string }) {
   const [companions] = useCompanions();
   const [days, setDays] = useState("");
   const params = { path: { fit_id: useResult().fitId } };
@@ -79,6 +85,7 @@ function Links({ title, primary }: { title: string; primary?: boolean }) {
     mutationFn() {
       const body = {
         view: viewQuery(),
+        show_names: named,
         companions: companions.map(({ id }) => id),
         expires_in_days: Number(days) || null,
       };
@@ -110,20 +117,22 @@ function Links({ title, primary }: { title: string; primary?: boolean }) {
           variant={primary ? "primary" : undefined}
           icon={Link2}
           busy={create.isPending}
-          onClick={() => create.mutate()}
+          // A quick server answers before the second click of a double click.
+          onClick={({ detail }) => detail < 2 && create.mutate()}
         >
           Create a link
         </Button>
       </div>
       <ErrorNotice error={create.error ?? revoke.error ?? links.error} />
       <ul className="listing links" aria-label="Links">
-        {links.data?.map(({ id, url, created_at, expires_at }) => (
+        {links.data?.map(({ id, url, created_at, expires_at, show_names }) => (
           <li key={id}>
             <div className="field">
               <input id={id} aria-label="Link" readOnly value={url} />
               <span className="muted small">
                 Made {dateTime(created_at)}
                 {expires_at && `, expires ${dateTime(expires_at)}`}
+                {show_names && ", shows names"}
               </span>
             </div>
             <CopyButton from={id}>Copy</CopyButton>

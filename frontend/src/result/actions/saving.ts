@@ -43,15 +43,16 @@ export function useExport() {
   };
 }
 
-/** `mutate(extension)` saves it. */
-export function useSave(changes?: Display, part?: string) {
+/** `mutate(extension)` saves it. A report is for sending, so its name is `sharedTitle`. */
+export function useSave(changes?: Display, part?: string, sharedTitle = "Shared study") {
   const { title, network } = useResult();
   const fetchFile = useExport();
-  const name = [title, part ?? network.population, network.model].join(" ");
+  const name = (format: string) =>
+    [format === "html" ? sharedTitle : title, part ?? network.population, network.model].join(" ");
   return useMutation({
     mutationFn: async (format: string) =>
       format === "svg" || format === "png"
-        ? savePicture(await mainFigure(), name, format)
-        : saveFile(await fetchFile(format, changes), name, format),
+        ? savePicture(await mainFigure(), name(format), format)
+        : saveFile(await fetchFile(format, changes), name(format), format),
   });
 }

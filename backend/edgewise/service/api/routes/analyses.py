@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from edgewise.service.api.access import CREATES, FinishedFit, OwnFit, ReadableFit
 from edgewise.service.api.context import Service, ServiceDep, SessionDep
 from edgewise.service.api.descriptions import job_fields
+from edgewise.service.api.results import BY_LINK
 from edgewise.service.api.schemas import AnalysisJob
 from edgewise.service.api.waiting import Wait, until_ended
 from edgewise.service.jobs import queue, tasks
@@ -69,7 +70,7 @@ def answer_of(service: Service, analysis: JobRow) -> Any:
 
 
 def _describe(service: Service, session: Session, job: JobRow) -> Json:
-    fields = job_fields(job)
+    fields = job_fields(job, session.info.get(BY_LINK))
     if job.status == "queued":
         parts = select(JobRow.fraction).filter_by(parent_id=job.id, status="running")
         running = session.scalars(parts).all()

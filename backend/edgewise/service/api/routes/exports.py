@@ -14,6 +14,7 @@ from edgewise.service.api.routes.analyses import answer_of, latest_analysis, wit
 from edgewise.service.api.schemas import ExportRequest
 from edgewise.service.api.waiting import until_ended
 from edgewise.service.jobs import tasks
+from edgewise.service.store.studies import naming_of, shared_title
 from edgewise.service.store.tables import JobRow, Json
 from edgewise.views.catalog import analyses
 
@@ -59,11 +60,16 @@ async def export_fit(
 
     fits, answered = await to_thread.run_sync(for_report) if format == "html" else ([fit], {})
     networks = {one.id: await service.results.stored(session, one) for one in fits}
+    show_names = caller.link.show_names if caller.link else asked.show_names
+    if format == "html":
+        naming = naming_of(fit.study, show_names)
+        networks = {key: stored._replace(naming=naming) for key, stored in networks.items()}
+    title = shared_title(fit.study, show_names)
     display = Display(**asked.model_dump(exclude={"companions"}))
     content = await service.readers.ask(
-        "exports", tasks.export, networks, format, display, answered, fit.study.name
+        "exports", tasks.export, networks, format, display, answered, title
     )
     chosen = FORMATS[format]
-    name = quote(f"{fit.study.name} {fit.name}.{chosen.extension}", safe="")
+    name = quote(f"{title} {fit.name}.{chosen.extension}", safe="")
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
     return Response(content, media_type=chosen.media_type, headers=headers)

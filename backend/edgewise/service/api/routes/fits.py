@@ -85,7 +85,7 @@ async def get_fit(
     fit: ReadableFit, caller: CallerDep, service: ServiceDep, session: SessionDep, wait: Wait = 0
 ) -> FitInfo:
     await until_ended(service, session, fit, wait)
-    return await to_thread.run_sync(lambda: describe_fit(fit, by_link=caller.link is not None))
+    return await to_thread.run_sync(describe_fit, fit, caller.link)
 
 
 @router.post("/api/fits/{fit_id}/cancel")

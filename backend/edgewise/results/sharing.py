@@ -1,0 +1,167 @@
+"""A result as other people get it. Links, reports and exports are made from nothing else."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, get_args, get_origin
+from urllib.parse import parse_qsl, urlencode
+
+from pydantic import BaseModel, Field
+
+from edgewise.core.messages import Note
+from edgewise.core.phrases import counted
+from edgewise.core.schema import Schema
+from edgewise.reading.reference import Reference
+from edgewise.results.names import Kind, Names, levels_among, names_in, renamed, rewording
+from edgewise.results.network import Network, OwnNetwork
+from edgewise.study.detect.file_names import stem
+from edgewise.study.factors import is_common_condition
+from edgewise.study.prepared import Prepared
+from edgewise.study.recipe import FileLabels, Recipe
+
+REFERENCE = "known network"
+NAMED_IN_VIEW = ("condition", "comparison")
+"""The parts of the page's address that hold conditions."""
+
+
+class Naming(Schema):
+    show_names: bool = False
+    chosen: Names = Field({}, description="What the owner wants readers to see, in either case")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SharedNetwork(Network):
+    renamed_levels: dict[str, str]
+
+
+def neutral_names(network: Network) -> Names:
+    """A condition that was guessed from a file's name may be a patient, unless donors share it."""
+    found = names_in(network)
+    donors: dict[str | None, set[str | None]] = defaultdict(set)
+    for sample in network.prepared.samples:
+        donors[sample.condition].add(sample.donor)
+    found["condition"] = [
+        name
+        for name in found["condition"]
+        if name in donors
+        and len(donors[name] - {None}) < 2
+        and name not in network.prepared.stated_conditions
+        and not is_common_condition(name)
+    ]
+    return {
+        kind: {name: f"{kind.capitalize()} {at}" for at, name in enumerate(own, 1)}
+        for kind, own in found.items()
+    }
+
+
+def names_left_as_they_are(network: Network) -> dict[str, list[str]]:
+    prepared, recipe = network.prepared, network.prepared.recipe
+    designs = (column for sample in prepared.samples for column in sample.design)
+    return {
+        "Populations": [sample.population for sample in prepared.samples if sample.population],
+        "Gates": [recipe.gate] if recipe.gate else [],
+        "Columns": [*designs, *recipe.where, *recipe.ranges, *getattr(prepared, "covariates", ())],
+        f"{prepared.node_noun.capitalize()}s": list(prepared.markers),
+    }
+
+
+def shared(network: Network, naming: Naming, *, keep_conditions: bool = False) -> Network:
+    """Without the owner's notes or recipe, and under neutral names unless `naming` has others."""
+    if isinstance(network, OwnNetwork):
+        whole = shared(network.whole, naming, keep_conditions=keep_conditions)
+        return whole.within(network.name)
+    if isinstance(network, SharedNetwork):
+        return network
+    names = {} if naming.show_names else neutral_names(network)
+    if keep_conditions:
+        names.pop("condition", None)
+    for kind, chosen in naming.chosen.items():
+        names[kind] = names.get(kind, {}) | chosen
+    prepared = network.prepared
+    public = replace(
+        prepared,
+        notes=_notes(prepared),
+        steps=_steps(network, names, naming.show_names),
+        recipe=Recipe(**plain_settings(Recipe, dict(prepared.recipe))),
+        shareable_notes=(),
+        stated_conditions=(),
+    )
+    result = renamed(replace(network, prepared=public, reference=_reference(network)), names)
+    parts = {field.name: getattr(result, field.name) for field in fields(Network)}
+    return SharedNetwork(**parts, renamed_levels=levels_among(network, names))
+
+
+def _notes(prepared: Prepared) -> tuple[Note, ...]:
+    kept = prepared.shareable_notes
+    if others := sum(note.level == "warning" and note not in kept for note in prepared.notes):
+        text = f"The study's owner also has {counted(others, 'warning')} about its files."
+        return (*kept, Note(text=text))
+    return kept
+
+
+def _steps(network: Network, names: Names, show_names: bool) -> tuple[str, ...]:
+    """A filter quotes its values, which may be donors or samples."""
+    samples, steps = network.prepared.samples, network.prepared.steps
+    known = {s.condition for s in samples} | {s.population for s in samples}
+    known -= {*names.get("condition", {})}
+    for column, values in network.prepared.recipe.where.items():
+        plain = all(v in known or v in ("0", "1") or is_common_condition(v) for v in values)
+        if not (plain or show_names):
+            clause = f"{column} was {' or '.join(values)}"
+            unnamed = f"{column} was among {counted(len(values), 'chosen value')}"
+            steps = tuple(step.replace(clause, unnamed) for step in steps)
+    return steps
+
+
+def _reference(network: Network) -> Reference | None:
+    """Its links among the markers, without the file's name or its other cells."""
+    if network.reference is None or network.match is None:
+        return None
+    pairs = [(network.markers[a], network.markers[b]) for a, b in network.match.arcs.tolist()]
+    return Reference(name=REFERENCE, pairs=pairs)
+
+
+def plain_settings(schema: type[BaseModel], values: Mapping[str, Any]) -> dict[str, Any]:
+    """The numbers, switches and fixed choices: any other setting can hold a name."""
+
+    def choices(annotation: Any) -> list[Any]:
+        own = get_args(annotation)
+        return [*own] if get_origin(annotation) is Literal else [c for a in own for c in choices(a)]
+
+    return {
+        name: value
+        for name, value in values.items()
+        if name in schema.model_fields
+        and (
+            isinstance(value, int | float) or value in choices(schema.model_fields[name].annotation)
+        )
+    }
+
+
+def shared_view(network: Network, view: str) -> str:
+    """The page's query string, in the names of a shared network."""
+    if not (isinstance(network, SharedNetwork) and network.renamed_levels):
+        return view
+    reword = rewording(network.renamed_levels, {})
+    parts = parse_qsl(view.removeprefix("?"), keep_blank_values=True)
+    return urlencode([(key, reword(own) if key in NAMED_IN_VIEW else own) for key, own in parts])
+
+
+def renames_since(network: Network, sheet: Mapping[str, FileLabels]) -> Names:
+    """What the sample sheet calls these samples, donors and batches now.
+
+    An edit that would regroup the samples is no renaming, and needs a new fit.
+    """
+    then, samples = network.prepared.recipe.sheet, network.prepared.samples
+    rows = {(file in then and then[file].sample) or stem(file): row for file, row in sheet.items()}
+    names: Names = {}
+    kinds: tuple[Kind, ...] = ("sample", "donor", "batch")
+    for kind in kinds:
+        now = defaultdict(set)
+        for sample in samples:
+            tube = sample.origin or sample.name
+            if old := tube if kind == "sample" else getattr(sample, kind):
+                now[old].add(getattr(rows.get(tube), kind, None) or old)
+        if len(now) == len(set().union(*now.values())) == sum(map(len, now.values())):
+            names[kind] = {old: new for old, (new,) in now.items() if new != old}
+    return names

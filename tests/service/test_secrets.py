@@ -1,0 +1,199 @@
+"""A secret in every name, keyword and cell that concerns files reaches nobody else."""
+
+import base64
+import gzip
+import io
+import json
+import re
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import edgewise
+from edgewise.exports.display import Display
+from edgewise.exports.formats import FORMATS
+from edgewise.models.registry import MODEL_NAMES
+from edgewise.results.kinds import WithPosterior
+from edgewise.results.sharing import Naming, shared
+from edgewise.views.catalog import analyses, views
+from tests.reading.fcs_writer import fcs_bytes
+from tests.servers import Client
+from tests.service.tables import chain_frame
+
+SECRET = "Zebulon"
+CHANNELS = ["FITC-A", "PE-A", "APC-A", "PerCP-A"]
+MARKERS = ["pErk", "pAkt", "pS6", "pStat3"]
+DONORS = [f"{SECRET}{letter}" for letter in "ABCD"]
+TUBES = [(donor, condition) for donor in DONORS for condition in ("ctrl", "LPS")]
+GATE = {"x": "pErk", "y": "pAkt", "vertices": [[-1e6, -1e6], [1e9, -1e6], [-1e6, 1e9]]}
+OPTIONS = {
+    "skip": [f"{SECRET} skipped.fcs"],
+    "where": {"donor": DONORS},
+    "polygons": [GATE | {"name": f"{SECRET}'s gate", "sample": f"{DONORS[0]}_ctrl"}],
+}
+COMPARISON = {"between": ["ctrl", "LPS"]}
+
+
+def tube(seed, cells=300):
+    values = 300 * np.exp(chain_frame(seed, cells).to_numpy() / 3)
+    keywords = dict.fromkeys(["$FIL", "$SRC", "$OP", "$COM", "PATIENT ID", "TUBE NAME"], SECRET)
+    return fcs_bytes(values, CHANNELS, markers=MARKERS, instrument=SECRET, keywords=keywords)
+
+
+def planted_files():
+    """With a copy, a damaged file, a control, a tiny and a skipped tube, and stray cells."""
+    files = {f"{donor}_{own}.fcs": tube(at) for at, (donor, own) in enumerate(TUBES)}
+    files[f"{DONORS[3]}_LPS.fcs"] = tube(7, cells=5)
+    sheet = pd.DataFrame(TUBES, columns=["donor", "condition"]).assign(
+        file=list(files), batch=[f"{SECRET} run {at // 4}" for at in range(8)], remark=SECRET
+    )
+    matrix = pd.DataFrame(np.eye(4) * 0.95 + 0.05, CHANNELS, CHANNELS)
+    return files | {
+        f"{SECRET} copy.fcs": tube(0),
+        f"{SECRET} damaged.fcs": tube(20)[:300],
+        f"{SECRET} unstained.fcs": tube(21),
+        f"{SECRET} skipped.fcs": tube(22),
+        f"{SECRET} samples.csv": sheet.to_csv(index=False).encode(),
+        f"{SECRET} spillover.csv": matrix.to_csv().encode(),
+        f"{SECRET} reference.csv": f"from,to\npErk,pAkt\npAkt,pS6\npS6,{SECRET}\n".encode(),
+    }
+
+
+def readable(content):
+    """The text in an export, however it is packed."""
+    if content.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(content)) as packed:
+            content = b"".join(map(packed.read, packed.namelist()))
+    elif content.lstrip().lower().startswith(b"<!doctype html"):
+        content = gzip.decompress(base64.b64decode(re.search(rb"H4sI[\w+/=]{200,}", content)[0]))
+    return content.decode(errors="replace")
+
+
+def assert_no_secret(text, place):
+    assert not (found := re.search(f"(?is).{{0,80}}{SECRET}.{{0,80}}", text)), (place, found[0])
+
+
+def assert_exports_keep_it(network, but=()):
+    for name, form in FORMATS.items():
+        if name not in but and (name != "nc" or isinstance(network.estimate, WithPosterior)):
+            assert_no_secret(readable(form.write(network, Display())), name)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp(SECRET)
+    for name, content in planted_files().items():
+        (folder / name).write_bytes(content)
+    return folder
+
+
+# PyMC takes half a minute to compile `dense`, whose kind of result is that of `sparse`.
+@pytest.mark.parametrize("model", [name for name in MODEL_NAMES if name != "dense"])
+def test_no_export_of_any_model_holds_it(folder, model):
+    network = edgewise.fit(folder, model, **OPTIONS, **(COMPARISON if model == "compare" else {}))
+    told = " ".join(note.text for note in network.notes)
+    assert f"{SECRET} damaged" in told, "the owner is told"
+    assert SECRET in network.reference.name
+    assert_exports_keep_it(network, but=["json"])
+    public = shared(network, Naming())
+    assert_no_secret(repr([public.prepared, public.estimate, public.options]), "the result")
+    pd.testing.assert_frame_equal(public.edges(), network.edges())
+
+
+def test_nor_of_populations_genes_or_conditions_that_are_people(tmp_path):
+    paths = [tmp_path / f"{donor}.csv" for donor in DONORS[:2]]
+    for at, path in enumerate(paths):
+        cells = chain_frame(at).assign(population=["T cells", "B cells"] * 300).astype(object)
+        cells.iloc[3, 1] = f"ask {SECRET}"
+        cells.to_csv(path, index=False)
+    assert_exports_keep_it(network := edgewise.fit(paths))
+    assert_exports_keep_it(network.within("B cells"))
+    for network in (edgewise.compare(paths, DONORS[:2]), edgewise.fit(paths, "causal")):
+        view = f"condition={DONORS[0]}"
+        report = readable(FORMATS["html"].write(network, Display(view=view)))
+        assert_no_secret(report, network.model)
+        assert json.loads(report)["view"] == "condition=Condition+1"
+        assert DONORS[0] in readable(FORMATS["html"].write(network, Display(show_names=True)))
+    genes = pd.DataFrame(
+        np.random.default_rng(0).normal(8, 1, (210, 30)),
+        [f"gene{at}" for at in range(210)],
+        [f"{SECRET}_{at}" for at in range(30)],
+    )
+    genes.to_csv(tmp_path / f"{SECRET}.csv")
+    assert_exports_keep_it(edgewise.fit(tmp_path / f"{SECRET}.csv", "glasso"))
+
+
+def test_nor_of_a_result_that_release_0_1_0_stored():
+    for path in Path(__file__).with_name("stored").glob("secrets-*.npz"):
+        network = edgewise.load(path)
+        assert SECRET in " ".join(note.text for note in network.notes)
+        assert_exports_keep_it(network, but=["json"])
+    assert network.estimate.kind
+
+
+@pytest.fixture(scope="module")
+def fits(laptop):
+    study = laptop.upload(*((f"{SECRET}/{name}", own) for name, own in planted_files().items()))
+    assert SECRET in study["name"]
+    options = [{}, {"model": "compare"} | COMPARISON, {"model": "causal"}]
+    return [laptop.fit(study["id"], **OPTIONS, **own) for own in options]
+
+
+def link_to(laptop, fits, **asked):
+    body = {"companions": [fit["id"] for fit in fits[1:]], **asked}
+    url = laptop.ask("POST", f"/api/fits/{fits[0]['id']}/links", json=body)["url"]
+    return Client(laptop.url, headers={"X-Edgewise-Link": url.partition("#")[2]})
+
+
+def test_nothing_that_a_link_holder_can_fetch_holds_it(laptop, fits):
+    reader = link_to(laptop, fits)
+    laptop.ask("POST", f"/api/fits/{fits[0]['id']}/analyses/sensitivity", json={})
+    laptop.ended(f"/api/fits/{fits[0]['id']}/analyses/sensitivity")
+    words = {"source": "pErk", "target": "pAkt", "name": "pErk", "gene": "pErk"}
+    answers = [reader.get("/api/shared"), reader.get(f"/api/studies/{fits[0]['study_id']}")]
+    for path in (f"/api/fits/{fit['id']}" for fit in fits):
+        routes = ["", "/edges", "/names", "/links", *(f"/analyses/{name}" for name in analyses())]
+        answers += [reader.get(path + route) for route in routes]
+        for name, view in views().items():
+            asked = {key: words[key] for key in view.question.model_fields.keys() & words}
+            answers.append(reader.get(f"{path}/views/{name}", params=asked))
+        answers += [reader.post(f"{path}/exports/{n}", json={"show_names": True}) for n in FORMATS]
+    assert sum(answer.is_success for answer in answers) > 60
+    for answer in answers:
+        assert answer.status_code < 500, answer.url
+        assert_no_secret(f"{answer.headers} {readable(answer.content)}", answer.url)
+
+
+def test_names_are_previewed_shown_on_request_and_changed_at_once(laptop, fits):
+    path, study = f"/api/fits/{fits[1]['id']}", f"/api/studies/{fits[1]['study_id']}"
+    neutral, named = link_to(laptop, fits), link_to(laptop, fits, show_names=True)
+
+    def seen(client):
+        change = client.get(f"{path}/views/change", params={"source": "pErk", "target": "pAkt"})
+        return change.text + client.get(path).text
+
+    preview = laptop.ask("GET", f"{path}/names")
+    labels = {row["name"]: row["neutral"] for row in preview["names"]}
+    assert (labels[DONORS[0]], labels["LPS"]) == ("Donor 1", "LPS")
+    assert "Donor 1" in seen(neutral)
+    assert DONORS[0] in seen(named)
+    assert "damaged" not in named.get(f"{path}/edges").text
+    laptop.ask("PUT", f"{study}/names", json={"kind": "donor", "name": DONORS[0], "chosen": "Twin"})
+    edits = {f"{DONORS[1]}_{own}.fcs": {"donor": "Sibling"} for own in ("ctrl", "LPS")}
+    laptop.ask("PATCH", study, json={"name": "Endotoxin", "recipe": {"sheet": edits}})
+    assert all(name in seen(neutral) for name in ("Twin", "Donor 2", "Endotoxin"))
+    assert all("Sibling" in seen(client) for client in (named, laptop))
+
+
+@pytest.mark.parametrize(("cells", "drawn"), [(12, False), (60, True)])
+def test_very_few_cells_are_not_drawn(cells, drawn):
+    network = edgewise.fit(chain_frame(cells=cells), "glasso")
+    edge = edgewise.view(network, "edge", source="a", target="b")
+    figures = [edge.raw, edge.residual, edgewise.view(network, "histograms").markers]
+    figures.append(edgewise.view(network, "marker", name="a").distribution)
+    assert [bool(figure.data) for figure in figures] == [drawn] * 4
+    shapes = next(c for c in edgewise.view(network, "trust").checks if c.key == "shapes")
+    assert bool(shapes.gallery) == drawn
