@@ -19,6 +19,13 @@ def enter_key(page, key):
     page.keyboard.press("Enter")
 
 
+def enter_code(page, code):
+    page.get_by_text("I have studies already").click()
+    page.get_by_label("Your code").fill(code)
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("From a script")).to_be_visible()
+
+
 def script_of(page, lab):
     page.get_by_role("button", name="Account").click()
     page.get_by_role("button", name="Make a token").click()
@@ -33,24 +40,24 @@ def test_the_key_a_script_token_and_a_second_browser(lab, new_page):
     expect(page.get_by_role("alert")).to_contain_text("not this lab's key")
     assert_accessible(page)
     enter_key(page, KEY)
+    recovery = page.get_by_role("textbox", name="Recovery code").input_value()
+    page.get_by_role("button", name="I have kept it").click()
+    expect(page.get_by_text("Keep your recovery code")).to_have_count(0)
     script = script_of(page, lab)
     script.upload(chain_file("From a script.csv"))
-    page.get_by_role("button", name="Make a code").click()
+    page.get_by_role("button", name="Add a browser").click()
     code = page.get_by_role("textbox", name="Code", exact=True).input_value()
     assert_accessible(page)
 
     other = new_page(base_url=lab.url)
     other.goto("/")
-    other.get_by_text("I have studies in another browser").click()
-    other.get_by_label("Code from your other browser").fill(code)
-    other.keyboard.press("Enter")
-    expect(other.get_by_text("From a script")).to_be_visible()
+    enter_code(other, code)
 
     page.get_by_role("button", name="Revoke it").click()
     expect(page.get_by_role("button", name="Make a token")).to_be_visible()
     assert script.get("/api/studies").status_code == 401
-    page.get_by_role("button", name="Sign out").click()
-    expect(page.get_by_label("Lab key")).to_be_visible()
+    page.get_by_role("listitem").filter(has_text="This one").get_by_role("button").click()
+    enter_code(page, recovery)
 
 
 def test_a_waiting_page_reconnects_after_the_server_is_killed(tmp_path, new_page):

@@ -10,10 +10,15 @@ import pytest
 from edgewise.cli import main
 from edgewise.exports.formats import FORMATS
 from edgewise.service.api.app import create_app
+from edgewise.service.recovery import make_code
+from edgewise.service.settings import load_settings
+from edgewise.service.store.database import open_database
+from edgewise.service.store.tables import StudyRow
 from edgewise.views.catalog import views
 from tests.servers import Client, running_server, wait_until
 from tests.service.conftest import LAB_KEY
 from tests.service.tables import CHAIN, chain_file, new_fit, selected
+from tests.service.test_backup import use
 
 OWNER = {"owner"}
 READERS = {"owner", "link"}
@@ -217,20 +222,58 @@ def test_a_wrong_key_opens_nothing_and_the_right_one_sets_a_guarded_cookie(lab):
     assert "samesite=strict" in cookie
 
 
-def test_a_code_carries_studies_to_another_browser_once(lab, join_lab):
-    first, second = join_lab(), join_lab()
-    both = {client.upload(chain_file())["id"] for client in (first, second)}
+def studies_of(client):
+    return {study["id"] for study in client.ask("GET", "/api/studies")}
+
+
+def test_a_code_switches_a_browser_once_and_merges_nobody(lab, join_lab):
+    first, shared = join_lab(), join_lab()
+    own, colleagues = (client.upload(chain_file())["id"] for client in (first, shared))
+    recovery = shared.ask("POST", "/api/session/recovery")
     code = {"code": first.ask("POST", "/api/session/transfers")["code"]}
     assert first.delete("/api/session").status_code == 409, "it would lose the study"
-    second.ask(
+    shared.ask(
         "POST", "/api/session/arrivals", json={"code": code["code"].lower().replace("-", "")}
     )
-    for client in (first, second):
-        assert {study["id"] for study in client.ask("GET", "/api/studies")} == both
+    assert studies_of(first) == studies_of(shared) == {own}
     assert Client(lab.url).post("/api/session/arrivals", json=code).status_code == 403
-    copied = Client(lab.url, cookies=dict(first.cookies))
-    first.ask("DELETE", "/api/session")
+    colleague = Client(lab.url)
+    colleague.ask("POST", "/api/session/arrivals", json=recovery)
+    assert studies_of(colleague) == {colleagues}
+
+    other, current = first.ask("GET", "/api/session/browsers")
+    assert (other["current"], current["current"]) == (False, True)
+    assert colleague.delete(f"/api/session/browsers/{other['id']}").status_code == 404
+    first.ask("DELETE", f"/api/session/browsers/{other['id']}")
+    assert shared.get("/api/studies").status_code == 401
+
+
+def test_a_new_persons_recovery_code_brings_their_studies_back(lab, join_lab):
+    lost = Client(lab.url)
+    code = lost.ask("POST", "/api/session", json={"key": LAB_KEY})["recovery_code"]
+    study = lost.upload(chain_file())["id"]
+    assert lost.ask("GET", "/api/session")["recovery_code"] is None
+    again = join_lab()
+    assert "recovery code" in again.get(f"/api/studies/{study}").json()["detail"]
+    meanwhile = again.upload(chain_file())["id"]
+    again.ask("POST", "/api/session/arrivals", json={"code": code, "bring_studies": True})
+    assert studies_of(again) == {study, meanwhile}
+    copied = Client(lab.url, cookies=dict(again.cookies))
+    again.ask("DELETE", "/api/session")
     assert copied.get("/api/studies").status_code == 401
+
+
+def test_a_browser_that_was_lost_does_not_let_the_last_one_sign_out(lab, join_lab, monkeypatch):
+    study = join_lab().upload(chain_file())["id"]
+    use(monkeypatch, lab.settings)
+    with open_database(load_settings(lab.data_dir))() as session:
+        person = session.get(StudyRow, study).owner_id
+    recovered = Client(lab.url)
+    recovered.ask("POST", "/api/session/arrivals", json={"code": make_code(person, lab.data_dir)})
+    assert recovered.delete("/api/session").status_code == 409
+    recovered.ask("POST", "/api/session/recovery")
+    recovered.ask("POST", "/api/session/recovery/kept")
+    recovered.ask("DELETE", "/api/session")
 
 
 def test_a_script_token_works_until_it_is_replaced_or_revoked(lab, join_lab):
@@ -243,7 +286,7 @@ def test_a_script_token_works_until_it_is_replaced_or_revoked(lab, join_lab):
     old, script = new_script(), new_script()
     assert script.upload(chain_file())["id"] == browser.ask("GET", "/api/studies")[0]["id"]
     assert old.get("/api/studies").status_code == 401
-    for path in ("token", "transfers", "arrivals"):
+    for path in ("token", "transfers", "arrivals", "recovery"):
         assert script.post(f"/api/session/{path}").status_code == 403
     browser.ask("DELETE", "/api/session/token")
     assert script.get("/api/studies").status_code == 401

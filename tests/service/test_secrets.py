@@ -50,9 +50,9 @@ def planted_files():
     sheet = pd.DataFrame(TUBES, columns=["donor", "condition"]).assign(
         file=list(files), batch=[f"{SECRET} run {at // 4}" for at in range(8)], remark=SECRET
     )
-    matrix = pd.DataFrame(np.eye(4) * 0.95 + 0.05, CHANNELS, CHANNELS)
+    matrix = pd.DataFrame(np.eye(4) + 0.05 * np.eye(4, k=1), CHANNELS, CHANNELS)
     return files | {
-        f"{SECRET} copy.fcs": tube(0),
+        f"{SECRET}Z copy.fcs": tube(0),
         f"{SECRET} damaged.fcs": tube(20)[:300],
         f"{SECRET} unstained.fcs": tube(21),
         f"{SECRET} skipped.fcs": tube(22),
@@ -127,11 +127,11 @@ def test_nor_of_populations_genes_or_conditions_that_are_people(tmp_path):
 
 
 def test_nor_of_a_result_that_release_0_1_0_stored():
-    for path in Path(__file__).with_name("stored").glob("secrets-*.npz"):
-        network = edgewise.load(path)
-        assert SECRET in " ".join(note.text for note in network.notes)
-        assert_exports_keep_it(network, but=["json"])
-    assert network.estimate.kind
+    """It is a comparison of `planted_files`."""
+    network = edgewise.load(Path(__file__).with_name("stored") / "0.1.0-secrets.npz")
+    for notes in (network.prepared.notes, network.prepared.recipe, network.estimate.notes):
+        assert SECRET in repr(notes)
+    assert_exports_keep_it(network, but=["json"])
 
 
 @pytest.fixture(scope="module")

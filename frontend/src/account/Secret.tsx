@@ -1,7 +1,15 @@
 import { useId } from "react";
 import { CopyButton } from "../ui";
 
-export function Secret({ label, value, children }: { label: string; value: string; children?: string }) {
+export function Secret({
+  label,
+  value,
+  children,
+}: {
+  label: string;
+  value: string;
+  children?: string;
+}) {
   const id = useId();
   return (
     <>
@@ -13,4 +21,3 @@ export function Secret({ label, value, children }: { label: string; value: strin
     </>
   );
 }
-

@@ -79,7 +79,8 @@ export function ReaderNames({ named, onNamed }: { named: boolean; onNamed(on: bo
                     <td className="muted">{kind}</td>
                     <td colSpan={2}>
                       {own.slice(0, MOST_AS_THEY_ARE).join(", ")}
-                      {own.length > MOST_AS_THEY_ARE && ` and ${own.length - MOST_AS_THEY_ARE} more`}
+                      {own.length > MOST_AS_THEY_ARE &&
+                        ` and ${own.length - MOST_AS_THEY_ARE} more`}
                     </td>
                   </tr>
                 ))}
