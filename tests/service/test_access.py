@@ -38,6 +38,12 @@ RULES = {
     "POST /api/session/arrivals": UNLESS_REVOKED,
     "POST /api/session/transfers": MEMBERS,
     "POST /api/session/token": MEMBERS,
+    "POST /api/session/recovery": MEMBERS,
+    "POST /api/session/recovery/kept": MEMBERS,
+    "GET /api/session/browsers": MEMBERS,
+    "DELETE /api/session/browsers/{browser_id}": OWNER,
+    f"PUT {STUDY}/names": OWNER,
+    f"GET {FIT}/names": OWNER,
     "DELETE /api/session/token": MEMBERS,
     "POST /api/examples/{name}": MEMBERS,
     "GET /api/studies": MEMBERS,
@@ -137,11 +143,12 @@ def test_a_route_admits_its_roles_and_no_others(route, world, lab, join_lab):
         file_id=world.study["files"][1]["id"],
         fit_id=world.fit["id"],
         link_id=world.link["id"],
+        browser_id=world.owner.ask("GET", "/api/session/browsers")[0]["id"],
         format="csv",
         name="sachs",
     )
     # A body that no route takes: those admitted get as far as a 422, and change nothing.
-    body = {"json": {"no such field": 1}} if method in ("POST", "PATCH") else {}
+    body = {"json": {"no such field": 1}} if method in ("POST", "PATCH", "PUT") else {}
     statuses = {role: world.roles[role].request(method, path, **body).status_code for role in ROLES}
     admitted = {role for role, status in statuses.items() if status not in (401, 403, 404)}
     assert admitted == RULES[rule_of(route)], statuses

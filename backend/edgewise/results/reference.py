@@ -12,6 +12,7 @@ from edgewise.core.arrays import Array
 from edgewise.core.messages import Note
 from edgewise.core.phrases import listing
 from edgewise.core.schema import Schema
+from edgewise.reading.link_tables import LinkTable
 from edgewise.reading.matching import NO_NAME_MATCHES, choose_columns, find_meanings
 from edgewise.reading.reference import Reference
 
@@ -110,6 +111,41 @@ class KnownLinks(Match):
             "Map more names, or count paths through unmeasured proteins."
         )
         return (Note(level="warning", text=text if named else NO_NAME_MATCHES),)
+
+    def in_use(self, name: str) -> Reference:
+        """One that matches alike, with no name but those of markers and of paths between them."""
+        whole, used = self.reference, {name for own in self.names for name in own}
+        for start, end in self.arcs.tolist() if whole.through else ():
+            lengths = (self._paths(start, end, between) for between in range(whole.through + 1))
+            used.update(*next(filter(None, lengths)))
+        rows = [
+            (a, b, sources)
+            for a in sorted(used)
+            for b, cited in self.links.get(a, {}).items()
+            for sources in dict.fromkeys(cited)
+            if b in used
+        ]
+        # A link to itself counts for nothing, but names can decide what other names mean.
+        rows += [(own, own, "") for own in sorted(used)]
+        starts, ends, sources = ([row[at] for row in rows] for at in range(3))
+        columns = {"from": starts, "to": ends}
+        table = LinkTable(
+            columns=columns, ends=("from", "to"), sources=sources, directed=self.directed
+        )
+        folded = {own.casefold() for own in used}
+        return whole.model_copy(
+            update={
+                "name": name,
+                "pairs": [],
+                "table": table,
+                "columns": table.ends,
+                "aliases": {own: to for own, to in whole.aliases.items() if own in used},
+                "genes": {
+                    marker: [gene for gene in own if gene.casefold() in folded]
+                    for marker, own in whole.genes.items()
+                },
+            }
+        )
 
     @cached_property
     def _unmeasured(self) -> set[str]:

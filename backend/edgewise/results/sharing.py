@@ -11,7 +11,6 @@ from pydantic import BaseModel, Field
 from edgewise.core.messages import Note
 from edgewise.core.phrases import counted
 from edgewise.core.schema import Schema
-from edgewise.reading.reference import Reference
 from edgewise.results.names import Kind, Names, levels_among, names_in, renamed, rewording
 from edgewise.results.network import Network, OwnNetwork
 from edgewise.study.detect.file_names import stem
@@ -86,7 +85,8 @@ def shared(network: Network, naming: Naming, *, keep_conditions: bool = False) -
         shareable_notes=(),
         stated_conditions=(),
     )
-    result = renamed(replace(network, prepared=public, reference=_reference(network)), names)
+    reference = network.match and network.match.in_use(REFERENCE)
+    result = renamed(replace(network, prepared=public, reference=reference), names)
     parts = {field.name: getattr(result, field.name) for field in fields(Network)}
     return SharedNetwork(**parts, renamed_levels=levels_among(network, names))
 
@@ -111,14 +111,6 @@ def _steps(network: Network, names: Names, show_names: bool) -> tuple[str, ...]:
             unnamed = f"{column} was among {counted(len(values), 'chosen value')}"
             steps = tuple(step.replace(clause, unnamed) for step in steps)
     return steps
-
-
-def _reference(network: Network) -> Reference | None:
-    """Its links among the markers, without the file's name or its other cells."""
-    if network.reference is None or network.match is None:
-        return None
-    pairs = [(network.markers[a], network.markers[b]) for a, b in network.match.arcs.tolist()]
-    return Reference(name=REFERENCE, pairs=pairs)
 
 
 def plain_settings(schema: type[BaseModel], values: Mapping[str, Any]) -> dict[str, Any]:
