@@ -85,7 +85,7 @@ def test_paired_flips_group_draws_stretches_and_extra_turns_leave_the_posterior_
     options = sparse.SparseOptions(target_error=0.002)
     for width in (4, 3, 2):
         start = with_every_move(scatter, 8, Prior(3.0, 1.0), width)
-        summary = summarise_sparse(run_chains(start, options, silent, favour_two_columns))
+        summary = summarise_sparse(run_chains(start, options, silent, focus=favour_two_columns))
         assert summary.posterior.inclusion == pytest.approx(weights @ (strengths != 0), abs=0.012)
         assert summary.strength == pytest.approx(weights @ strengths, abs=0.006)
 

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tests.browser.driving import assert_accessible, download
 from tests.browser.result_page import GRAPH, button, create_link, drawn_pairs, open_fit, open_view
+from tests.servers import wait_until
 
 
 def named(name, content):
@@ -91,7 +92,7 @@ def hard_study(server):
     return server.upload(("hard.csv", table.encode()))
 
 
-def test_a_running_fit_survives_a_lost_connection_and_can_be_cancelled(
+def test_a_running_fit_is_drawn_survives_a_lost_connection_and_can_be_cancelled(
     new_page, server, hard_study
 ):
     fit = server.submit(hard_study["id"], target_error=0.001, effort=20)
@@ -103,8 +104,14 @@ def test_a_running_fit_survives_a_lost_connection_and_can_be_cancelled(
         expect(page.get_by_text("Reconnecting")).to_be_visible()
         page.context.set_offline(False)
         expect(page.get_by_text("Reconnecting")).to_be_hidden()
+        expect(page.get_by_text(re.compile(r"Provisional: \d+ edges? so far"))).to_be_visible()
+        expect(page.get_by_role("button", name="Save")).to_have_count(0)
+        assert_accessible(page)
         button(page, "Cancel").click()
         expect(page.get_by_text("The fit was cancelled")).to_be_visible()
+        expect(page.get_by_text("Provisional")).to_have_count(0)
+        assert server.ask("GET", f"/api/fits/{fit['id']}/provisional") is None
+        wait_until(lambda: not list(server.data_dir.glob("studies/*/results/*.provisional")))
         assert server.ask("GET", f"/api/fits/{fit['id']}")["status"] == "cancelled"
         assert_accessible(page)
     finally:

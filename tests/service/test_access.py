@@ -64,6 +64,7 @@ RULES = {
     f"POST {STUDY}/fits": OWNER,
     f"POST {STUDY}/comparisons": OWNER,
     f"GET {FIT}": READERS,
+    f"GET {FIT}/provisional": OWNER,
     f"POST {FIT}/cancel": OWNER,
     f"GET {FIT}/edges": READERS,
     f"GET {FIT}/views/*": READERS,

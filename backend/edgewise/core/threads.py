@@ -31,5 +31,7 @@ def _controller(modules: int) -> ThreadpoolController:
 
 
 def map_on_threads(work: Callable[[Piece], Outcome], pieces: Iterable[Piece]) -> list[Outcome]:
+    if thread_count() == 1:
+        return list(map(work, pieces))
     with ThreadPoolExecutor(thread_count()) as pool:
         return list(pool.map(work, pieces))

@@ -31,7 +31,7 @@ from edgewise.models.sampling.summary import (
 )
 from edgewise.results.kinds import LinkPosterior, ReversedOrder
 from edgewise.stats.mcmc.diagnostics import Block
-from edgewise.stats.mcmc.driver import run_chains
+from edgewise.stats.mcmc.driver import Run, run_chains
 from edgewise.stats.pairs import all_pairs, partial_correlations
 from edgewise.study.prepared import Prepared
 
@@ -85,10 +85,14 @@ class CholeskyChain:
 
 
 def fit(prepared: Prepared, options: RegressionOptions, progress: Progress) -> LinkPosterior:
-    markers = len(prepared.markers)
     correlation = usable_correlation(prepared)
     start = partial(CholeskyChain, correlation, prepared.degrees_of_freedom, options)
-    run = run_chains(start, options, progress)
+    estimate = partial(_estimate, prepared, options)
+    return estimate(run_chains(start, options, progress, estimate))
+
+
+def _estimate(prepared: Prepared, options: RegressionOptions, run: Run[Array]) -> LinkPosterior:
+    markers = len(prepared.markers)
     own = np.s_[: markers * (markers - 1) // 2]
     given, reverse = (
         summarise_blocks([[draws[:, half] for draws in chain] for chain in run.draws])

@@ -6,6 +6,7 @@ exponential, all jointly restricted to positive-definite Ω. Markers are in the 
 
 import math
 from functools import partial
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -27,7 +28,7 @@ from edgewise.models.sampling.shrinkage import update_coefficients, update_globa
 from edgewise.models.sampling.summary import describe_run, estimate_from, summarise_blocks
 from edgewise.results.kinds import LinkPosterior
 from edgewise.stats.mcmc.diagnostics import Block
-from edgewise.stats.mcmc.driver import prior_sweeps, run_chains
+from edgewise.stats.mcmc.driver import Run, prior_sweeps, run_chains
 from edgewise.study.prepared import Prepared
 
 
@@ -146,7 +147,11 @@ def fit(prepared: Prepared, options: HorseshoeOptions, progress: Progress) -> Li
     correlation, degrees_of_freedom = usable_correlation(prepared), prepared.degrees_of_freedom
     pilot = run_pilot(correlation, degrees_of_freedom)
     start = partial(HorseshoeChain, pilot, find_rivals(correlation), degrees_of_freedom, options)
-    run = run_chains(start, options, progress)
+    estimate = partial(_estimate, len(correlation), options)
+    return estimate(run_chains(start, options, progress, estimate))
+
+
+def _estimate(markers: int, options: HorseshoeOptions, run: Run[Any]) -> LinkPosterior:
     method = (
         "A Gaussian graphical model was fitted with a horseshoe prior on the off-diagonal entries "
         f"of the precision matrix (global scale HalfCauchy({options.global_scale:g})) and an "
@@ -159,7 +164,7 @@ def fit(prepared: Prepared, options: HorseshoeOptions, progress: Progress) -> Li
         "denser": {"global_scale": min(options.global_scale * 10, 1e3)},
     }
     return estimate_from(
-        len(correlation),
+        markers,
         summarise_blocks(run.draws),
         run.diagnosis,
         method,

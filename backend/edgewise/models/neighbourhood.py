@@ -66,7 +66,8 @@ def fit(prepared: Prepared, options: RuleOptions, progress: Progress) -> LinkPos
         "Each standardised marker was regressed on all the others, with normal errors and "
         f"{options.describe_prior(markers)}."
     )
-    return estimate_by_rules(markers, run_chains(start, options, progress), options, method, [])
+    estimate = partial(estimate_by_rules, markers, options=options, method=method, notes=[])
+    return estimate(run_chains(start, options, progress, estimate))
 
 
 def prior_strengths(prepared: Prepared, options: RuleOptions) -> Array:

@@ -12,7 +12,7 @@ from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.core.messages import Note
 from edgewise.core.phrases import listing
-from edgewise.core.progress import Progress
+from edgewise.core.progress import Progress, Relay, offer_preview
 from edgewise.core.threads import map_on_threads
 from edgewise.models.donors.replicates import fewest_to_regress
 from edgewise.models.sampling.summary import INTERVAL, convergence_warnings
@@ -45,7 +45,8 @@ def fit_within_populations(
         return fit(prepared, progress), ()
     names = [name for name, _ in sizes.most_common()]
     report = _shared_progress(progress, len(names) + 1)
-    pooled = fit(prepared, report(0))
+    pooled = together = fit(prepared, Relay(report(0), progress))
+    offer_preview(progress, lambda: together)
 
     def fit_own(part: int) -> AnyEstimate | str:
         own = of_population(prepared, names[part - 1])

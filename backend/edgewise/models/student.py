@@ -212,9 +212,7 @@ def fit(prepared: Prepared, options: StudentOptions, progress: Progress) -> Link
     markers, cells = values.shape
     piled = _piled_up(prepared.cells.values)
     heaviest = np.where(piled, NEARLY_NORMAL_TAIL, HEAVIEST_TAIL)
-    run = run_chains(
-        partial(StudentChain, values, correlation, heaviest, options), options, progress
-    )
+    start = partial(StudentChain, values, correlation, heaviest, options)
     used, notes = f"{cells:,} cells", []
     if cells < prepared.count:
         used = f"a random {cells:,} of the {prepared.count:,} cells"
@@ -234,7 +232,8 @@ def fit(prepared: Prepared, options: StudentOptions, progress: Progress) -> Link
         )
         method += f" {text}"
         notes.append(Note(text=text))
-    return estimate_by_rules(markers, run, options, method, notes)
+    estimate = partial(estimate_by_rules, markers, options=options, method=method, notes=notes)
+    return estimate(run_chains(start, options, progress, estimate))
 
 
 def prior_strengths(prepared: Prepared, options: StudentOptions) -> Array:

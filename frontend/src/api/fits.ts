@@ -39,6 +39,18 @@ export function useFit(fit_id: string) {
   });
 }
 
+/** The graph so far, which a fit has once it has run for two seconds. */
+export function useProvisional({ id: fit_id, status }: Fit) {
+  const params = { path: { fit_id } };
+  return useQuery({
+    queryKey: ["provisional", fit_id],
+    queryFn: () => unwrap(api.GET("/api/fits/{fit_id}/provisional", { params })),
+    enabled: status === "running",
+    refetchInterval: 500,
+    gcTime: 0,
+  });
+}
+
 export function useStudyFits(study_id: string | undefined) {
   const params = { path: { study_id: study_id as string } };
   return useQuery({

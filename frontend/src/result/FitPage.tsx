@@ -5,6 +5,7 @@ import {
   queryClient,
   useCancelFit,
   useFit,
+  useProvisional,
   useStartFit,
   useStudyFits,
 } from "../api";
@@ -12,6 +13,7 @@ import { Link } from "../shell/Link";
 import { viewQuery } from "../state/address";
 import { Button, Card, Empty, ErrorNotice, Loading, Notice, Progress } from "../ui";
 import { Explorer } from "./Explorer";
+import { Provisional } from "./Provisional";
 
 export function FitPage({ fitId }: { fitId: string }) {
   const { data: fit, error } = useFit(fitId);
@@ -41,8 +43,10 @@ function Unfinished({ fit }: { fit: Fit }) {
   const cancel = useCancelFit(fit.id);
   const again = useStartFit();
   const body = { model: fit.model, recipe: fit.recipe, ...fit.options };
+  const { data } = useProvisional(fit);
+  const provisional = fit.status === "running" && !data?.wide && data;
   return (
-    <div className="page job stack">
+    <div className={`page job stack ${provisional ? "drawn" : ""}`}>
       <title>{`${fit.study_name} · Edgewise`}</title>
       <h1>{fit.study_name}</h1>
       {isActive(fit) ? (
@@ -68,6 +72,7 @@ function Unfinished({ fit }: { fit: Fit }) {
           </div>
         </Card>
       )}
+      {provisional && <Provisional network={provisional} />}
       <ErrorNotice error={cancel.error ?? again.error} />
     </div>
   );

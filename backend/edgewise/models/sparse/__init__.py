@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from edgewise.core.arrays import Array
-from edgewise.core.progress import Progress, offer_preview, silent
+from edgewise.core.progress import Progress, silent
 from edgewise.models.model import Model
 from edgewise.models.sampling.columns import usable_correlation
 from edgewise.models.sampling.options import USUAL_ERROR, ChainOptions, ExpectedNeighbours
@@ -55,11 +55,8 @@ def fit(prepared: Prepared, options: SparseOptions, progress: Progress) -> LinkP
         rate = run_pilot(correlation, cells).rate
         if found := propagate(rate, cells, prior, options.chains, options.seed, progress):
             return _approximated(markers, prior, found)
-
-    def so_far(run: Run[SparseDraws]) -> None:
-        offer_preview(progress, partial(_sampled, markers, prior, run))
-
-    return _sampled(markers, prior, run_chains(start, options, progress, SparseChain.focus, so_far))
+    estimate = partial(_sampled, markers, prior)
+    return estimate(run_chains(start, options, progress, estimate, SparseChain.focus))
 
 
 def _work(start: Callable[[np.random.Generator], SparseChain], correlation: Array) -> float:

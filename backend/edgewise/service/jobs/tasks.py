@@ -28,8 +28,9 @@ from edgewise.results.storage import read_network, write_network
 from edgewise.service.api.schemas import EdgeTable, ReaderName
 from edgewise.service.jobs import opened
 from edgewise.service.jobs.messages import Value
+from edgewise.service.jobs.provisional import Previewer
 from edgewise.service.store.files import written_whole
-from edgewise.service.store.folder import StoredNetwork, StoredStudy
+from edgewise.service.store.folder import StoredNetwork, StoredStudy, provisional_of
 from edgewise.service.store.tables import Json
 from edgewise.study.arrange.stages import with_side_files
 from edgewise.study.cell_map import CellMap, map_cells
@@ -139,7 +140,8 @@ def fit(
     """
     prepared = read_network(earlier).prepared if earlier else None
     asked = workflow.FitRequest(**request)
-    network = workflow.run_fit(opened.study(study, progress), asked, progress, prepared)
+    previewer = Previewer(progress, provisional_of(out))
+    network = workflow.run_fit(opened.study(study, progress), asked, previewer, prepared)
     progress("Saving the result")
     with written_whole(out) as file:
         write_network(network, file)

@@ -100,6 +100,11 @@ class DataFolder:
         return StoredStudy(files=places, without=without, cache=self.cache(study_id), limits=limits)
 
 
+def provisional_of(result: Path) -> Path:
+    """The graph of a fit that is still running. It goes when the attempt ends."""
+    return result.with_name(f"{result.name}.provisional")
+
+
 def _size(paths: Iterable[Path]) -> int:
     size = 0
     for path in paths:

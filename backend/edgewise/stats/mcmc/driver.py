@@ -6,11 +6,12 @@ Every decision rests on draws and on counted work, never on a clock, so a seed f
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
-from edgewise.core.progress import Progress
+from edgewise.core.progress import Progress, offer_preview
 from edgewise.core.threads import map_on_threads
 from edgewise.stats.mcmc.diagnostics import BATCHES, Block, Diagnosis, diagnose
 
@@ -70,11 +71,11 @@ def run_chains(
     start: Callable[[np.random.Generator], Chain[Draws]],
     options: Settings,
     progress: Progress,
+    estimate: Callable[[Run[Draws]], Any] | None = None,
     focus: Callable[[Any, Diagnosis], None] | None = None,
-    so_far: Callable[[Run[Draws]], None] | None = None,
 ) -> Run[Draws]:
-    """`focus` may adapt a chain to what has proved slow, and `so_far` gets the unfinished run,
-    each time that the run is lengthened."""
+    """Each time that the run is lengthened, its `estimate` is offered as a preview, and `focus`
+    may adapt a chain to what has proved slow."""
     progress(STAGE, 0)
     chains = map_on_threads(start, np.random.default_rng(options.seed).spawn(options.chains))
     map_on_threads(lambda chain: chain.advance(FIRST_SWEEPS), chains)
@@ -100,8 +101,8 @@ def run_chains(
         run = Run(blocks, draws, diagnosis, FIRST_SWEEPS + warm_up * sweeps)
         if longer <= 1 or wanted >= limit:
             return run
-        if so_far:
-            so_far(run)
+        if estimate:
+            offer_preview(progress, partial(estimate, run))
         if focus:
             for chain in chains:
                 focus(chain, diagnosis)

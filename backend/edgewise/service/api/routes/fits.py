@@ -1,5 +1,6 @@
 """Fits: asking for one, following it, and its edge table."""
 
+from contextlib import suppress
 from typing import Annotated, Any
 
 from anyio import to_thread
@@ -23,9 +24,11 @@ from edgewise.service.api.schemas import EdgeTable, FitInfo, ModelInfo
 from edgewise.service.api.waiting import Wait, until_ended
 from edgewise.service.jobs import queue, tasks
 from edgewise.service.jobs.submission import submit_fit
+from edgewise.service.store.folder import DataFolder, provisional_of
 from edgewise.service.store.studies import content_digest
 from edgewise.service.store.tables import JobRow
 from edgewise.study.recipe import Recipe
+from edgewise.views.graph.payload import Graph
 
 router = APIRouter(tags=["fits"])
 
@@ -86,6 +89,16 @@ async def get_fit(
 ) -> FitInfo:
     await until_ended(service, session, fit, wait)
     return await to_thread.run_sync(describe_fit, fit, caller.link)
+
+
+@router.get("/api/fits/{fit_id}/provisional", response_model=Graph | None)
+def get_provisional(fit: OwnFit, service: ServiceDep) -> Response | None:
+    """The graph so far, of a fit that has run for two seconds. Null while there is none."""
+    path = provisional_of(DataFolder(service.settings.data_dir).result(fit))
+    if fit.status == "running":
+        with suppress(FileNotFoundError):
+            return Response(path.read_bytes(), media_type="application/json")
+    return None
 
 
 @router.post("/api/fits/{fit_id}/cancel")
