@@ -4,6 +4,7 @@ import numpy as np
 
 from edgewise.core.errors import InputError
 from edgewise.exports.display import Display
+from edgewise.exports.xml_text import xml_text
 from edgewise.results.kinds import Difference, WithPosterior
 from edgewise.results.network import Network
 
@@ -17,13 +18,13 @@ def write_draws(network: Network, display: Display) -> bytes:
             f"The {network.model} model keeps no posterior draws. Export its edges as .csv."
         )
     draws = estimate.posterior.draws
-    source, target = np.array(network.markers, dtype=object)[estimate.pairs.T]
+    source, target = np.array([*map(xml_text, network.markers)], object)[estimate.pairs.T]
     names = source + " -- " + target
     if isinstance(estimate, Difference) and len(estimate.parts) > 1:
         parts = [
             f" in {p.population} {estimate.comparisons[p.comparison].name}" for p in estimate.parts
         ]
-        names += np.array(parts, object)[estimate.part]
+        names += np.array([*map(xml_text, parts)], object)[estimate.part]
     posterior = xr.Dataset(
         {estimate.measure: (("chain", "draw", "pair"), draws)},
         coords={

@@ -39,6 +39,9 @@ class ColumnParser:
     def parse(self, cells: pa.Array) -> Array:
         if self.kind == "text":
             return self._encode(cells)
+        if cells.null_count == len(cells):
+            self._rows += len(cells)
+            return np.full(len(cells), np.nan)
         values, strays = self._to_numbers(cells)
         present = values[np.isfinite(values)]
         if len(strays):

@@ -78,6 +78,10 @@ def detect_format(path: Path) -> Format:
     return "xml" if markup else "text"
 
 
+def _shown(file: NamedFile) -> str:
+    return PurePosixPath(file.name).name
+
+
 def _refuse_unread(name: str) -> None:
     for endings, (kind, remedy) in UNREAD.items():
         if match := re.search(rf"[^/]*(\.({endings}))(\.gz)?$", name, re.IGNORECASE):
@@ -96,6 +100,7 @@ class Unpacker:
     """The full names of all files so far, readable or not, and of the archives around them."""
     _files: int = 0
     _bytes: int = 0
+    _given_bytes: int = 0
 
     def expand(self, file: NamedFile, depth: int = 0) -> Iterator[tuple[NamedFile, Format]]:
         if file.path.is_dir() and not UNREAD_FOLDER.search(file.name):
@@ -105,6 +110,10 @@ class Unpacker:
                     yield from self.expand(NamedFile(inside[name], f"{file.name}/{name}"))
             return
         self.met.append(file.name)
+        if not depth:
+            self._files += 1
+            self._check_count(self._files)
+            self._given_bytes += file.path.stat().st_size
         try:
             _refuse_unread(file.name)
             found = self._identify(file, depth)
@@ -117,8 +126,6 @@ class Unpacker:
             self._report(file, BROKEN)
         else:
             if members is None:
-                self._files += 1
-                self._check_count(self._files)
                 yield file, found
             for member in members or ():
                 if member.name in file.without:
@@ -130,8 +137,7 @@ class Unpacker:
                     self._report(member, BROKEN)
 
     def _report(self, file: NamedFile, fault: str) -> None:
-        name = PurePosixPath(file.name).name
-        self.problems.append(Problem(file=name, message=f"{name} {fault}."))
+        self.problems.append(Problem(file=_shown(file), message=f"{_shown(file)} {fault}."))
 
     def _identify(self, file: NamedFile, depth: int) -> Format:
         if not depth and file.path.stat().st_size > self.limits.file_bytes:
@@ -159,18 +165,22 @@ class Unpacker:
             if found == "zip":
                 names = self._unzip(file, folder)
             else:
-                with gzip.open(file.path) as packed:
-                    self._copy(file, packed, folder / "0")
+                with file.path.open("rb") as raw, gzip.open(raw) as packed:
+                    self._copy(file, packed, raw, folder / "0")
             (folder / "names").write_text(json.dumps(names))
 
         before = self._bytes
         folder = self.workspace.folder(file.path, "unpacked", fill)
         # What an earlier reading unpacked counts too.
-        self._bytes = before + sum(path.stat().st_size for path in folder.iterdir())
+        kept = sum(path.stat().st_size for path in folder.iterdir())
+        self._bytes = max(self._bytes, before + kept)
         self._check_bytes(file, 0)
         names = json.loads((folder / "names").read_text())
         if not names:
             raise InputError(f"{file.name} holds no files.")
+        # An archive counts as its members, whether or not they can be read.
+        self._files += len(names) - 1
+        self._check_count(self._files)
         return [
             NamedFile(folder / str(number), str(PurePosixPath(file.name, name.lstrip("/"))))
             for number, name in enumerate(names)
@@ -178,7 +188,7 @@ class Unpacker:
 
     def _unzip(self, file: NamedFile, folder: Path) -> list[str]:
         """Members are stored by number, so their names never touch the file system."""
-        with zipfile.ZipFile(file.path) as archive:
+        with file.path.open("rb") as raw, zipfile.ZipFile(raw) as archive:
             members = {
                 member.filename.replace("\\", "/").removeprefix("./"): member
                 for member in archive.infolist()
@@ -187,27 +197,29 @@ class Unpacker:
                 name for name in members if not name.endswith("/") and not LITTER.search(name)
             )
             names = sorted(filter(None, wanted), key=natural_order)
-            self._check_count(self._files + len(names))
+            self._check_count(self._files + len(names) - 1)
             for number, name in enumerate(names):
                 try:
                     with archive.open(members[name]) as member:
-                        self._copy(file, member, folder / str(number))
+                        self._copy(file, member, raw, folder / str(number))
                 except UNPACKING_ERRORS:
                     (folder / str(number)).unlink(missing_ok=True)
         return names
 
-    def _copy(self, file: NamedFile, packed: IO[bytes] | BufferedIOBase, target: Path) -> None:
+    def _copy(
+        self, file: NamedFile, packed: IO[bytes] | BufferedIOBase, raw: IO[bytes], target: Path
+    ) -> None:
+        """The ratio is judged on the part of `raw` read so far, so that a bomb stops early."""
+        start = raw.tell()
         with target.open("wb") as stream:
             while block := packed.read(1 << 20):
                 self._check_bytes(file, len(block))
                 self._bytes += stream.write(block)
+                self.limits.check_unpacked(_shown(file), stream.tell(), raw.tell() - start)
 
     def _check_bytes(self, file: NamedFile, more: int) -> None:
-        if self._bytes + more > self.limits.unpacked_bytes:
-            raise LimitError(
-                f"{file.name} unpacks to more than {self.limits.unpacked_bytes / GIGABYTE:g} GB, "
-                "which is the limit for a study. Give fewer files, or fewer cells."
-            )
+        """Against the files as given, since archives inside archives multiply their ratios."""
+        self.limits.check_unpacked(_shown(file), self._bytes + more, self._given_bytes)
 
     def _check_count(self, count: int) -> None:
         if count > self.limits.files:

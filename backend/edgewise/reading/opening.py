@@ -26,13 +26,13 @@ def named_file(source: str | Path | NamedFile) -> NamedFile:
     return file
 
 
-def sheets_of(file: NamedFile, found: Format) -> list[Sheet]:
+def sheets_of(file: NamedFile, found: Format, limits: Limits) -> list[Sheet]:
     if not file.path.stat().st_size:
         raise InputError(f"{file.name} is empty. Leave it out, or save it again.")
     if found == "workbook":
         return read_workbook(file.path, file.name)
     if found == "arrow":
-        return [ArrowSheet(file.path, file.name)]
+        return [ArrowSheet(file.path, file.name, limits)]
     if found != "text":
         raise InputError(f"{file.name} is not a table. Give a CSV, TSV or Excel file.")
     return [TextSheet(file.path, file.name)]
@@ -56,5 +56,5 @@ def open_sheet(source: Source, limits: Limits | None = None) -> Sheet:
         rows = frame.where(frame.notna(), "").to_numpy().tolist()
         return WorkbookSheet("The table", [list(frame.columns) or [""], *rows])
     unpacker = Unpacker(Workspace(None), limits or Limits())
-    sheet = sheets_of(*single_file(source, unpacker))[0]
+    sheet = sheets_of(*single_file(source, unpacker), unpacker.limits)[0]
     return WorkbookSheet(sheet.name, [row or [""] for row in sheet.rows()] or [[""]])

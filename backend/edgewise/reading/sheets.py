@@ -2,7 +2,10 @@
 
 import csv
 import io
+import pickle
 import re
+import subprocess
+import sys
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,12 +16,17 @@ from typing import Any, TextIO
 import pyarrow as pa
 
 from edgewise.core.errors import InputError
+from edgewise.reading import workbook_child
 from edgewise.reading.spelling import Grid, clean_cell, is_number, is_remark
 
 HEAD_ROWS = 300
 HEAD_CHARACTERS = 1 << 16
 BLOCK_CHARACTERS = 1 << 22
 BLOCK_CELLS = 1 << 19
+LONGEST_ROW = 8_000_000
+MOST_ROW_CELLS = 200_000
+# Short rows are padded to the longest.
+MOST_PADDING = 5_000_000
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 # The first of equally good delimiters wins.
 DELIMITERS = "\t;,|"
@@ -56,12 +64,24 @@ class TextSheet(Sheet):
         # UTF-8 extends ASCII, and Greek letters may first appear far down the file.
         self._encoding = encoding.replace("ascii", "utf-8")
         with self._open() as text:
-            lines = _first_lines(text)
+            lines = _first_lines(self._lines(text))
         self.delimiter = _choose_delimiter(lines)
         self.head = list(self._split(lines))
 
     def _open(self) -> TextIO:
         return self.path.open(encoding=self._encoding, errors="replace")
+
+    def _lines(self, text: TextIO) -> Iterator[str]:
+        """Refuses a row far past the limit on columns, before splitting it fills the memory."""
+        while line := text.readline(LONGEST_ROW):
+            if len(line) > MOST_ROW_CELLS and (
+                len(line) == LONGEST_ROW or max(map(line.count, DELIMITERS + " ")) > MOST_ROW_CELLS
+            ):
+                raise InputError(
+                    f"{self.name} has a row past the limit of {MOST_ROW_CELLS:,} values or "
+                    f"{LONGEST_ROW:,} characters. Export it again, with a line for each row."
+                )
+            yield line
 
     def _split(self, lines: Iterable[str]) -> Iterator[list[str]]:
         try:
@@ -77,8 +97,16 @@ class TextSheet(Sheet):
         )
 
     def rows(self) -> Iterator[list[str]]:
+        cells = widest = 0
         with self._open() as text:
-            yield from self._split(text)
+            for number, row in enumerate(self._split(self._lines(text)), 1):
+                cells, widest = cells + len(row), max(widest, len(row))
+                if number * widest > MOST_PADDING + 10 * cells:
+                    raise InputError(
+                        f"{self.name} has a row of {widest:,} values among far shorter ones. "
+                        "Correct that row, or export it again."
+                    )
+                yield row
 
     def batches(self, skip: int, marks: Sequence[str]) -> Iterator[list[pa.Array]]:
         """Each block is read in the quickest way that suits it.
@@ -88,14 +116,16 @@ class TextSheet(Sheet):
         """
         plain = self._plain_columns(skip, marks)
         with self._open() as text:
-            list(islice(self._split(text), skip))
-            while block := _read_block(text, len(marks)):
+            lines = self._lines(text)
+            list(islice(self._split(lines), skip))
+            while block := _read_block(text, lines, len(marks)):
                 columns = self._with_arrow(block, plain, marks[0])
                 if columns is None and any(plain):
                     plain = [False] * len(marks)
                     columns = self._with_arrow(block, plain, ".")
                 if columns is None:
-                    yield from self._batches_of(self._split(io.StringIO(block)), skip, len(marks))
+                    rows = self._split(self._lines(io.StringIO(block)))
+                    yield from self._batches_of(rows, skip, len(marks))
                 else:
                     yield columns
                 skip += block.count("\n")
@@ -176,6 +206,8 @@ class WorkbookSheet(Sheet):
             yield [
                 pa.array(column, pa.float64())
                 if set(map(type, column)) <= {float, int}
+                else pa.nulls(len(column), pa.string())
+                if column.count("") == len(column)
                 else pa.array([spell(cell, mark) for cell in column], pa.string())
                 for column, mark in zip(columns, marks, strict=False)
             ]
@@ -183,28 +215,21 @@ class WorkbookSheet(Sheet):
 
 def read_workbook(path: Path, name: str) -> list[Sheet]:
     """The visible sheets that hold something."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    try:
-        with path.open("rb") as stream:
-            workbook = CalamineWorkbook.from_filelike(stream)
-        filled = [
-            (sheet.name, cells)
-            for sheet in workbook.sheets_metadata
-            if sheet.visible == SheetVisibleEnum.Visible
-            and (
-                cells := workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python()
-            )
-        ]
-    except BaseException as error:
-        # A garbled file can make calamine panic, and that class cannot be imported.
-        panicked = type(error).__name__ == "PanicException"
-        if not panicked and not isinstance(error, CalamineError | OSError | ValueError):
-            raise
+    loaded = subprocess.run(
+        [sys.executable, "-P", workbook_child.__file__, path], capture_output=True, check=False
+    )
+    if loaded.returncode == workbook_child.OVERSIZED or b"memory allocation" in loaded.stderr:
+        raise InputError(
+            f"{name} has a cell far outside its table, or is too large to open. In each sheet, "
+            "Ctrl+End shows the last cell: delete stray ones, or save the table as CSV."
+        )
+    if loaded.returncode == workbook_child.DAMAGED:
         raise InputError(
             f"{name} is damaged, protected by a password or not an Excel workbook. Save it "
             "again as .xlsx or CSV."
-        ) from None
+        )
+    loaded.check_returncode()
+    filled = pickle.loads(loaded.stdout)
     if not filled:
         raise InputError(f"{name} is empty. Leave it out, or save it again.")
     return [
@@ -225,7 +250,7 @@ def _transposed(rows: Iterable[Sequence[Any]], width: int) -> Iterator[list[tupl
         yield list(zip_longest(*batch, fillvalue=""))
 
 
-def _first_lines(text: TextIO) -> list[str]:
+def _first_lines(text: Iterable[str]) -> list[str]:
     """Enough to tell the layout, however wide the rows or long the remarks above them."""
     lines, rows, characters = [], 0, 0
     for line in islice(text, 10 * HEAD_ROWS):
@@ -237,12 +262,12 @@ def _first_lines(text: TextIO) -> list[str]:
     return lines
 
 
-def _read_block(text: TextIO, width: int) -> str:
+def _read_block(text: TextIO, lines: Iterator[str], width: int) -> str:
     # Each column of a block costs a few calls, so wide tables get longer blocks.
     block = text.read(max(BLOCK_CHARACTERS, min(width * 4000, 8 * BLOCK_CHARACTERS)))
-    block += text.readline()
+    block += next(lines, "")
     if '"' in block and block.count('"') % 2:  # a quoted cell may go on over the line's end
-        for line in islice(text, 100):
+        for line in islice(lines, 100):
             block += line
             if line.count('"') % 2:
                 break

@@ -12,13 +12,15 @@ import numpy as np
 import pandas as pd
 
 from edgewise.core.errors import InputError, LimitError
-from edgewise.core.limits import GIGABYTE, Limits
+from edgewise.core.limits import Limits
 from edgewise.reading.assembled import Layer, Layered, MatrixTable
 from edgewise.reading.files import NamedFile
 from edgewise.reading.frames import FrameTable
 from edgewise.reading.sheets import TextSheet
 from edgewise.reading.stored import ROW_ID, check_size
 
+# A zero takes up to eight bytes here, and two in text.
+BINARY_SLACK = 4
 PROTEINS = re.compile(r"prot|antibod|adt|cite", re.I)
 MARKET_PART = re.compile(r"(.*?)(matrix\.mtx|features\.tsv|genes\.tsv|barcodes\.tsv)(\.gz)?", re.I)
 # Beside these two, feature types name guides, peaks and the tags of pooled samples.
@@ -55,7 +57,7 @@ def read_hdf5(file: NamedFile, limits: Limits) -> Layered:
     import h5py
 
     with _readable(file.name), h5py.File(file.path) as root:
-        _check_contents(root, file.name, limits)
+        _check_contents(root, file, limits)
         if "obs" in root and "var" in root and "mod" not in root:
             import anndata
 
@@ -122,7 +124,7 @@ def _readable(name: str) -> Iterator[None]:
         raise InputError(f"{name} is cut short or damaged. Copy or save it again.") from None
 
 
-def _check_contents(root: Any, name: str, limits: Limits) -> None:
+def _check_contents(root: Any, file: NamedFile, limits: Limits) -> None:
     """HDF5 can point to other files of the server, and packs zeros a thousandfold."""
     import h5py
 
@@ -133,12 +135,9 @@ def _check_contents(root: Any, name: str, limits: Limits) -> None:
     if any(isinstance(link, h5py.ExternalLink) for link in links.values()) or any(
         array.external or array.is_virtual for array in arrays
     ):
-        raise InputError(f"{name} keeps data in other files. Save it as one file.")
-    if sum(array.nbytes for array in arrays if array.shape) > limits.unpacked_bytes:
-        raise LimitError(
-            f"{name} unpacks to more than {limits.unpacked_bytes / GIGABYTE:g} GB, which is the "
-            "limit for a study. Give fewer cells."
-        )
+        raise InputError(f"{file.name} keeps data in other files. Save it as one file.")
+    unpacked = sum(array.nbytes for array in arrays if array.shape)
+    limits.check_unpacked(file.name, unpacked, BINARY_SLACK * file.path.stat().st_size)
 
 
 def _read_10x_group(group: Any, name: str) -> Layered:

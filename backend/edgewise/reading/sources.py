@@ -232,7 +232,7 @@ def _read_file(
     def parse(folder: Path) -> None:
         parsed = _ParsedFile(tables=[], side_sheets=[], problems=[])
         try:
-            sheets = sheets_of(file, found)
+            sheets = sheets_of(file, found, limits)
         except InputError:
             if suffix in (".fcs", ".lmd") and file.path.stat().st_size:
                 raise InputError(

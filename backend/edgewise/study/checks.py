@@ -4,6 +4,7 @@ A planning stage changes nothing that it is given: it yields its checks and retu
 """
 
 import shlex
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Mapping
 from typing import Any, TypeVar, get_args
 
@@ -21,6 +22,8 @@ SHAREABLE = {
     *("depth", "counting-noise", "saturated", "mostly-zero", "zeros"),
 }
 """The kinds of check whose text names no file, sample or donor. Only these reach other people."""
+# Each check's remedies hold the whole recipe, so thousands of them would make a huge answer.
+MOST_ALIKE = 20
 
 
 class Remedy(Schema):
@@ -91,11 +94,15 @@ def question(
 
 def gather(findings: Findings[Value]) -> tuple[Value, list[Check]]:
     checks = []
+    alike: Counter[str] = Counter()
     while True:
         try:
-            checks.append(next(findings))
+            found = next(findings)
         except StopIteration as end:
             return end.value, checks
+        alike[found.kind] += found.level == "error" or found.kind.startswith("unknown-")
+        if alike[found.kind] <= MOST_ALIKE:
+            checks.append(found)
 
 
 def run_stages(

@@ -100,7 +100,7 @@ class Recipe(Schema):
         True, description="Adjust for cell size where there are scatter or DNA channels"
     )
     where: dict[str, Texts] = Field(
-        {}, description="Keep the cells whose column has one of these values"
+        {}, max_length=100, description="Keep the cells whose column has one of these values"
     )
     gate: str | None = Field(
         None, description="Keep this population of the FlowJo workspace or Gating-ML file"
@@ -188,7 +188,7 @@ class Recipe(Schema):
     )
     sheet: dict[str, FileLabels] = Field({}, description="Changes to the sample sheet, by file")
     population_edits: dict[str, PopulationEdit] = Field(
-        {}, description="Changes to the populations, by their names as found"
+        {}, max_length=500, description="Changes to the populations, by their names as found"
     )
     ranges: dict[str, Range] = Field({}, description="Range gates, by column")
     polygons: list[Polygon] = Field([], max_length=500, description="Gates on two columns")

@@ -77,25 +77,37 @@ class Panel:
         """A key comes before a name that the user gave to another column."""
         return self.columns.get(name) or find_column(list(self), name)
 
-    def require(
-        self, name: str, without: Recipe, in_sheet: bool = False
-    ) -> Findings[StudyColumn | None]:
+    def require(self, name: str, without: Recipe) -> Findings[StudyColumn | None]:
         """The column, or an error whose remedy is the recipe `without` it."""
-        column = self.find(name)
-        if column is None and not (in_sheet and fold(name) in map(fold, self.sheet_headers)):
-            yield self.unknown(name, without, self.sheet_headers if in_sheet else ())
+        if (column := self.find(name)) is None:
+            yield self.unknown([name], without)
         return column
 
-    def unknown(self, name: str, without: Recipe, others: Iterable[str] = ()) -> Check:
+    def require_all(self, recipe: Recipe, field: str) -> Findings[dict[str, StudyColumn]]:
+        """The columns that a field of the recipe names. One error covers all that are missing."""
+        given = getattr(recipe, field) or []
+        others = self.sheet_headers if field in ("columns", "adjust", "ignore") else ()
+        in_sheet, found = set(map(fold, others)), {name: self.find(name) for name in given}
+        missing = [n for n, column in found.items() if not column and fold(n) not in in_sheet]
+        if missing:
+            kept = [name for name, column in found.items() if column or fold(name) in in_sheet]
+            rest = {name: given[name] for name in kept} if isinstance(given, dict) else kept
+            without = recipe.changed(**{field: rest or Recipe.model_fields[field].default})
+            yield self.unknown(missing, without, others)
+        return {name: column for name, column in found.items() if column}
+
+    def unknown(self, missing: list[str], without: Recipe, others: Iterable[str] = ()) -> Check:
         names = [*(column.name for column in self), *others]
-        close = get_close_matches(name, names, 1)
+        close = get_close_matches(missing[0], names, 1)
         hint = f"Did you mean {close[0]}? " if close else ""
         files = listing((table.name for column in self for table in column.positions), 2)
+        nor = f", nor {listing(missing[1:])}" if missing[1:] else ""
         return check(
             "unknown-column",
             "error",
-            f"There is no column “{name}” in {files}. {hint}The columns are {listing(names, 60)}.",
-            remedies={f"Forget {name}": without},
+            f"There is no column “{missing[0]}” in {files}{nor}. {hint}The columns are "
+            f"{listing(names, 60)}.",
+            remedies={f"Forget {listing(missing, 2)}": without},
         )
 
 
@@ -200,11 +212,8 @@ def _as_renamed(panel: Panel, column: StudyColumn, marker: str, adjust_size: boo
 
 
 def _with_recipe(panel: Panel, recipe: Recipe) -> Findings[Panel]:
-    edits = []
-    for name, choice in recipe.columns.items():
-        others = {key: value for key, value in recipe.columns.items() if key != name}
-        if column := (yield from panel.require(name, recipe.changed(columns=others), True)):
-            edits.append((column, choice))
+    found = yield from panel.require_all(recipe, "columns")
+    edits = [(column, recipe.columns[name]) for name, column in found.items()]
     for column, choice in edits:
         cofactor = choice.cofactor or column.cofactor
         panel = panel.changed([column], name=choice.name or column.name, cofactor=cofactor)
@@ -212,7 +221,7 @@ def _with_recipe(panel: Panel, recipe: Recipe) -> Findings[Panel]:
     fields: dict[str, Role] = {"markers": "marker", "adjust": "adjust", "ignore": "ignore"}
     chosen = {}
     for field, role in fields.items():
-        chosen[role] = yield from _named_in(panel, recipe, field)
+        chosen[role] = list((yield from panel.require_all(recipe, field)).values())
     if recipe.markers is not None:
         order = tuple(dict.fromkeys(column.key for column in chosen["marker"]))
         panel = replace(panel.without(panel.markers, NOT_CHOSEN), order=order)
@@ -220,18 +229,6 @@ def _with_recipe(panel: Panel, recipe: Recipe) -> Findings[Panel]:
     for role, columns in [*chosen.items(), *edited]:
         panel = panel.changed(columns, role=role, reason="your choice", insisted=True)
     return panel
-
-
-def _named_in(panel: Panel, recipe: Recipe, field: str) -> Findings[list[StudyColumn]]:
-    names: list[str] = getattr(recipe, field) or []
-    found = []
-    for name in names:
-        others = [other for other in names if other != name]
-        without = {field: others or Recipe.model_fields[field].default}
-        found.append(
-            (yield from panel.require(name, recipe.changed(**without), field != "markers"))
-        )
-    return [column for column in found if column]
 
 
 def _check_numeric(panel: Panel, recipe: Recipe) -> Findings[None]:

@@ -1,6 +1,6 @@
 """Which cells the recipe keeps."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -56,7 +56,7 @@ def filter_by_labels(plan: Plan) -> Findings[Plan]:
             wanted = yield from matching_levels(name, values, levels, without)
             plan = keeping(plan, partial(_label_mask, column=column, wanted=wanted))
         elif name != found_population_filter(plan):
-            yield plan.panel.unknown(name, without, grouping.filter_names())
+            yield plan.panel.unknown([name], without, grouping.filter_names())
     return plan
 
 
@@ -114,17 +114,19 @@ def matching_levels(
 ) -> Findings[set[str]]:
     """The levels that the values mean, whatever their case or the spelling of a number."""
     known = Counter(levels)
-    wanted = set()
+    spellings: dict[tuple[object, object], set[str]] = defaultdict(set)
+    for same in (ways := (str, _canonical, fold)):
+        for level in known:
+            spellings[same, same(level)].add(level)
+    wanted, offered = set(), listing(filter(None, known), 20)
     for value in values:
-        found = {value} & set(known)
-        for same in (_canonical, fold):
-            found = found or {level for level in known if same(level) == same(value)}
+        found = next(filter(None, (spellings.get((same, same(value))) for same in ways)), set())
         wanted |= found
         if not found:
             yield check(
                 "unknown-value",
                 "error",
-                f"No row has {name} = “{value}”. Choose among {listing(filter(None, known), 20)}.",
+                f"No row has {name} = “{value}”. Choose among {offered}.",
                 remedies={f"Do not filter by {name}": without},
             )
     return wanted
@@ -132,12 +134,11 @@ def matching_levels(
 
 def range_gates(recipe: Recipe, panel: Panel) -> Findings[list[tuple[StudyColumn, Range]]]:
     gates = []
-    for name, bounds in recipe.ranges.items():
-        without = recipe.changed(ranges={k: v for k, v in recipe.ranges.items() if k != name})
-        column = yield from panel.require(name, without)
-        if column and column.numeric:
-            gates.append((column, bounds))
-        elif column:
+    for name, column in (yield from panel.require_all(recipe, "ranges")).items():
+        if column.numeric:
+            gates.append((column, recipe.ranges[name]))
+        else:
+            without = recipe.changed(ranges={k: v for k, v in recipe.ranges.items() if k != name})
             text = f"{name} holds text, so it has no range. Filter by its values instead."
             yield check("text-column", "error", text, remedies={"Remove the gate": without})
     return gates

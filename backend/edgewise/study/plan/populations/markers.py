@@ -46,11 +46,8 @@ def classes_of(plan: Plan, markers: Columns) -> Findings[tuple[Columns, Columns,
     """The type markers, the state markers, and those that their values must decide."""
     recipe = plan.recipe
     if recipe.type_markers is not None:
-        chosen = set()
-        for name in recipe.type_markers:
-            others = [other for other in recipe.type_markers if other != name] or None
-            if column := (yield from plan.panel.require(name, recipe.changed(type_markers=others))):
-                chosen.add(column.key)
+        found = yield from plan.panel.require_all(recipe, "type_markers")
+        chosen = {column.key for column in found.values()}
         classes = ["type" if column.key in chosen else "state" for column in markers]
     else:
         classes = [column.marker_class or class_by_name(column.name) or "" for column in markers]
