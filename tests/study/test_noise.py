@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import edgewise
+from benchmarks.populations import planted_mixture, sure_pairs
 from edgewise.analysis.refits import prepare_again
 from edgewise.stats.linear import correlation_of
 from edgewise.study.recipe import Recipe, from_format_1, saved_request
@@ -37,11 +38,27 @@ def error(summary):
 @pytest.mark.parametrize(("background", "jitter"), [(0, 0), (0, 1), (4, 1)])
 def test_dim_ion_counts_give_the_network_of_their_amounts(background, jitter, rng):
     expected = amounts(rng) * np.linspace(2, 6, 8) + background
-    ions = rng.poisson(expected) - background - jitter * rng.random(expected.shape)
-    frame = pd.DataFrame(ions, columns=[f"Nd{142 + 3 * at}Di" for at in range(8)])
+    frame = ions(rng.poisson(expected) - background - jitter * rng.random(expected.shape))
     corrected, raw = prepared(frame), prepared(frame, correct_noise=False)
     assert error(corrected) < 0.1 < 0.15 < error(raw)
     assert corrected.degrees_of_freedom < raw.degrees_of_freedom / 2
+
+
+def ions(counts):
+    return pd.DataFrame(counts, columns=[f"Nd{142 + 3 * at}Di" for at in range(8)])
+
+
+def test_the_model_that_reads_cells_is_corrected_for_counting_too(rng):
+    frame = ions(rng.poisson(3 * amounts(rng)))
+    links = edgewise.fit(frame, model="student").pair_table().partial_correlation
+    assert links.nlargest(2).tolist() == pytest.approx([0.55, 0.55], abs=0.1)
+
+
+def test_a_link_that_only_the_correction_makes_is_not_sure(shared):
+    # The links are planted in the counts themselves, so the correction overshoots.
+    cells, planted = planted_mixture("bodenmiller2012_pbmc", 102, strength=0.42)
+    assert sure_pairs(edgewise.fit(cells)) == planted
+    assert sure_pairs(edgewise.fit(cells, doubt=False)) > planted
 
 
 @pytest.mark.parametrize("reads", [4, 100])

@@ -150,6 +150,8 @@ def test_edits_survive_a_saved_recipe_and_reach_the_methods():
     *_, half, other = edgewise.populations(frame, population_edits=edits).table["population"]
     first = prepared(frame, population_edits=edits | {other: {"leave_out": True}})
     assert [sample.population for sample in first.samples] == ["T cells", half]
+    shown = edgewise.inspect(frame, population_edits=first.recipe.population_edits)
+    assert shown.kept == pytest.approx(first.count, rel=0.01)
     assert (
         "The analyst split B cells further; merged CD4 T cells and CD8 T cells as T cells; "
         f"left out {other}." in first.steps

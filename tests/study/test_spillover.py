@@ -121,6 +121,22 @@ def test_what_spillover_could_make_is_not_sure_where_no_matrix_can_be_had(tmp_pa
     assert len(sure(edgewise.fit(tube, **from_format_1({})))) >= 3
 
 
+def test_a_real_panel_without_its_matrix_gets_no_wrong_one_and_no_sure_leak(shared, tmp_path):
+    bare = tmp_path / "bare.fcs"
+    whole = (shared / "fcs" / "attune_nxt_phospho_stat.fcs").read_bytes()
+    bare.write_bytes(whole.replace(b"SPILL", b"OTHER"))
+    assert not sure(edgewise.fit(bare))
+
+
+def test_the_noise_that_compensation_leaves_links_no_dark_marker(tmp_path):
+    rng = np.random.default_rng(0)
+    light = 3000 * np.exp(0.7 * linked(rng, 6000, 4, [(0, 3)])) * [3, 0, 0, 1] @ SPILL
+    light += rng.normal(0, np.sqrt(30**2 + 10 * light))
+    tube = write_fcs(tmp_path / "a.fcs", light, DYES, spillover=(DYES, SPILL))
+    assert sure(edgewise.fit(tube)) == {frozenset(DYES[::3])}
+    assert frozenset(DYES[1:3]) in sure(edgewise.fit(tube, doubt=False))
+
+
 def test_clean_cells_with_no_matrix_keep_their_links(tmp_path):
     values = 3000 * np.exp(0.7 * linked(np.random.default_rng(0), 4000, 4, [(0, 1), (2, 3)]))
     network = edgewise.fit(write_fcs(tmp_path / "a.fcs", values, DYES))

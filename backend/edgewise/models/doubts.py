@@ -16,6 +16,7 @@ from edgewise.results.kinds import (
     LinkPosterior,
     WithPosterior,
 )
+from edgewise.stats.overcorrection import made_by_correction
 from edgewise.study.prepared import CellSummary, Prepared
 
 NOTABLE = 0.05
@@ -29,6 +30,9 @@ def with_doubts(estimate: AnyEstimate, prepared: Prepared, delta: float) -> AnyE
     shares = shares_of_doubt(prepared, estimate.pairs)
     if isinstance(estimate, Difference):
         shares = _shares_by_part(estimate, prepared)
+    elif prepared.noise and prepared.noise.counting and prepared.recipe.doubt is not False:
+        made = made_by_correction(prepared.correlation(), prepared.cells.centred)
+        shares["the noise correction"] = np.where(made < NOTABLE, 0, made)[*estimate.pairs.T]
     judged = estimate.judge(Thresholds(delta=delta))
     causes = {cause: share >= NOTABLE for cause, share in shares.items()}
     marks = {

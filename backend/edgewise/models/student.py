@@ -38,6 +38,7 @@ from edgewise.models.sampling.rules import (
     pair_up,
 )
 from edgewise.results.kinds import LinkPosterior
+from edgewise.stats.linear import recoloured
 from edgewise.stats.mcmc.diagnostics import Block
 from edgewise.stats.mcmc.driver import run_chains
 from edgewise.study.prepared import Prepared
@@ -189,10 +190,24 @@ def _update_tail(
     return proposed if random.random() < math.exp(log_ratio) else tail
 
 
+def _corrected_for_counting(prepared: Prepared) -> bool:
+    return any("counting" in sample.corrections for sample in prepared.samples)
+
+
+def _cell_count(prepared: Prepared, options: StudentOptions) -> int:
+    """Cells that carry corrected correlations must not claim more than those are worth."""
+    count = min(len(prepared.cells.centred), options.most_cells)
+    worth = max(3, round(prepared.degrees_of_freedom))
+    return min(count, worth) if _corrected_for_counting(prepared) else count
+
+
 def _choose_cells(prepared: Prepared, options: StudentOptions) -> Array:
     """(markers, cells) standardised."""
     centred = prepared.cells.centred
-    chosen = np.random.default_rng(options.seed).permutation(len(centred))[: options.most_cells]
+    if _corrected_for_counting(prepared):
+        centred = recoloured(centred, prepared.correlation())
+    chosen = np.random.default_rng(options.seed).permutation(len(centred))
+    chosen = chosen[: _cell_count(prepared, options)]
     values = np.array(centred[np.sort(chosen)].T, np.float64, order="C")
     return (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, keepdims=True)
 
@@ -237,8 +252,7 @@ def fit(prepared: Prepared, options: StudentOptions, progress: Progress) -> Link
 
 
 def prior_strengths(prepared: Prepared, options: StudentOptions) -> Array:
-    cells = min(len(prepared.cells.centred), options.most_cells)
-    return draw_prior_by_rule(len(prepared.markers), cells, options)
+    return draw_prior_by_rule(len(prepared.markers), _cell_count(prepared, options), options)
 
 
 MODEL = Model(

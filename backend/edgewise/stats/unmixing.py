@@ -9,12 +9,14 @@ from itertools import pairwise
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.stats.leaks import Scores, tilts
+from edgewise.stats.leaks import Scores, links_of, tilts
 
 FEWEST_CELLS_A_CHANNEL = 150
 PLAIN_TILT = 0.07
 # Removing spillover leaves its photons' noise behind, which tilts a dark channel the other way.
 NOISE_TILT = 0.25
+# Where the cells' shapes mislead it, the fit runs to its bound of 1, or leaves a leak as a link.
+MOST_SPILLOVER, STRONGEST_LINK = 0.9, 0.6
 MOST_STEPS = 300
 TRIAL_CELLS = 2_000
 # Nats a cell for each unit of spillover: enough to keep noise out of the matrix's zeros.
@@ -43,6 +45,12 @@ def blind_spillover(values: Array, markers: int, kind: Array, group: Array) -> A
         unmixed = np.vstack([np.linalg.solve(matrix.T, values[:markers]), values[markers:]])
         after = _tilts(unmixed, markers, scores_of)
         if after.min() < 0.8 * before.min() or after.max() > NOISE_TILT:
+            return None
+        if (matrix - np.eye(markers)).max() > MOST_SPILLOVER:
+            return None
+    for own in np.unique(kind):
+        scores = Scores(group[kind == own])(unmixed[:, kind == own])
+        if np.abs(links_of(scores @ scores.T)[:markers, :markers]).max() > STRONGEST_LINK:
             return None
     return matrix if after.min() > -0.02 - 3 / np.sqrt(count) else None
 

@@ -59,7 +59,7 @@ def _unready(checks: list[Check]) -> str:
 
 
 def _inspect_cells(plan: Plan, checks: list[Check]) -> Inspection:
-    panel, scales, compensation, kept = plan.panel, plan.scales, plan.compensation, plan.kept()
+    panel, scales, compensation, kept = plan.panel, plan.scales, plan.compensation, plan.chosen()
     spill = compensation.between(panel.markers)
     gates, sheet = plan.study.reading.gates, plan.grouping.sheet
     conditions = dict.fromkeys(filter(None, (group.label("condition") for group in kept)))

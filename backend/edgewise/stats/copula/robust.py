@@ -150,7 +150,8 @@ class RobustEstimator:
         return tuple(name for name in made if made[name])
 
     def _damping(self, cells: int) -> Array:
-        trusted = np.sqrt(self._reliability / LEAST_TRUSTED_RELIABILITY)
+        # The correction fades as the signal does, until a column of pure noise stays as it is.
+        trusted = np.maximum(self._reliability / LEAST_TRUSTED_RELIABILITY, self._reliability**0.5)
         return np.minimum(damping(self._information, cells), trusted)
 
     def _first_scores(self, shifted: Array) -> tuple[Array, Array, Array]:

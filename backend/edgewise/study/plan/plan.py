@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from edgewise.core.phrases import listing
 from edgewise.reading.table import Table
 from edgewise.study.plan.compensation import Compensation
@@ -55,3 +57,12 @@ class Plan:
     def kept(self) -> dict[Group, int]:
         """Exact, except that cells with missing values are estimated in a large study."""
         return {g: round(g.count * (1 - self.incomplete.get(g, 0))) for g in self.groups}
+
+    def chosen(self) -> dict[Group, int]:
+        """Those kept, less the populations that are left out, as the subset estimates them."""
+        if (found := self.cell_types) is None:
+            return self.kept()
+        out = np.isin(found.subset, [at for at, owner in found.owners.items() if owner.left_out])
+        lost, drawn = (np.bincount(self.subset.group, own, len(self.groups)) for own in (out, None))
+        shares = (1 - lost / drawn.clip(min=1)).tolist()
+        return {g: round(n * own) for (g, n), own in zip(self.kept().items(), shares, strict=True)}

@@ -1,13 +1,16 @@
-"""Which links spillover or background could have made, in each population and in all together."""
+"""Which links spillover, its noise or background could have made, by population and in all."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from edgewise.core.arrays import Array
+from edgewise.reading.table import Spillover
 from edgewise.stats.leaks import (
+    WEAKEST_LINK,
     Leak,
     Scores,
     background_products,
@@ -18,6 +21,7 @@ from edgewise.stats.leaks import (
     untied,
     without_leaks,
 )
+from edgewise.stats.spreading import made_by_spreading
 from edgewise.study.plan.background import background_events, only_unstained
 from edgewise.study.plan.plan import Plan
 from edgewise.study.plan.unknown_spillover import spill_bounds
@@ -32,6 +36,9 @@ FEW_IONS = 10
 UNTOLD = 0.7
 # Background differs somewhat from one tube to the next.
 BACKGROUND_MARGIN = 1.25
+# Dyes leak in tangles, which can make any link of either sign at a channel that is caught in one.
+BESIDE_A_LEAK = 0.4
+SPREADING = "noise in a dark channel"
 
 
 def find_doubts(plan: Plan) -> tuple[Doubt, ...]:
@@ -41,27 +48,69 @@ def find_doubts(plan: Plan) -> tuple[Doubt, ...]:
     if only_unstained(plan):
         return tuple(_listed(names, None, "background", np.ones((len(names), len(names)))))
     bounds, background = spill_bounds(plan), background_events(plan)
-    if not bounds.any() and background is None:
+    spillover = None if plan.scales.mass else plan.compensation.between(plan.panel.measured)
+    if not bounds.any() and background is None and spillover is None:
         return ()
+    cells = dict(_cells_by_population(plan))
+    doubts = list(_of_spreading(plan, cells, spillover)) if spillover else []
+    if bounds.any() or background is not None:
+        doubts += _of_leaks(plan, cells, bounds, background)
+    return tuple(doubts)
+
+
+class Judged(NamedTuple):
+    values: Array
+    """(markers then covariates, cells) linear, from a random subset."""
+    scores_of: Scores
+    count: int
+    """How many cells of the plan's subset they stand for."""
+
+    def covariance(self, values: Array) -> Array:
+        scores = self.scores_of(values)
+        return scores @ scores.T / scores.shape[1]
+
+
+def _cells_by_population(plan: Plan) -> Iterator[tuple[str | None, Judged]]:
+    """First None, for all the cells."""
     values, (group, populations) = plan.subset.of(plan.panel.measured), _groups(plan)
     usable = np.flatnonzero(np.isfinite(values).all(axis=1) & (group >= 0))
     usable = usable[np.argsort(group[usable], kind="stable")]
-
-    def rows_of(population: str | None) -> Array:
-        rows = usable if population is None else usable[populations[usable] == population]
-        rows = rows[random_rows(len(rows), JUDGED_CELLS)]
-        own = rows[np.bincount(group[rows])[group[rows]] >= FEWEST_IN_GROUP]
-        return own if len(own) > len(rows) / 2 else rows[:0]
-
-    width = values.shape[1]
-    everywhere: list[tuple[Leak, float]] = []
-    doubts: list[Doubt] = []
     named = list(dict.fromkeys(populations[usable].tolist()))
     for population in dict.fromkeys([None, *named] if len(named) > 1 else [None]):
-        if len(rows := rows_of(population)) < 2 * width:
-            continue
-        own, scores_of = untied(values[rows].T), Scores(group[rows])
-        covariance = partial(_covariance, scores_of)
+        every = usable if population is None else usable[populations[usable] == population]
+        drawn = every[random_rows(len(every), JUDGED_CELLS)]
+        rows = drawn[np.bincount(group[drawn])[group[drawn]] >= FEWEST_IN_GROUP]
+        if len(rows) > len(drawn) / 2 and len(rows) >= 2 * values.shape[1]:
+            yield population, Judged(untied(values[rows].T), Scores(group[rows]), len(every))
+
+
+def _of_spreading(
+    plan: Plan, cells: dict[str | None, Judged], spillover: Spillover
+) -> Iterator[Doubt]:
+    names = [column.name for column in plan.panel.markers]
+    measured = [column.name for column in plan.panel.measured]
+    dyes = [measured.index(name) for name in spillover.channels]
+    square, width = np.ix_(dyes, dyes), len(measured)
+    apart = {name: own for name, own in cells.items() if name is not None} or cells
+    total = sum(own.count for own in apart.values())
+    pooled, rest = np.zeros((2, width, width))
+    for population, own in apart.items():
+        links, share = links_of(own.covariance(own.values)), np.zeros((width, width))
+        share[square] = made_by_spreading(own.values[dyes], spillover.matrix, links[square])
+        yield from _listed(names, population, SPREADING, share * (np.abs(links) > WEAKEST_LINK))
+        pooled += own.count / total * links
+        rest += own.count / total * links * (1 - share)
+    if None not in apart:
+        yield from _listed(names, None, SPREADING, explained(pooled, rest))
+
+
+def _of_leaks(
+    plan: Plan, cells: dict[str | None, Judged], bounds: Array, background: Array | None
+) -> Iterator[Doubt]:
+    names, width = [column.name for column in plan.panel.markers], len(bounds)
+    everywhere: list[tuple[Leak, float]] = []
+    for population, judged in cells.items():
+        own, scores_of, covariance = judged.values, judged.scores_of, judged.covariance
         products, listed = covariance(own), partial(_listed, names, population)
         found = _likely_leaks(own, bounds, scores_of, mass=plan.scales.mass)
         # The instrument is the same for every population, but a leak shows most where its source
@@ -69,20 +118,23 @@ def find_doubts(plan: Plan) -> tuple[Doubt, ...]:
         leaks = {frozenset((leak.source, leak.target)): (leak, p) for leak, p in everywhere + found}
         everywhere = found if population is None else everywhere
         links, share = links_of(products), np.zeros_like(products)
+        if not plan.scales.mass:
+            likely = (leak for leak, chance in everywhere + found if chance > 0.5)
+            leaking = [end for leak in likely for end in (leak.source, leak.target)]
+            share[leaking] = share[:, leaking] = BESIDE_A_LEAK
         # A link is as doubtful as the least likely of the leaks that it takes to explain it.
         for least in {round(chance, 1) for _, chance in leaks.values()}:
             chosen = {leak: chance for leak, chance in leaks.values() if round(chance, 1) >= least}
             after = links_of(covariance(without_leaks(own, list(chosen))))
             share = np.maximum(share, min(chosen.values()) * explained(links, after))
-        doubts += listed("spillover", share)
+        yield from listed("spillover", share)
         if background is not None:
             made = background_products(own, background.T, len(names), scores_of)
             made = BACKGROUND_MARGIN * np.pad(made, (0, width - len(made)))
             rest = products - np.minimum(made, products.clip(min=0)).clip(min=0)
             sizes, directions = np.linalg.eigh(rest)
             after = links_of(directions * sizes.clip(min=0.02) @ directions.T)
-            doubts += listed("background", explained(links, after))
-    return tuple(doubts)
+            yield from listed("background", explained(links, after))
 
 
 def _likely_leaks(
@@ -117,11 +169,6 @@ def _groups(plan: Plan) -> tuple[Array, Array]:
     own = names[found.subset]
     group = np.where(own.astype(bool), found.subset.astype(int) * len(plan.groups) + tube, -1)
     return group, own
-
-
-def _covariance(scores_of: Scores, values: Array) -> Array:
-    scores = scores_of(values)
-    return scores @ scores.T / scores.shape[1]
 
 
 def _listed(names: list[str], population: str | None, cause: str, share: Array) -> Iterator[Doubt]:
