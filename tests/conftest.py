@@ -1,9 +1,11 @@
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import settings
 
+from edgewise.examples.sachs import EXAMPLE as SACHS
 from edgewise.study.summarise.from_cells import prepare_cells
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
@@ -20,14 +22,21 @@ def shared():
 
 
 @pytest.fixture(scope="session")
-def sachs_table(shared):
-    """All 7466 cells as ln(x + 10), with nine condition indicators."""
-    return shared / "sachs" / "sachs.2005.continuous.discrete.experimental.mixed.maximum.2.txt"
+def sachs_table(tmp_path_factory):
+    """The bundled example as published: 7466 cells as ln(x + 10), and nine condition indicators."""
+    folder = tmp_path_factory.mktemp("sachs")
+    cells = pd.read_csv(*SACHS.write(folder))
+    conditions = cells.pop("condition")
+    names = [condition.split("+")[-1] for condition in conditions.unique()]
+    table = np.log(cells + 10).round(4).join(conditions.str.get_dummies("+")[names])
+    table.to_csv(folder / "sachs.txt", sep="\t", index=False)
+    return folder / "sachs.txt"
 
 
 @pytest.fixture(scope="session")
-def sachs_consensus(shared):
-    return shared / "sachs" / "sachs.2005.ground.truth.graph.txt"
+def sachs_consensus():
+    """Its (source, target) arcs."""
+    return SACHS.reference.pairs
 
 
 @pytest.fixture(scope="session")

@@ -141,7 +141,8 @@ class Server(Client):
         self.api = self.launch("serve", "--no-browser", "--host", self.host, "--port", self.port)
         try:
             self.url, self.port = self.api.wait_for(r"running at (http://\S+:(\d+))\n").groups()
-        except BaseException:
+        except BaseException as error:
+            error.add_note(self.api.output())
             self.api.stop()
             raise
 

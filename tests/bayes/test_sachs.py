@@ -1,7 +1,5 @@
 """The reference figures for the 853 baseline cells of Sachs et al. (2005)."""
 
-import re
-
 import numpy as np
 import pytest
 from scipy import stats
@@ -19,7 +17,7 @@ WEAK = {pair("p38-jnk"), pair("plc-pip3")}
 
 @pytest.fixture(scope="module")
 def consensus(sachs_consensus):
-    return {frozenset(arc) for arc in re.findall(r"(\w+) --> (\w+)", sachs_consensus.read_text())}
+    return {frozenset(arc) for arc in sachs_consensus}
 
 
 def selected(network, **view):

@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -62,7 +60,7 @@ def test_sachs_path_and_ebic_choice_match_scikit_learn(sachs_baseline, sachs_con
         ebic.append(deviance + np.count_nonzero(precision[upper]) * np.log(852 * 11**2))
     assert path.chosen == np.argmin(ebic)
 
-    known = {frozenset(arc) for arc in re.findall(r"(\w+) --> (\w+)", sachs_consensus.read_text())}
+    known = {frozenset(arc) for arc in sachs_consensus}
     table = network.pair_table()
     true = np.array([{a, b} in known for a, b in zip(table.source, table.target, strict=True)])
     assert (table.selected.sum(), true[table.selected].sum()) == (18, 11)

@@ -14,7 +14,7 @@ cd "$2"
 export WINEPREFIX="$PWD/wine" WINEDEBUG=-all LC_ALL=C.UTF-8
 # NumPy needs functions that Wine's own C runtime lacks.
 export WINEDLLOVERRIDES="ucrtbase=n,b;mscoree,mshtml="
-unset PYTHONPATH
+unset PYTHONPATH PYTHONDONTWRITEBYTECODE
 venv="Zoë's programs"
 
 [ -d python ] ||

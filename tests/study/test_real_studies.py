@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from edgewise.core.errors import InputError
+from edgewise.examples.sachs import EXAMPLE as SACHS
 from edgewise.study.study import open_study
 from tests.reading.fcs_writer import write_fcs
 from tests.study.making import check, inspected, partial, prepared
@@ -90,8 +91,8 @@ def test_sachs_conditions_are_centred_and_pooling_makes_the_known_artefacts(sach
     assert "raf and mek" in check(inspected(sachs_table), "copied-sample").text
 
 
-def test_sachs_without_its_indicators_still_shows_no_pooling_artefact(shared):
-    result = prepared(shared / "sachs" / "sachs.2005.continuous.txt")
+def test_sachs_without_its_indicators_still_shows_no_pooling_artefact(tmp_path):
+    result = prepared(pd.read_csv(*SACHS.write(tmp_path)).drop(columns="condition"))
     assert abs(link(result, "mek", "akt")) < 0.1
     assert abs(link(result, "mek", "erk")) < 0.1
 

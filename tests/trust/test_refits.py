@@ -1,5 +1,4 @@
 import json
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -119,8 +118,7 @@ def test_a_study_that_cannot_run_is_refused_at_once(question, error, words):
 def test_eight_sets_of_100_sachs_cells_match_the_worked_example(sachs_baseline, sachs_consensus):
     dense = get_model("dense")
     network = fit_network(sachs_baseline, dense, dense.options())
-    consensus = re.findall(r"(\w+) --> (\w+)", sachs_consensus.read_text())
-    network = replace(network, reference=Reference(name="consensus", pairs=consensus))
+    network = replace(network, reference=Reference(name="consensus", pairs=sachs_consensus))
 
     def means_over(seeds):
         answers = [
