@@ -1,6 +1,6 @@
 import { type MouseEvent, type Ref, useEffect, useMemo, useState } from "react";
 import type { Point } from "../state/viewKey";
-import { FONT, MUTED, shortened, useWidth } from "../ui";
+import { FONT, INK, MUTED, shortened, useWidth } from "../ui";
 import {
   type Curve,
   curveBetween,
@@ -13,7 +13,7 @@ import {
 import { Legend, layOutLegend } from "./Legend";
 import { Line, UNDERLAY } from "./Line";
 import { Nodes } from "./Nodes";
-import type { GraphLine, GraphNode, LegendKey, Selection } from "./types";
+import type { Colouring, GraphLine, GraphNode, LegendKey, Selection } from "./types";
 import "./graph.css";
 
 const NONE: never[] = [];
@@ -30,6 +30,7 @@ export type GraphProps = {
   /** The nodes lie on a circle: lines bow inwards and labels go outside. */
   ring?: boolean;
   height?: number;
+  colouring?: Colouring;
   legend?: LegendKey[];
   caption?: string;
   selection?: Selection;
@@ -55,6 +56,12 @@ export function Graph(props: GraphProps) {
       {width > 0 && <Drawing {...props} width={width} />}
     </div>
   );
+}
+
+function keysOf(colouring?: Colouring): LegendKey[] {
+  if (!colouring) return [];
+  const swatches = colouring.keys.map((key): LegendKey => ({ ...key, shape: "circle" }));
+  return [{ label: colouring.title, colour: INK, shape: "heading" }, ...swatches];
 }
 
 function Drawing(props: GraphProps & { width: number }) {
@@ -117,7 +124,8 @@ function Drawing(props: GraphProps & { width: number }) {
   const ends = (line: GraphLine) => [nodes[line.source].name, nodes[line.target].name];
 
   const halfWidth = Math.max(frame.half[0], Math.min(width / 2, 360));
-  const legend = layOutLegend(props.legend ?? NONE, props.caption ?? "", 2 * halfWidth);
+  const keys = props.legend ? [...props.legend, ...keysOf(props.colouring)] : NONE;
+  const legend = layOutLegend(keys, props.caption ?? "", 2 * halfWidth);
   const box = [-halfWidth, -frame.half[1], 2 * halfWidth, 2 * frame.half[1] + legend.height];
   const hovered = hover && lines.includes(hover.line) ? hover : undefined;
 
@@ -185,7 +193,7 @@ function Drawing(props: GraphProps & { width: number }) {
             />
           )}
         </g>
-        <Nodes {...{ nodes, frame, arrows, selection, onSelect }} onMove={props.onMove} />
+        <Nodes {...{ nodes, frame, arrows, selection, onSelect }} fills={props.colouring?.colours} onMove={props.onMove} />
         <Legend {...legend} top={frame.half[1]} lineWidth={frame.lineWidth} />
       </svg>
       {hovered && (

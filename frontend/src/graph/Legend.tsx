@@ -24,11 +24,17 @@ function intoRows<Item>(items: Item[], size: (item: Item) => number, width: numb
   return rows;
 }
 
-const keyWidth = (key: LegendKey) => SAMPLE + 26 + widthOf(key.label);
+const sampleWidth = ({ shape }: LegendKey) =>
+  shape === "heading" ? 0 : shape === "circle" || shape === "square" ? 12 : SAMPLE;
+const keyWidth = (key: LegendKey) => sampleWidth(key) + 22 + widthOf(key.label);
 
 /** The keys and the caption, wrapped to a width. They are part of the drawing, so they export. */
 export function layOutLegend(keys: LegendKey[], caption: string, width: number) {
-  const rows = intoRows(keys, keyWidth, width);
+  // A heading starts a row.
+  const starts = [...keys.keys()].filter((at) => !at || keys[at].shape === "heading");
+  const rows = starts.flatMap((at, next) =>
+    intoRows(keys.slice(at, starts[next + 1]), keyWidth, width),
+  );
   const words = caption ? caption.split(" ") : [];
   const lines = intoRows(words, (word) => widthOf(`${word} `), width).map((row) => row.join(" "));
   return { rows, lines, height: ROW * (rows.length + lines.length) + 6 };
@@ -37,22 +43,23 @@ export function layOutLegend(keys: LegendKey[], caption: string, width: number) 
 function Sample({
   shape,
   colour,
-  weight = 0.9,
+  strength,
+  sure,
   dashed,
   dotted,
   arrow,
   lineWidth,
 }: LegendKey & { lineWidth: number }) {
-  if (shape === "circle") return <circle cx={SAMPLE - 6} r={5.5} fill={colour} />;
-  if (shape === "square")
-    return <rect x={SAMPLE - 11} y={-5.5} width={11} height={11} fill={colour} />;
+  if (shape === "heading") return null;
+  if (shape === "circle") return <circle cx={6} r={5.5} fill={colour} stroke={INK} />;
+  if (shape === "square") return <rect y={-5.5} width={11} height={11} fill={colour} />;
   if (shape === "underlay") {
     return <path d={`M4 0H${SAMPLE - 4}`} stroke={colour} strokeWidth={9} strokeLinecap="round" />;
   }
   const curve = curveBetween([0, 0], [SAMPLE + (arrow ? 9 : 0), 0], false);
   return (
     <Line
-      {...{ curve, colour, weight, dashed, dotted, arrow }}
+      {...{ curve, colour, strength, sure, dashed, dotted, arrow }}
       frame={{ nodeRadius: 7, lineWidth }}
     />
   );
@@ -72,7 +79,7 @@ export function Legend({ rows, lines, top, lineWidth = 3.5 }: Props) {
             transform={`translate(${10 + total(row.slice(0, across)) - total(row) / 2} ${ROW * down})`}
           >
             <Sample {...key} lineWidth={lineWidth} />
-            <text x={SAMPLE + 7} y={4} fill={INK}>
+            <text x={sampleWidth(key) + 6} y={4} fill={INK}>
               {key.label}
             </text>
           </g>

@@ -1,17 +1,20 @@
 import { memo } from "react";
 import { arrowAlong, type Curve, type Frame, pathOf } from "./geometry";
+import { opacityOf, widthOf } from "./looks";
 import type { GraphLine } from "./types";
 
 export const UNDERLAY = "#E9ECF0";
 
-type Props = Pick<GraphLine, "colour" | "weight" | "dashed" | "dotted" | "arrow"> & {
+type Props = Pick<GraphLine, "colour" | "strength" | "sure" | "dashed" | "dotted" | "arrow"> & {
   curve: Curve;
   frame: Pick<Frame, "nodeRadius" | "lineWidth">;
   name?: string;
 };
 
-/** The square spreads out the likely lines. The steps are too small to see. */
-const boldness = (weight: number) => Math.round(40 * Math.min(1, weight) ** 2) / 40;
+const PLAIN_STRENGTH = 0.3;
+
+/** The steps are too small to see, and spare most lines a redrawing as a slider moves. */
+const stepped = (sure?: number | null) => Math.round(40 * opacityOf(sure)) / 40;
 
 function looksSame(before: Props, after: Props): boolean {
   return (
@@ -20,16 +23,17 @@ function looksSame(before: Props, after: Props): boolean {
     before.dashed === after.dashed &&
     before.dotted === after.dotted &&
     before.arrow === after.arrow &&
-    boldness(before.weight) === boldness(after.weight)
+    before.strength === after.strength &&
+    stepped(before.sure) === stepped(after.sure)
   );
 }
 
 /** Give it a new `curve` whenever the frame or the name changes. */
 export const Line = memo(function Line(props: Props) {
   const { curve, frame, colour, dashed, dotted, name } = props;
-  const bold = boldness(props.weight);
-  const width = Math.round(100 * (0.9 + (frame.lineWidth - 0.9) * bold)) / 100;
-  const opacity = Math.round(30 + 65 * bold) / 100;
+  const exact = Math.max(0.6, frame.lineWidth * widthOf(props.strength ?? PLAIN_STRENGTH));
+  const width = Math.round(100 * exact) / 100;
+  const opacity = stepped(props.sure);
   const dashes = dashed ? `${3 + width} ${3 + width / 2}` : undefined;
   const arrow = props.arrow ? arrowAlong(curve, frame.nodeRadius + 2.5, 2.2 * width + 5) : null;
   return (

@@ -17,6 +17,7 @@ const ARROWS: Record<string, Point> = {
 type Props = {
   nodes: GraphNode[];
   frame: Frame;
+  fills?: string[];
   /** Labels keep clear of their heads. */
   arrows?: Arrow[];
   selection: Selection;
@@ -25,9 +26,11 @@ type Props = {
 };
 
 export const Nodes = memo(function Nodes(props: Props) {
-  const { nodes, frame, arrows, selection, onSelect, onMove } = props;
+  const { nodes, frame, fills, arrows, selection, onSelect, onMove } = props;
   const press = useRef<{ x: number; y: number; dragged: boolean }>(null);
-  const { nodeRadius: radius, scale } = frame;
+  const { scale } = frame;
+  // A colour needs room to be read.
+  const radius = frame.nodeRadius + (fills ? 1.5 : 0);
   const labels = useMemo(() => {
     const texts = nodes.map(({ name, unlabelled }) => (unlabelled ? "" : shortened(name)));
     return placeLabels(
@@ -108,9 +111,9 @@ export const Nodes = memo(function Nodes(props: Props) {
               height={2 * radius}
               rx={node.shape === "square" ? 1.5 : radius}
               color={colour}
-              fill={marked ? colour : "white"}
+              fill={fills?.[index] ?? (marked ? colour : "white")}
               stroke={colour}
-              strokeWidth={radius / 4}
+              strokeWidth={radius / (fills ? 7 : 4)}
             />
             {(node.unlabelled || label !== name) && <title>{name}</title>}
             {(!node.unlabelled || selected) && (

@@ -8,7 +8,7 @@ const SMALLEST_RADIUS = 90;
 export type Frame = {
   font: number;
   nodeRadius: number;
-  /** Of a line of weight 1. */
+  /** Of a line of the usual strength. */
   lineWidth: number;
   /** Pixels for one unit of position, across and down. */
   scale: Point;

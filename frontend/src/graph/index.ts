@@ -1,3 +1,4 @@
 export * from "./Graph";
 export { UNDERLAY } from "./Line";
+export * from "./looks";
 export type * from "./types";

@@ -17,8 +17,10 @@ export type GraphLine = {
   source: number;
   target: number;
   colour: string;
-  /** From 0 to 1; sets width and opacity. */
-  weight: number;
+  /** Sets the width, as a partial correlation of this size does. */
+  strength?: number;
+  /** Sets the opacity. Null where the model gives no probability. */
+  sure?: number | null;
   dashed?: boolean;
   dotted?: boolean;
   arrow?: boolean;
@@ -29,13 +31,17 @@ export type GraphLine = {
 export type LegendKey = {
   label: string;
   colour: string;
-  weight?: number;
+  strength?: number;
+  sure?: number;
   dashed?: boolean;
   dotted?: boolean;
   arrow?: boolean;
   /** A line unless it says otherwise. */
-  shape?: "underlay" | "circle" | "square";
+  shape?: "underlay" | "circle" | "square" | "heading";
 };
+
+/** A colour for each of the first nodes, and what the colours mean. */
+export type Colouring = { title: string; keys: LegendKey[]; colours: string[] };
 
 /** No names, one marker's, or a pair's. */
 export type Selection = string[];

@@ -2,6 +2,7 @@ import { useMemo } from "react";
 import { useViewState } from "../state/address";
 import { Boundary, Card, Checkbox, MUTED, SERIES } from "../ui";
 import { usePlacement, usePopulations, useResult, useShown } from "./context";
+import { ColourChoice, useColouring } from "./colouring";
 import { captionOf, legendOf, lineOf } from "./drawing";
 import { partsFor } from "./features";
 import { GraphCard, useMainHeight } from "./GraphCard";
@@ -12,12 +13,7 @@ import { BETWEEN, UNDERLAID } from "./viewKeys";
 
 export const NOTES_ID = "notes";
 const OPPOSED = { label: "Sign differs by population", colour: SERIES[3] };
-const ONLY_BETWEEN = {
-  label: "Only between populations",
-  colour: MUTED,
-  weight: 0.6,
-  dashed: true,
-};
+const ONLY_BETWEEN = { label: "Only between populations", colour: MUTED, dashed: true };
 
 export function NetworkTab() {
   const { network } = useResult();
@@ -73,6 +69,7 @@ function MainGraph() {
       main
       cornered
       {...usePlacement()}
+      colouring={useColouring()}
       lines={lines}
       underlay={underlay}
       height={useMainHeight()}
@@ -81,6 +78,7 @@ function MainGraph() {
       toolbar={
         <>
           <LayoutControls />
+          <ColourChoice />
           {network.between.length > 0 && (
             <Checkbox checked={showsBetween} onChange={setBetween}>
               Between populations

@@ -5,7 +5,7 @@ import { setView, useViewState } from "../state/address";
 import type { Point } from "../state/viewKey";
 import { applyThresholds, type Network, type Shown, type Thresholds } from "./pairs";
 import { type Holding, holdings, type OwnNetwork, ownNetworks } from "./populations";
-import { COMPANIONS, DELTA, LAYOUT, PICK, PLACES, RATE, RULE, THRESHOLD } from "./viewKeys";
+import { COMPANIONS, DELTA, LAYOUT, PATHWAY, PATHWAY_PLACES, PICK, PLACES, RATE, RULE, TARGETS, THRESHOLD } from "./viewKeys";
 
 export type Result = {
   fitId: string;
@@ -89,6 +89,18 @@ export function usePlacement() {
     }),
     [network, layout, moved, setMoved],
   );
+}
+
+/** The same for a causal fit, whose places the `pathway` view holds. */
+export function usePathwayLayout() {
+  const { network } = useResult();
+  const [chosen, setArrangement] = useViewState(PATHWAY);
+  // Layers would suggest an order where none was found.
+  const usual = network.edges.some((edge) => edge.selected) ? "layers" : "circle";
+  const arrangement = chosen === "auto" ? usual : chosen;
+  const [targets, setTargets] = useViewState(TARGETS);
+  const [moved, setMoved] = useViewState(PATHWAY_PLACES[arrangement]);
+  return { arrangement, setArrangement, targets, setTargets, moved, setMoved } as const;
 }
 
 export function ResultProvider({ result, children }: { result: Result; children: ReactNode }) {

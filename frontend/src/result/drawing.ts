@@ -14,7 +14,7 @@ import {
 } from "../ui";
 import { hasProbabilities, type Network, type Pair, type Shown } from "./pairs";
 
-const IN_DOUBT = { label: "In doubt", colour: INK, weight: 0.8, dotted: true };
+const IN_DOUBT = { label: "In doubt", colour: INK, dotted: true };
 
 export function lineOf({ source, target, sure, strength, arrow, edge }: Pair): GraphLine {
   const doubt = edge.doubt ? [`in doubt: ${edge.doubt}`] : [];
@@ -25,22 +25,31 @@ export function lineOf({ source, target, sure, strength, arrow, edge }: Pair): G
     arrow,
     dotted: Boolean(edge.doubt),
     colour: strength === null ? MUTED : signColour(strength),
-    weight: sure ?? Math.sqrt(Math.min(1, 2 * Math.abs(strength ?? 0.5))),
+    strength: strength ?? undefined,
+    sure,
     hint: [...(sure === null ? [] : [`${percent(sure)} sure`]), ...size, ...doubt].join(", "),
   };
 }
 
+/** What widths and opacities mean. */
+export function scaleKeys(network: Network): LegendKey[] {
+  const size = network.measure === "difference" ? "Change" : "Strength";
+  const widths = [
+    { label: `${size} 0.1`, colour: INK, strength: 0.1 },
+    { label: "0.5", colour: INK, strength: 0.5 },
+  ];
+  const opacities = [
+    { label: "50% sure", colour: INK, sure: 0.5 },
+    { label: "99%", colour: INK, sure: 0.99 },
+  ];
+  return hasProbabilities(network) ? [...widths, ...opacities] : widths;
+}
+
 export function legendOf(network: Network, underlaid: boolean): LegendKey[] {
-  const widths = hasProbabilities(network)
-    ? [
-        { label: "50% sure", colour: INK, weight: 0.5 },
-        { label: "99% sure", colour: INK, weight: 0.99 },
-      ]
-    : [{ label: "Wider is stronger", colour: INK }];
   return [
     { label: "Positive", colour: POSITIVE },
     { label: "Negative", colour: NEGATIVE },
-    ...widths,
+    ...scaleKeys(network),
     ...(network.edges.some(({ doubt }) => doubt) ? [IN_DOUBT] : []),
     ...(underlaid ? [{ label: "Reference", colour: UNDERLAY, shape: "underlay" } as const] : []),
   ];

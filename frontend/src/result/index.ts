@@ -1,5 +1,7 @@
 /** What features build on. */
+export { FigureButton } from "./actions/FigureExport";
 export { useDisplay } from "./actions/saving";
+export * from "./colouring";
 export * from "./context";
 export * from "./drawing";
 export type { EdgeProps, Feature, MarkerProps } from "./features";

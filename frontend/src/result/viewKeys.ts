@@ -9,6 +9,13 @@ export const RATE = numberKey("fdr", null, [0, 0.5]);
 export const PICK = listKey("pick");
 export const LAYOUT = choiceKey("layout", ["circle", "force"]);
 export const PLACES = { circle: placesKey("circle"), force: placesKey("force") };
+export const PATHWAY = choiceKey("pathway", ["auto", "layers", "circle"]);
+export const PATHWAY_PLACES = {
+  layers: placesKey("pathway-layers"),
+  circle: placesKey("pathway-circle"),
+};
+export const TARGETS = choiceKey("targets", ["auto", "shown", "hidden"]);
+export const COLOUR_BY = choiceKey("markers", ["plain", "class", "level", "change"]);
 export const UNDERLAID = flagKey("reference", true);
 export const POPULATION = textKey("population");
 export const COMPARISON = textKey("comparison");

@@ -2,7 +2,11 @@ import { useMemo } from "react";
 import { useView } from "../../api";
 import type { GraphLine, GraphNode, LegendKey } from "../../graph";
 import {
+  ColourChoice,
   captionOf,
+  scaleKeys,
+  useColouring,
+  usePathwayLayout,
   GraphCard,
   lineOf,
   select,
@@ -12,7 +16,7 @@ import {
   useShown,
 } from "../../result";
 import { useViewState } from "../../state/address";
-import { choiceKey, type Point, placesKey, textKey } from "../../state/viewKey";
+import { type Point, textKey } from "../../state/viewKey";
 import {
   Button,
   Checkbox,
@@ -26,17 +30,15 @@ import {
 } from "../../ui";
 import type { Pathway } from "./reasons";
 
-const ARRANGEMENT = choiceKey("pathway", ["auto", "layers", "circle"]);
-const TARGETS = choiceKey("targets", ["auto", "shown", "hidden"]);
 const CONDITION = textKey("condition");
-const PLACES = { layers: placesKey("pathway-layers"), circle: placesKey("pathway-circle") };
 const TARGET_COLOUR = SERIES[2];
+const TARGET_STRENGTH = 0.15;
 const LEGEND: LegendKey[] = [
   { label: "Raises", colour: POSITIVE, arrow: true },
   { label: "Lowers", colour: NEGATIVE, arrow: true },
   { label: "Linked, direction unknown", colour: MUTED },
 ];
-const TARGET_KEY = { label: "Condition’s target", colour: TARGET_COLOUR, dashed: true };
+const TARGET_KEY = { label: "Condition’s target", colour: TARGET_COLOUR, strength: TARGET_STRENGTH, dashed: true };
 
 // A condition may share a marker's name.
 const nodeName = (condition: string) => `[${condition}]`;
@@ -53,14 +55,9 @@ function Drawing({ pathway }: { pathway: Pathway }) {
   const { network } = useResult();
   const shown = useShown();
   const selection = useSelection();
-  const [chosen, setArrangement] = useViewState(ARRANGEMENT);
-  // Layers would suggest an order where none was found.
-  const usual = network.edges.some((edge) => edge.selected) ? "layers" : "circle";
-  const arrangement = chosen === "auto" ? usual : chosen;
-  const [asked, setAsked] = useViewState(TARGETS);
+  const { arrangement, setArrangement, targets, setTargets, moved, setMoved } = usePathwayLayout();
   const [condition, setCondition] = useViewState(CONDITION);
-  const [moved, setMoved] = useViewState(PLACES[arrangement]);
-  const attached = asked === "auto" ? !pathway.crowded : asked === "shown";
+  const attached = targets === "auto" ? !pathway.crowded : targets === "shown";
   const layouts = attached ? pathway.with_conditions : pathway.plain;
   const { markers } = network;
 
@@ -81,7 +78,8 @@ function Drawing({ pathway }: { pathway: Pathway }) {
           source: markers.length + layouts.conditions.indexOf(one.condition),
           target: one.marker,
           colour: TARGET_COLOUR,
-          weight: 0.7 * one.probability,
+          strength: TARGET_STRENGTH,
+          sure: one.probability,
           dashed: true,
           hint: `a target, ${percent(one.probability)} sure`,
         }),
@@ -105,7 +103,8 @@ function Drawing({ pathway }: { pathway: Pathway }) {
         select(picked.filter((name) => markers.includes(name)));
       }}
       height={useMainHeight()}
-      legend={layouts.conditions.length ? [...LEGEND, TARGET_KEY] : LEGEND}
+      colouring={useColouring()}
+      legend={[...LEGEND, ...(layouts.conditions.length ? [TARGET_KEY] : []), ...scaleKeys(network)]}
       caption={`${captionOf(network, shown)} Only arrowheads show direction. ${pathway.assumptions}`}
       toolbar={
         <>
@@ -122,8 +121,9 @@ function Drawing({ pathway }: { pathway: Pathway }) {
               { value: "circle", label: "Circle" },
             ]}
           />
+          <ColourChoice />
           {pathway.with_conditions.conditions.length > 0 && (
-            <Checkbox checked={attached} onChange={(on) => setAsked(on ? "shown" : "hidden")}>
+            <Checkbox checked={attached} onChange={(on) => setTargets(on ? "shown" : "hidden")}>
               Show the conditions’ targets
             </Checkbox>
           )}

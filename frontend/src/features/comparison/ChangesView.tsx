@@ -1,7 +1,10 @@
 import { useMemo } from "react";
 import type { GraphLine } from "../../graph";
 import {
+  ColourChoice,
   captionOf,
+  scaleKeys,
+  useColouring,
   GraphCard,
   LayoutControls,
   lineOf,
@@ -89,11 +92,13 @@ function Difference({ compared }: { compared: Compared }) {
       {...usePlacement()}
       lines={useMemo(() => own.map((pair) => changeLine(pair, placed)), [own, placed])}
       height={useMainHeight()}
-      legend={legend}
+      colouring={useColouring()}
+      legend={[...legend, ...scaleKeys(network)]}
       caption={`Changes ${compared.name}. ${captionOf(network, shown)}${limit}${none}`}
       toolbar={
         <>
           <LayoutControls />
+          <ColourChoice />
           <h2>
             What changed {compared.name}
             {where && `, in ${where}`}

@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import { useView, type ViewAnswer } from "../../api";
-import { GraphCard, nearestIndex, usePlacement, useResult, wholePercent } from "../../result";
+import { FigureButton, GraphCard, nearestIndex, usePlacement, useResult, wholePercent } from "../../result";
 import { useViewState } from "../../state/address";
 import { numberKey } from "../../state/viewKey";
 import {
@@ -37,7 +37,7 @@ export function GroupNetworks({ only, description }: Props) {
         const stop = nearestIndex(deltas, strength);
         return (
           <>
-            <Card title={`The network by ${factor}`} description={description}>
+            <Card title={`The network by ${factor}`} description={description} actions={<FigureButton panels="conditions" />}>
               <div className="slider-row">
                 <Slider
                   label="How sure of a link"
@@ -61,7 +61,7 @@ export function GroupNetworks({ only, description }: Props) {
                 />
               </div>
               <p className="muted small">
-                Wider is stronger. A link that is drawn in one and not in another has not
+                Wider is stronger, and paler less sure. A link that is drawn in one and not in another has not
                 necessarily changed: a comparison’s difference network shows which did.
               </p>
             </Card>
@@ -89,7 +89,8 @@ function GroupNetwork({ group, stop, sure }: { group: Group; stop: number; sure:
           source,
           target,
           colour: signColour(strength),
-          weight: Math.sqrt(Math.min(1, 2 * Math.abs(strength))),
+          strength,
+          sure: curve[stop],
           hint: `${percent(curve[stop])} sure, strength ${decimal(strength)}`,
         })),
     [group, stop, sure],

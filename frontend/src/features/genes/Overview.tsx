@@ -1,6 +1,6 @@
 import { useDeferredValue, useMemo } from "react";
 import { useView } from "../../api";
-import { captionOf, type Pair, select, useResult, useSelection, useShown } from "../../result";
+import { captionOf, hasProbabilities, type Pair, select, useResult, useSelection, useShown } from "../../result";
 import { useViewState } from "../../state/address";
 import { choiceKey } from "../../state/viewKey";
 import {
@@ -122,6 +122,7 @@ function Drawn({ overview }: { overview: Answer }) {
             </span>
           ))}
           {overview.regulators.length > 0 && <span>■ Regulator</span>}
+          <span>Wider is stronger{hasProbabilities(network) && ", paler less sure"}</span>
           <span>Pale genes have no link</span>
         </p>
       </div>

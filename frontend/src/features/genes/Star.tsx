@@ -51,15 +51,17 @@ export function Star({
       const ends = [ring.length, ring.indexOf(other)];
       const { arrow } = link;
       const [source, target] = arrow && link.target === gene ? ends.reverse() : ends;
-      const weight = 0.55 + (0.35 * Math.abs(strength)) / (Math.abs(drawn[0].strength) || 1);
+      // A lasso shrinks every strength to a few hundredths, so the strongest sets the scale.
+      const look = { strength: (0.4 * strength) / (drawn[0].strength || 1), sure: link.sure };
       const hint = `strength ${decimal(strength)}`;
-      return { source, target, arrow, weight, hint, colour: signColour(strength) };
+      return { source, target, arrow, ...look, hint, colour: signColour(strength) };
     });
     const dashed = runnersUp.map(
       ({ gene: other }): GraphLine => ({
         source: ring.length,
         target: ring.indexOf(other),
-        weight: 0.3,
+        strength: 0,
+        sure: 0.6,
         dashed: true,
         hint: "not selected",
         colour: MUTED,
@@ -76,7 +78,7 @@ export function Star({
     { label: "Negative", colour: NEGATIVE },
   ];
   if (runnersUp.length)
-    legend.push({ label: "Runner-up", colour: MUTED, weight: 0.3, dashed: true });
+    legend.push({ label: "Runner-up", colour: MUTED, strength: 0, sure: 0.6, dashed: true });
   if (overview.regulators.length) legend.push({ label: "Regulator", colour: INK, shape: "square" });
   if (reference) legend.push({ label: "Reference", colour: UNDERLAY, shape: "underlay" });
   const hidden = neighbours.length + runnersUp.length - drawing.lines.length;

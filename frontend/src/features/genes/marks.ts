@@ -1,4 +1,5 @@
 /** A large network as plain marks, so that the canvas and the saved figure are one picture. */
+import { opacityOf, widthOf } from "../../graph";
 import type { Pair } from "../../result";
 import { degreesOf, type Overview } from "./links";
 
@@ -23,12 +24,14 @@ export type Scene = {
 
 export type Frame = { width: number; height: number; camera: Camera };
 
+type Stroke = { lines: Pair[]; colour: string; opacity: number; width: number };
+
 export type Marks = {
   /** By gene, in pixels. */
   places: number[][];
   /** The lowest first. */
   layers: {
-    strokes: { lines: Pair[]; colour: string; opacity: number; width: number }[];
+    strokes: Stroke[];
     dots: { gene: number; radius: number; colour: string; square: boolean }[];
     dotOpacity: number;
   }[];
@@ -45,6 +48,24 @@ export function placesIn(overview: Overview, frame: Frame): number[][] {
     width / 2 + (x - camera.x) * scale,
     height / 2 + (y - camera.y) * scale,
   ]);
+}
+
+/** A lasso over thousands of genes shrinks every strength to a few hundredths. */
+function usualStrength(lines: Pair[]): number {
+  const sizes = Float32Array.from(lines, ({ strength }) => Math.abs(strength ?? 0)).sort();
+  return sizes[Math.floor(0.95 * sizes.length)] || 0.5;
+}
+
+/** In a few steps of width and opacity, since a canvas is quick only at many lines alike. */
+function graded({ lines, colour, opacity, width }: Stroke, usual: number): Stroke[] {
+  const wide = ({ strength }: Pair) => Math.ceil(5 * widthOf(strength ?? usual / 2, usual)) / 5;
+  const dark = ({ sure }: Pair) => Math.ceil(5 * opacityOf(sure)) / 5;
+  return [...Map.groupBy(lines, (line) => 100 * wide(line) + dark(line)).values()].map((alike) => ({
+    lines: alike,
+    colour,
+    opacity: opacity * dark(alike[0]),
+    width: width * wide(alike[0]),
+  }));
 }
 
 export function marksOf(scene: Scene, frame: Frame): Marks {
@@ -67,25 +88,19 @@ export function marksOf(scene: Scene, frame: Frame): Marks {
   });
 
   const dim = chosen.length ? 0.25 : 1;
-  const faint = Math.min(0.6, (18 * Math.sqrt(frame.camera.zoom)) / Math.sqrt(scene.lines.length));
-  const hairline = Math.max(1 / devicePixelRatio, 0.5);
+  const faint = Math.min(0.8, (24 * Math.sqrt(frame.camera.zoom)) / Math.sqrt(scene.lines.length));
+  const usual = usualStrength(scene.lines);
   const whole = {
-    strokes: scene.strokes.map(({ lines, colour, bold }) => ({
-      lines,
-      colour,
-      opacity: dim * (bold ? 0.9 : faint),
-      width: bold ? 1.2 : hairline,
-    })),
+    strokes: scene.strokes.flatMap(({ lines, colour, bold }) =>
+      graded({ lines, colour, opacity: dim * (bold ? 1 : faint), width: bold ? 2.2 : 1.6 }, usual),
+    ),
     dots: places.map((_, gene) => dot(gene)),
     dotOpacity: dim,
   };
   const highlighted = {
-    strokes: scene.strokes.map(({ lines, colour }) => ({
-      lines: lines.filter(raised),
-      colour,
-      opacity: 0.9,
-      width: 1.5,
-    })),
+    strokes: scene.strokes.flatMap(({ lines, colour }) =>
+      graded({ lines: lines.filter(raised), colour, opacity: 1, width: 2.6 }, usual),
+    ),
     dots: focus.map((gene) => dot(gene, chosen.includes(gene) ? 2.5 : 0.8)),
     dotOpacity: 1,
   };

@@ -90,8 +90,8 @@ function FitGraph({ fit, contested }: { fit: Compared; contested: Contested[] })
       {...usePlacement()}
       lines={lines}
       legend={[
-        ...legendOf(network, false).slice(0, 2),
-        { label: "Fits disagree", colour: INK, weight: 0.6, dashed: true },
+        ...legendOf(network, false),
+        { label: "Fits disagree", colour: INK, dashed: true },
       ]}
       caption={[`${title}.`, captionOf(network, shown), ...caveats].join(" ").trim()}
       toolbar={

@@ -28,7 +28,7 @@ export function Curves({ series, ref }: { series: Series[]; ref: Ref<SVGSVGEleme
         label: `${title}, AP ${decimal(averagePrecision)}`,
         colour,
       })),
-      { label: "Chance", colour: MUTED, weight: 0.5, dashed: true },
+      { label: "Chance", colour: MUTED, strength: 0.15, dashed: true },
       { label: "Edges shown", colour: INK, shape: "circle" },
     ],
     "",
