@@ -1,6 +1,7 @@
 """Binned kernel density estimates, from which no single value can be read back."""
 
 from functools import lru_cache
+from itertools import pairwise
 from math import ceil, floor, log10
 
 import numpy as np
@@ -50,3 +51,34 @@ def joint_density(
     flat = np.bincount(_bin_of(y, up, bins) * side + _bin_of(x, across, bins), minlength=side**2)
     smooth = smoother @ flat.reshape(side, side)[1:-1, 1:-1] @ smoother
     return smooth / max(smooth.max(), 1e-12)
+
+
+def conditional_density(
+    x: Array, y: Array, up: tuple[float, float], columns: int, rows: int, fewest: int
+) -> tuple[Array, Array, Array, Array]:
+    """The density of y in columns of x, which are widened until each holds `fewest` values.
+
+    Returns the columns' edges, (rows, columns) densities with a peak of 1 in each column, and the
+    columns' means of x and of y.
+    """
+    across = extent(x)
+    fine = _bin_of(x, across, columns) - 1
+    inside = (fine >= 0) & (fine < columns)
+    counts = np.bincount(fine[inside], minlength=columns)
+    # From the fullest column outwards, so that what is left over lies in the tails.
+    starts, held, peak = [], 0, int(counts.argmax())
+    for side in range(peak, columns), range(peak - 1, -1, -1):
+        for column in side:
+            held += counts[column]
+            if held >= fewest:
+                starts.append(column + (side.step > 0))
+                held = 0
+        held = 0
+    edges = np.array(sorted([peak, *starts]))
+    groups = [(fine >= first) & (fine < last) for first, last in pairwise(edges)]
+    return (
+        across[0] + edges * (across[1] - across[0]) / columns,
+        np.array([density(y[group], up, rows) for group in groups]).T,
+        np.array([x[group].mean() for group in groups]),
+        np.array([y[group].mean() for group in groups]),
+    )

@@ -52,11 +52,18 @@ export type Shown = {
   expectedFalse: number | null;
 };
 
+const MOST_GROUPED_MARKERS = 100;
 const TIE_BREAK = 1e-6;
 const RATE_SLACK = 1e-9;
 
 export function hasProbabilities(network: Network): boolean {
   return network.edges.some((edge) => edge.probability !== null);
+}
+
+/** Whether the conditions' networks can be set side by side. */
+export function hasGroups({ expression, markers, conditions, kind }: Network): boolean {
+  const several = conditions.length > 1 || kind === "difference";
+  return several && !expression && markers.length <= MOST_GROUPED_MARKERS;
 }
 
 /** The same for both directions. */

@@ -1,8 +1,15 @@
 from edgewise.views.declarations import NoQuestion, View
-from edgewise.views.evidence import edge, marker, overviews
+from edgewise.views.evidence import edge, marker, overviews, response
 
 VIEWS = (
     View("edge", edge.Pair, edge.EdgeEvidence, edge.edge_evidence, edge.offline_pairs),
+    View(
+        "response",
+        response.Axes,
+        response.ResponseCurve,
+        response.response_curve,
+        response.offline_axes,
+    ),
     View(
         "marker",
         marker.Marker,

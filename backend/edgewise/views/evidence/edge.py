@@ -67,7 +67,7 @@ def edge_evidence(network: Network, asked: Pair) -> EdgeEvidence:
     names = [asked.source, asked.target]
     labels = [shortened(name) for name in names]
     pair = pair_indices(network, *names)
-    population = _strength_in(network, pair)
+    population = strength_in(network, pair)
     own = network.within(population)
     given = given_others(own, pair)
     a, b = places = [given.columns.index(marker) for marker in pair]
@@ -95,7 +95,7 @@ def edge_evidence(network: Network, asked: Pair) -> EdgeEvidence:
     )
 
 
-def _strength_in(network: Network, pair: list[int]) -> str | None:
+def strength_in(network: Network, pair: list[int]) -> str | None:
     estimate = network.estimate
     if not isinstance(estimate, WithInterval) or estimate.strength_in is None:
         return None

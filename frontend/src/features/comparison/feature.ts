@@ -1,13 +1,8 @@
 import { lazy } from "react";
 import type { Feature, Network } from "../../result";
-
-const MOST_MARKERS = 100;
+import { hasGroups } from "../../result/pairs";
 
 const isComparison = (network: Network) => network.kind === "difference";
-const hasGroups = (network: Network) =>
-  !network.expression &&
-  network.markers.length <= MOST_MARKERS &&
-  (network.conditions.length > 1 || isComparison(network));
 
 export default {
   mainViews: [

@@ -5,6 +5,7 @@ import { Chart } from "../../charts/Chart";
 import { type EdgeProps, useResult, useShown } from "../../result";
 import { decimal, Loaded, percent } from "../../ui";
 import { deltaBand, withShapes } from "./marks";
+import { Response } from "./Response";
 import { heldFixed } from "./sentences";
 import { usePair } from "./usePair";
 import "./evidence.css";
@@ -34,6 +35,7 @@ export default function EdgeEvidence(props: EdgeProps) {
             its slope there; an indirect one goes flat. Here the correlation goes from{" "}
             {decimal(evidence.marginal)} (marginal) to {decimal(evidence.partial)} (partial).
           </p>
+          <Response key={`${props.source} ${props.target}`} {...props} />
           {evidence.samples && measure !== "difference" && <Chart figure={evidence.samples} />}
           <Alternatives alternatives={evidence.alternatives} />
         </div>

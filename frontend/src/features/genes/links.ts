@@ -9,6 +9,7 @@ export type Link = {
   strength: number | null;
   known: boolean;
   arrow?: boolean;
+  sure?: number | null;
 };
 
 export type Neighbour = { gene: number; strength: number; known: boolean; link: Link };

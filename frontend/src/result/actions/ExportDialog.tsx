@@ -4,12 +4,14 @@ import { type Display, useSource } from "../../api";
 import { Button, CopyButton, Dialog, ErrorNotice, Loaded } from "../../ui";
 import { useResult } from "../context";
 import type { Network } from "../pairs";
+import { FigureExport } from "./FigureExport";
 import { useDisplay, useExport, useSave } from "./saving";
 
 type Offer = {
   title: string;
   use: string;
   formats: Record<string, string>;
+  /** Only in a report, which has no server and offers nothing else. */
   offline?: boolean;
   /** How it differs from what is on screen. */
   changes?: Display;
@@ -19,7 +21,7 @@ type Offer = {
 const OFFERS: Offer[] = [
   {
     title: "Figure",
-    use: "The network as on screen, with nothing highlighted: SVG with editable text, or PNG at print resolution",
+    use: "The network as on screen: SVG with editable text, or PNG at print resolution",
     formats: { svg: "SVG", png: "PNG" },
     offline: true,
   },
@@ -51,8 +53,8 @@ const OFFERS: Offer[] = [
   },
   {
     title: "For Cytoscape",
-    use: "The edges shown, with their layout",
-    formats: { graphml: "GraphML", cx2: "CX2" },
+    use: "The edges shown. CX2 opens with the layout and look on screen; GraphML holds only the data",
+    formats: { cx2: "CX2", graphml: "GraphML" },
   },
   { title: "Posterior draws", use: "For ArviZ", formats: { nc: "NetCDF" } },
   {
@@ -74,13 +76,14 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
   const offers = OFFERS.filter(
     ({ offline, formats, appliesTo }) =>
       (appliesTo?.(whole) ?? true) &&
-      (offline || access !== "report") &&
+      Boolean(offline) === (access === "report") &&
       (network.deltas.length || !formats.nc) &&
       // A recipe names the files.
       (access === "owner" || !formats.json),
   );
   return (
-    <Dialog title="Export" width={680} onClose={onClose}>
+    <Dialog title="Export" width={860} onClose={onClose}>
+      {access !== "report" && <FigureExport />}
       <ul className="listing">
         {offers.map((offer) => (
           <Offered key={offer.title} {...offer} />

@@ -2,28 +2,43 @@ import { useMutation } from "@tanstack/react-query";
 import { type Display, useSource } from "../../api";
 import { saveFile, savePicture } from "../../charts/pictures";
 import { useViewState, viewQuery } from "../../state/address";
-import { useCompanions, useResult, useShown, useThresholds } from "../context";
+import { useColouring } from "../colouring";
+import { useCompanions, usePathwayLayout, useResult, useShown, useThresholds } from "../context";
 import { mainFigure } from "../mainFigure";
 import { referenceSentence, selectionSentence } from "../methods";
-import { BETWEEN, LAYOUT, PLACES } from "../viewKeys";
+import { BETWEEN, COMPARISON, LAYOUT, PLACES, UNDERLAID } from "../viewKeys";
 
 /** What is on screen, in the server's terms. */
 export function useDisplay(): Display {
   const shown = useShown();
   const { threshold, rate } = useThresholds();
+  const { network } = useResult();
   const [layout] = useViewState(LAYOUT);
   const [moved] = useViewState(PLACES[layout]);
+  const pathway = usePathwayLayout();
+  const [comparison] = useViewState(COMPARISON);
+  const [underlaid] = useViewState(UNDERLAID);
   const [companions] = useCompanions();
   const [between] = useViewState(BETWEEN);
   return {
-    population: useResult().network.population,
+    population: network.population,
     between,
     delta: shown.rule === null ? null : shown.delta,
     rule: shown.rule,
     threshold: shown.rate === null && threshold !== null ? shown.threshold : null,
     false_discovery_rate: rate,
-    layout,
-    positions: Object.fromEntries(moved),
+    comparison: network.edges.some(({ extras }) => extras.comparison === comparison)
+      ? comparison
+      : null,
+    colour_by: useColouring()?.by ?? null,
+    show_reference: underlaid,
+    ...(network.kind === "graph-posterior"
+      ? {
+          layout: pathway.arrangement === "layers" ? "pathway" : "circle",
+          positions: Object.fromEntries(pathway.moved),
+          show_targets: pathway.targets === "auto" ? null : pathway.targets === "shown",
+        }
+      : { layout, positions: Object.fromEntries(moved) }),
     companions: companions.map(({ id }) => id),
   };
 }
@@ -47,11 +62,12 @@ export function useExport() {
 export function useSave(changes?: Display, part?: string, sharedTitle = "Shared study") {
   const { title, network } = useResult();
   const fetchFile = useExport();
+  const offline = useSource().access === "report";
   const name = (format: string) =>
     [format === "html" ? sharedTitle : title, part ?? network.population, network.model].join(" ");
   return useMutation({
     mutationFn: async (format: string) =>
-      format === "svg" || format === "png"
+      offline && (format === "svg" || format === "png")
         ? savePicture(await mainFigure(), name(format), format)
         : saveFile(await fetchFile(format, changes), name(format), format),
   });
