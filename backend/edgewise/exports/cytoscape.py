@@ -61,6 +61,7 @@ def _edges(network: Network, display: Display, scene: Scene) -> list[Record]:
             "interaction": line.look,
             "directed": line.arrow or line.look == "target",
         }
+        edge |= {"arrow_from": edge["source"]} if line.arrow else {}
         edge |= {} if line.look == "target" else {"size": abs(line.strength)}
         edges.append(edge | ({} if line.sure is None else {"certainty": line.sure}))
     return edges
@@ -92,14 +93,16 @@ def write_graphml(network: Network, display: Display) -> bytes:
             SubElement(element, "data", key=key).text = text
         return element
 
-    # A reader that knows only the default then claims no direction that was not found.
+    # Cytoscape reads only the default, and must claim no direction that was not found.
     all_arrows = {edge["directed"] for edge in edges} == {True}
     default = "directed" if all_arrows else "undirected"
-    graph = add(root, "graph", {"description": methods_text(network, display)}, edgedefault=default)
+    about = {"description": methods_text(network, display)}
+    graph = add(root, "graph", about, id="Edgewise", edgedefault=default)
     for node in nodes:
         add(graph, "node", node, id=node["name"])
     for edge in edges:
-        own = {"directed": "true"} if edge["directed"] else {}
+        # The schema's other spelling, "true", makes networkx refuse an undirected graph.
+        own = {"directed": "1"} if edge["directed"] else {}
         add(graph, "edge", edge, source=edge.pop("source"), target=edge.pop("target"), **own)
     return tostring(root, "utf-8", xml_declaration=True)
 

@@ -18,6 +18,7 @@ from edgewise.exports.display import Display
 from edgewise.models.causal.wording import PROBABLE_TARGET
 from edgewise.results.kinds import Difference, GraphPosterior
 from edgewise.results.network import Network, is_wide
+from edgewise.stats.pairs import EVERY_PAIR_UP_TO
 from edgewise.views.causal.pathway import pathway
 from edgewise.views.declarations import NoQuestion
 from edgewise.views.figures import INK, MUTED, NEGATIVE, POSITIVE, SERIES
@@ -75,9 +76,23 @@ class Scene:
     colouring: Colouring | None = None
     usual_strength: float = USUAL_STRENGTH
 
+    @property
+    def crowded(self) -> bool:
+        return len(self.names) > EVERY_PAIR_UP_TO
+
+    @property
+    def degrees(self) -> Array:
+        ends = np.array([line[:2] for line in self.lines], int).ravel()
+        return np.bincount(ends, minlength=len(self.names))
+
+    @property
+    def unlinked(self) -> Array:
+        """The nodes that fade in a crowd."""
+        return (self.degrees == 0) & self.crowded
+
 
 def width_of(strength: float, usual: float = USUAL_STRENGTH) -> float:
-    """Against that of a line of the usual strength. The page's graph/Line.tsx does the same."""
+    """Against that of a line of the usual strength. The page's graph/looks.ts does the same."""
     return 0.1 + 0.9 * min(2, abs(strength) / usual)
 
 

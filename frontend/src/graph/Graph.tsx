@@ -193,7 +193,11 @@ function Drawing(props: GraphProps & { width: number }) {
             />
           )}
         </g>
-        <Nodes {...{ nodes, frame, arrows, selection, onSelect }} fills={props.colouring?.colours} onMove={props.onMove} />
+        <Nodes
+          {...{ nodes, frame, arrows, selection, onSelect }}
+          fills={props.colouring?.colours}
+          onMove={props.onMove}
+        />
         <Legend {...legend} top={frame.half[1]} lineWidth={frame.lineWidth} />
       </svg>
       {hovered && (

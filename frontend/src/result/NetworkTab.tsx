@@ -1,8 +1,8 @@
 import { useMemo } from "react";
 import { useViewState } from "../state/address";
 import { Boundary, Card, Checkbox, MUTED, SERIES } from "../ui";
-import { usePlacement, usePopulations, useResult, useShown } from "./context";
 import { ColourChoice, useColouring } from "./colouring";
+import { usePlacement, usePopulations, useResult, useShown } from "./context";
 import { captionOf, legendOf, lineOf } from "./drawing";
 import { partsFor } from "./features";
 import { GraphCard, useMainHeight } from "./GraphCard";

@@ -5,7 +5,19 @@ import { setView, useViewState } from "../state/address";
 import type { Point } from "../state/viewKey";
 import { applyThresholds, type Network, type Shown, type Thresholds } from "./pairs";
 import { type Holding, holdings, type OwnNetwork, ownNetworks } from "./populations";
-import { COMPANIONS, DELTA, LAYOUT, PATHWAY, PATHWAY_PLACES, PICK, PLACES, RATE, RULE, TARGETS, THRESHOLD } from "./viewKeys";
+import {
+  COMPANIONS,
+  DELTA,
+  LAYOUT,
+  PATHWAY,
+  PATHWAY_PLACES,
+  PICK,
+  PLACES,
+  RATE,
+  RULE,
+  TARGETS,
+  THRESHOLD,
+} from "./viewKeys";
 
 export type Result = {
   fitId: string;

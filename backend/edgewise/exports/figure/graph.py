@@ -9,14 +9,13 @@ import numpy as np
 from edgewise.core.arrays import Array
 from edgewise.exports.figure.marks import Mark, Shape, Text, box, text_width
 from edgewise.exports.scene import LOOKS, Line, Scene, opacity_of, width_of
-from edgewise.stats.pairs import EVERY_PAIR_UP_TO
 from edgewise.views.figures import GRID, INK, MUTED
 from edgewise.views.graph.labels import shortened
 
 FONT = 7
 SMALLEST_FONT = 5
 UPRIGHT_LABELS_UP_TO = 16
-LABELLED_HUBS = 40
+LABELLED_HUBS = 70
 SIDES = np.exp(0.25j * np.pi * np.array([6, 2, 0, 4, 7, 5, 1, 3]))
 
 
@@ -30,10 +29,6 @@ class Frame:
     scale: complex
     """Points for one unit of position, across and down."""
     height: float
-
-
-def _crowded(scene: Scene) -> bool:
-    return len(scene.names) > EVERY_PAIR_UP_TO
 
 
 def _longest(scene: Scene) -> float:
@@ -51,7 +46,7 @@ def width_needed(scene: Scene, font: float) -> float:
 def frame_for(scene: Scene, width: float) -> Frame:
     nodes, font = len(scene.names), min(FONT, width / width_needed(scene, 1))
     label = font * _longest(scene)
-    if _crowded(scene):
+    if scene.crowded:
         reach = width / 2 - 6
         node = float(np.clip(0.16 * reach / nodes**0.5, 0.4, 1.6))
         return Frame(max(font - 1, SMALLEST_FONT), node, 0.9 * node, reach * (1 + 1j), width)
@@ -129,24 +124,22 @@ def node_mark(at: complex, radius: float, fill: str, square: bool = False) -> Sh
     return replace(shape, stroke=INK, width=min(0.6, radius / 5))
 
 
+def faint(at: complex, radius: float) -> Shape:
+    return Shape("disc", (at, radius), MUTED, opacity=0.3)
+
+
 def _nodes(scene: Scene, points: Array, frame: Frame) -> list[Shape]:
-    degrees, regulators, nodes = _degrees(scene), set(scene.regulators.tolist()), []
+    unlinked, regulators, nodes = scene.unlinked, set(scene.regulators.tolist()), []
     for node, at in enumerate(points):
         square, radius = node in regulators or node >= scene.markers, frame.node
-        fill = INK if _crowded(scene) else "#FFFFFF"
+        fill = INK if scene.crowded else "#FFFFFF"
         if node >= scene.markers:
             fill = LOOKS["target"].colour
         elif scene.colouring:
             fill = scene.colouring.colours[node]
-        mark = node_mark(at, radius * (1.4 if square and _crowded(scene) else 1), fill, square)
-        faint = _crowded(scene) and not degrees[node]
-        nodes.append(replace(mark, opacity=0.3, stroke=None, fill=MUTED) if faint else mark)
+        mark = node_mark(at, radius * (1.4 if square and scene.crowded else 1), fill, square)
+        nodes.append(faint(at, radius) if unlinked[node] else mark)
     return nodes
-
-
-def _degrees(scene: Scene) -> Array:
-    ends = np.array([line[:2] for line in scene.lines], int).ravel()
-    return np.bincount(ends, minlength=len(scene.names))
 
 
 def _beside(name: str, at: complex, side: complex, frame: Frame) -> Text:
@@ -167,16 +160,25 @@ def _outside(name: str, at: complex, centre: complex, frame: Frame, nodes: int) 
     return Text(shortened(name), place, frame.font, "end" if side.real < 0 else "start", turn=turn)
 
 
+def _hubs(scene: Scene, points: Array, apart: float) -> Array:
+    """Regulators and the most linked, spread out so that one knot does not take every label."""
+    ranks = scene.degrees * np.where(np.isin(np.arange(len(points)), scene.regulators), 4, 1)
+    hubs: list[int] = []
+    for node in np.argsort(-ranks, kind="stable")[: np.count_nonzero(ranks)]:
+        if len(hubs) < LABELLED_HUBS and (abs(points[hubs] - points[node]) < apart).sum() < 2:
+            hubs.append(int(node))
+    return np.array(hubs, int)
+
+
 def _among_lines(
     scene: Scene, points: Array, centre: complex, frame: Frame, width: float
 ) -> list[Mark]:
     """Each label on the side where it covers least. In a crowd, only the hubs that have room."""
-    crowded, degrees = _crowded(scene), _degrees(scene)
+    crowded = scene.crowded
     ends = points[np.array([line[:2] for line in scene.lines], int).reshape(-1, 2)]
     along = np.linspace(0, 1, 3 if crowded else 60)
     ink = (np.outer(ends[:, 0], along) + np.outer(ends[:, 1], 1 - along)).ravel()
-    order = np.argsort(-degrees, kind="stable")
-    order = order[: min(np.count_nonzero(degrees), 3 * LABELLED_HUBS)] if crowded else order
+    order = _hubs(scene, points, 5 * frame.font) if crowded else range(len(points))
     middles = np.empty(0, complex) if crowded else points
     halves = np.full(len(middles), frame.node * (1 + 1j))
     marks: list[Mark] = []
@@ -195,7 +197,7 @@ def _among_lines(
         ]
         costs = [(n, touching(ink - at, half)) for n, at in zip(clashes, places, strict=True)]
         best = costs.index(min(costs))
-        if crowded and (clashes[best] or len(middles) == LABELLED_HUBS):
+        if crowded and clashes[best]:
             continue
         middles, halves = np.append(middles, places[best]), np.append(halves, half)
         if costs[best][1] or crowded:

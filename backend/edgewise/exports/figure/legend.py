@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from edgewise.exports.figure.graph import Frame, band, line_marks, node_mark
+from edgewise.exports.figure.graph import Frame, band, faint, line_marks, node_mark
 from edgewise.exports.figure.marks import Mark, Shape, Text, text_width
 from edgewise.exports.scene import LOOKS, Line, Scene
 from edgewise.views.figures import INK
@@ -48,6 +48,8 @@ def _groups(scenes: list[Scene], frame: Frame, underlaid: bool) -> dict[str, lis
             ("Reference", SAMPLE, lambda at: [band([at + 3, at + 4, at + SAMPLE - 3], frame)])
         )
     headings = {LOOKS[name].heading for name in drawn}
+    if len(headings) > 1:
+        groups["Change (last panel)"] = groups.pop("Change")
     if lines:
         sizes = [share * usual for share in (0.2, 0.6, 1)]
         title = "Size of change" if headings == {"Change"} else "Strength"
@@ -59,6 +61,8 @@ def _groups(scenes: list[Scene], frame: Frame, underlaid: bool) -> dict[str, lis
         groups[first.colouring.title] = [node(k.label, k.colour) for k in first.colouring.keys]
     if len(first.regulators):
         groups["Marker"].append(node("Regulator", "#FFFFFF", square=True))
+    if any(scene.unlinked.any() for scene in scenes):
+        groups["Marker"].append(("No link", 2 * NODE, lambda at: [faint(at + NODE, NODE / 2)]))
     return {heading: keys for heading, keys in groups.items() if keys}
 
 

@@ -10,12 +10,13 @@ from edgewise.exports.display import Display
 from edgewise.exports.methods import selection_rule, selection_sentence, significant
 from edgewise.exports.scene import Line, Scene, colouring_of, laid_out, lines_of, scene_of
 from edgewise.models.registry import get_model
-from edgewise.results.kinds import Difference
+from edgewise.results.kinds import Difference, GraphPosterior
 from edgewise.results.network import Network, OwnNetwork
 from edgewise.stats.posterior import DEFAULT_DELTA
 from edgewise.study.factors import value_of
 from edgewise.views.comparison.groups import Group, groups
 from edgewise.views.declarations import NoQuestion
+from edgewise.views.figures import GRID
 from edgewise.views.graph.colours import by_class, changes_of_groups, levels_of_groups
 
 MOST_PANELS = 26
@@ -36,7 +37,8 @@ def panels_of(network: Network, display: Display) -> tuple[list[Panel], str]:
     panels, rule = make(network, display)
     if len(panels) > MOST_PANELS:
         raise InputError(f"A figure holds up to {MOST_PANELS} panels. Choose which to draw.")
-    sentences = [rule, get_model(network.model).caveat]
+    # The conditions' own networks are not the model's.
+    sentences = [rule, "" if display.panels == "conditions" else get_model(network.model).caveat]
     if not network.convergence.settled:
         sentences.append("This fit has not converged.")
     if isinstance(network, OwnNetwork):
@@ -108,7 +110,8 @@ def _conditions(network: Network, display: Display) -> tuple[list[Panel], str]:
         "level": lambda: levels_of_groups(samples),
         "change": lambda: changes_of_groups(samples, names[0]),
     }[display.colour_by]()
-    layout = laid_out(network, display.model_copy(update={"show_targets": False}))
+    unordered = {"layout": "circle", "positions": {}} if _in_layers(network, display) else {}
+    layout = laid_out(network, display.model_copy(update={"show_targets": False} | unordered))
     unit, panels = "donor" if any(one.donor for one in everyone) else "sample", []
     for name, colouring in zip(names, colourings, strict=True):
         group = by_name[name]
@@ -124,12 +127,20 @@ def _conditions(network: Network, display: Display) -> tuple[list[Panel], str]:
     if compared:
         number, opening = _comparison(network, display)
         lines = lines_of(network, display, number)
-        kept = colourings[0] if display.colour_by == "class" else None
+        kept = colourings[0]
+        if kept and kept.by != "class":
+            # White would read as a level.
+            kept = kept.model_copy(update={"colours": [GRID] * len(kept.colours)})
         scene = replace(layout, lines=lines, colouring=kept)
         where = " in any population" if network.own_networks else ""
         panels.append(Panel(scene, "What changed", counted(len(lines), "link") + where))
         caption += f" Last panel: c{opening[1:]}{selection_rule(network, display)}"
     return panels, caption
+
+
+def _in_layers(network: Network, display: Display) -> bool:
+    """They would suggest an order among links that have no direction."""
+    return isinstance(network.estimate, GraphPosterior) and display.layout in (None, "pathway")
 
 
 def _own_lines(network: Network, group: Group, stop: int, threshold: float) -> list[Line]:

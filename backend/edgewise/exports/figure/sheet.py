@@ -8,7 +8,7 @@ from edgewise.exports.figure.graph import FONT, draw_graph, frame_for, width_nee
 from edgewise.exports.figure.legend import draw_legend
 from edgewise.exports.figure.marks import Mark, Sheet, Text, text_width
 from edgewise.exports.figure.panels import Panel, panels_of
-from edgewise.results.kinds import Difference
+from edgewise.results.kinds import Difference, GraphPosterior
 from edgewise.results.network import Network, is_wide
 
 POINTS_A_MILLIMETRE = 72 / 25.4
@@ -34,9 +34,9 @@ def sheet_of(network: Network, display: Display) -> Sheet:
     width, above = room / columns, TITLE_HEIGHT * several
     frame = frame_for(scenes[0], width)
     pitch = above + frame.height + 6
-    bands = display.show_reference and not (
-        is_wide(network) or isinstance(network.estimate, Difference)
-    )
+    # As on screen. In a pathway's columns, a band would run through markers that it does not join.
+    plain = not (is_wide(network) or isinstance(network.estimate, Difference | GraphPosterior))
+    bands = display.show_reference and plain and not several
     underlay = network.match.pairs.tolist() if bands and network.match else []
     for at, (letter, panel) in enumerate(zip(ascii_lowercase, panels, strict=False)):
         corner = complex(MARGIN + width * (at % columns), MARGIN + pitch * (at // columns))

@@ -66,6 +66,4 @@ def offline_axes(network: Network) -> list[Axes]:
     """The best of the links that are drawn, both ways round."""
     table, names = network.table(), network.markers
     pairs = table.pairs[table.lines[:OFFLINE_WIDE_PAIRS]].tolist()
-    return [
-        Axes(along=names[a], marker=names[b]) for pair in pairs for a, b in (pair, pair[::-1])
-    ]
+    return [Axes(along=names[a], marker=names[b]) for pair in pairs for a, b in (pair, pair[::-1])]

@@ -95,7 +95,7 @@ def changes_of_groups(groups: Sequence[Sequence[Sample]], first: str) -> list[Co
     """Each group's mean less the first's, with no test."""
     means = np.array([_mean(samples) for samples in groups])
     shifts = means - means[0]
-    title, ticks = f"Mean level less {first}’s", _about_zero(np.abs(shifts).max())
+    title, ticks = f"Mean level minus {first}’s", _about_zero(np.abs(shifts).max())
     return [_scaled("change", title, own, ticks, SIGNED) for own in shifts]
 
 

@@ -4,13 +4,13 @@ import type { GraphLine, GraphNode, LegendKey } from "../../graph";
 import {
   ColourChoice,
   captionOf,
-  scaleKeys,
-  useColouring,
-  usePathwayLayout,
   GraphCard,
   lineOf,
+  scaleKeys,
   select,
+  useColouring,
   useMainHeight,
+  usePathwayLayout,
   useResult,
   useSelection,
   useShown,
@@ -38,7 +38,12 @@ const LEGEND: LegendKey[] = [
   { label: "Lowers", colour: NEGATIVE, arrow: true },
   { label: "Linked, direction unknown", colour: MUTED },
 ];
-const TARGET_KEY = { label: "Condition’s target", colour: TARGET_COLOUR, strength: TARGET_STRENGTH, dashed: true };
+const TARGET_KEY = {
+  label: "Condition’s target",
+  colour: TARGET_COLOUR,
+  strength: TARGET_STRENGTH,
+  dashed: true,
+};
 
 // A condition may share a marker's name.
 const nodeName = (condition: string) => `[${condition}]`;
@@ -104,7 +109,11 @@ function Drawing({ pathway }: { pathway: Pathway }) {
       }}
       height={useMainHeight()}
       colouring={useColouring()}
-      legend={[...LEGEND, ...(layouts.conditions.length ? [TARGET_KEY] : []), ...scaleKeys(network)]}
+      legend={[
+        ...LEGEND,
+        ...(layouts.conditions.length ? [TARGET_KEY] : []),
+        ...scaleKeys(network),
+      ]}
       caption={`${captionOf(network, shown)} Only arrowheads show direction. ${pathway.assumptions}`}
       toolbar={
         <>

@@ -1,6 +1,13 @@
 import { useMemo } from "react";
 import { useView, type ViewAnswer } from "../../api";
-import { FigureButton, GraphCard, nearestIndex, usePlacement, useResult, wholePercent } from "../../result";
+import {
+  FigureButton,
+  GraphCard,
+  nearestIndex,
+  usePlacement,
+  useResult,
+  wholePercent,
+} from "../../result";
 import { useViewState } from "../../state/address";
 import { numberKey } from "../../state/viewKey";
 import {
@@ -37,7 +44,11 @@ export function GroupNetworks({ only, description }: Props) {
         const stop = nearestIndex(deltas, strength);
         return (
           <>
-            <Card title={`The network by ${factor}`} description={description} actions={<FigureButton panels="conditions" />}>
+            <Card
+              title={`The network by ${factor}`}
+              description={description}
+              actions={<FigureButton panels="conditions" />}
+            >
               <div className="slider-row">
                 <Slider
                   label="How sure of a link"
@@ -61,8 +72,9 @@ export function GroupNetworks({ only, description }: Props) {
                 />
               </div>
               <p className="muted small">
-                Wider is stronger, and paler less sure. A link that is drawn in one and not in another has not
-                necessarily changed: a comparison’s difference network shows which did.
+                Wider is stronger, and paler less sure. A link that is drawn in one and not in
+                another has not necessarily changed: a comparison’s difference network shows which
+                did.
               </p>
             </Card>
             <div className="group-networks">

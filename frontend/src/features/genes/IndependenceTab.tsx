@@ -116,7 +116,15 @@ function Verdict({ answer, first, second, given, onToggle }: VerdictProps) {
     const { onwards } = path[at];
     const [source, target] = onwards === false ? [at + 1, at] : [at, at + 1];
     const colour = blocked ? MUTED : INK;
-    return { source, target, colour, strength: 0.15, sure: 0.8, arrow: onwards !== null, dashed: blocked };
+    return {
+      source,
+      target,
+      colour,
+      strength: 0.15,
+      sure: 0.8,
+      arrow: onwards !== null,
+      dashed: blocked,
+    };
   });
   const condition = given.length ? `, given ${given.join(", ")}` : "";
   return (

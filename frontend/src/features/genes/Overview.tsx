@@ -1,6 +1,14 @@
 import { useDeferredValue, useMemo } from "react";
 import { useView } from "../../api";
-import { captionOf, hasProbabilities, type Pair, select, useResult, useSelection, useShown } from "../../result";
+import {
+  captionOf,
+  hasProbabilities,
+  type Pair,
+  select,
+  useResult,
+  useSelection,
+  useShown,
+} from "../../result";
 import { useViewState } from "../../state/address";
 import { choiceKey } from "../../state/viewKey";
 import {

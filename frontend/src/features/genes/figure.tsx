@@ -29,7 +29,12 @@ function Figure({ scene, frame, caption }: Props) {
     >
       <rect width="100%" height="100%" fill="white" />
       {strokes.map(({ lines, colour, opacity, width }) => (
-        <g key={`${colour} ${opacity} ${width}`} stroke={colour} strokeOpacity={opacity} strokeWidth={width}>
+        <g
+          key={`${colour} ${opacity} ${width}`}
+          stroke={colour}
+          strokeOpacity={opacity}
+          strokeWidth={width}
+        >
           {lines.map(({ source, target }) => (
             <path
               key={`${source} ${target}`}

@@ -1,6 +1,7 @@
 /** A large network as plain marks, so that the canvas and the saved figure are one picture. */
 import { opacityOf, widthOf } from "../../graph";
 import type { Pair } from "../../result";
+import { groupBy } from "../../ui";
 import { degreesOf, type Overview } from "./links";
 
 const MARGIN = 14;
@@ -60,7 +61,7 @@ function usualStrength(lines: Pair[]): number {
 function graded({ lines, colour, opacity, width }: Stroke, usual: number): Stroke[] {
   const wide = ({ strength }: Pair) => Math.ceil(5 * widthOf(strength ?? usual / 2, usual)) / 5;
   const dark = ({ sure }: Pair) => Math.ceil(5 * opacityOf(sure)) / 5;
-  return [...Map.groupBy(lines, (line) => 100 * wide(line) + dark(line)).values()].map((alike) => ({
+  return [...groupBy(lines, (line) => 100 * wide(line) + dark(line)).values()].map((alike) => ({
     lines: alike,
     colour,
     opacity: opacity * dark(alike[0]),

@@ -41,7 +41,7 @@ export function FigureButton({ panels }: { panels: Panels }) {
 /** The figure that the server draws for print, with its choices beside a preview. */
 export function FigureExport({ first = null }: { first?: Panels }) {
   const { whole } = useResult();
-  const [panels, setPanels] = useState(first);
+  const [panels, setPanels] = useState<Panels>(first);
   const [leftOut, setLeftOut] = useState<string[]>([]);
   const [width, setWidth] = useState<keyof typeof WIDTHS>("");
   const [caption, setCaption] = useState(true);

@@ -89,10 +89,7 @@ function FitGraph({ fit, contested }: { fit: Compared; contested: Contested[] })
       label={title}
       {...usePlacement()}
       lines={lines}
-      legend={[
-        ...legendOf(network, false),
-        { label: "Fits disagree", colour: INK, dashed: true },
-      ]}
+      legend={[...legendOf(network, false), { label: "Fits disagree", colour: INK, dashed: true }]}
       caption={[`${title}.`, captionOf(network, shown), ...caveats].join(" ").trim()}
       toolbar={
         <>
