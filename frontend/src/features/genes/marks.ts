@@ -1,7 +1,7 @@
 /** A large network as plain marks, so that the canvas and the saved figure are one picture. */
 import { opacityOf, widthOf } from "../../graph";
 import type { Pair } from "../../result";
-import { groupBy } from "../../ui";
+import { groupBy } from "../../ui/groupBy";
 import { degreesOf, type Overview } from "./links";
 
 const MARGIN = 14;
