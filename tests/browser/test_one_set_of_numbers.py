@@ -2,7 +2,6 @@
 
 import json
 import re
-from urllib.parse import parse_qsl
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -44,6 +43,9 @@ READ_FIGURE = """(text) => {
     places: [...svg.querySelectorAll("[data-marker]")].map((one) => one.getAttribute("transform")),
   };
 }"""
+READ_LOOKS = """(lines) => lines.map((line) =>
+  ["data-edge", "stroke", "stroke-opacity", "stroke-width"].map((one) => line.getAttribute(one)))
+"""
 
 
 @pytest.fixture(scope="module")
@@ -74,13 +76,24 @@ def cx2_rows(path):
     return [row(names[edge["s"]], names[edge["t"]], edge["v"]) for edge in links]
 
 
-def svg_rows(server, fit, query):
-    """From the figure that the command line and the API draw, where the best line is the last."""
-    display = dict(parse_qsl(query.replace("fdr", "false_discovery_rate")))
-    display.pop("colour", None)
-    svg = server.post(f"/api/fits/{fit['id']}/exports/svg", json=display).content
-    titles = [title.text for title in ElementTree.fromstring(svg).iterfind(".//{*}title")]
-    return [title for title in titles[::-1] if not title.startswith("[")]
+def printed_lines(page):
+    """From the dialog's figure, which the command line draws too. Its best line is the last."""
+    svg = ElementTree.parse(download(page, button(page, "Figure: SVG")))
+    lines = {line.findtext("{*}title"): line for line in svg.iterfind(".//{*}title/..")}
+    return {name: line for name, line in reversed(lines.items()) if not name.startswith("[")}
+
+
+def check_looks(page, printed):
+    """The same colours and opacities as on screen, and widths in the same proportions."""
+    screen = page.locator(f"{GRAPH} [data-edge]").evaluate_all(READ_LOOKS)
+    screen = {ends(name): look for name, *look in screen}
+    scales = []
+    for name, line in printed.items():
+        colour, opacity, width = screen[ends(name)]
+        assert line.get("stroke") == colour
+        assert float(line.get("opacity")) == pytest.approx(float(opacity), abs=0.02)
+        scales += [float(line.get("stroke-width")) / float(width)] * (float(width) > 1)
+    assert scales == pytest.approx(scales[:1] * len(scales), rel=0.03)
 
 
 def ends(label):
@@ -97,8 +110,16 @@ def on_screen(page, fit, query):
 
 
 def saved_figure(page):
-    button(page, "Export").click()
-    return page.evaluate(READ_FIGURE, download(page, button(page, "Figure: SVG")).read_text())
+    """The screen's own picture. The dialog is left open."""
+    if page.locator(GRAPH).count() and not page.url.startswith("file:"):
+        saved = download(
+            page, page.locator("[data-main-view] .graph-card").first.get_by_text("SVG")
+        )
+        button(page, "Export").click()
+    else:
+        button(page, "Export").click()
+        saved = download(page, button(page, "As on screen: SVG"))
+    return page.evaluate(READ_FIGURE, saved.read_text())
 
 
 def scores_on_screen(page):
@@ -124,8 +145,9 @@ def check_tables(page, rows, methods):
     assert cx2_rows(save("For Cytoscape: CX2")) == rows
     graphml = save("For Cytoscape: GraphML")
     graph = nx.read_graphml(graphml)
-    edges = [one.attrib.values() for one in ElementTree.parse(graphml).iterfind(".//{*}edge")]
-    assert [row(a, b, graph.edges[a, b]) for a, b in edges] == rows
+    edges = ElementTree.parse(graphml).iterfind(".//{*}edge")
+    links = [(edge.get("source"), edge.get("target")) for edge in edges]
+    assert [row(a, b, graph.edges[a, b]) for a, b in links if a[0] != "["] == rows
     assert graph.graph["description"] == methods
 
 
@@ -146,6 +168,7 @@ def test_the_screen_and_every_export_agree(server, studies, page, new_page, kind
                 "svg => new XMLSerializer().serializeToString(svg)"
             )
             assert figure == page.evaluate(READ_FIGURE, screen)
+            check_looks(page, printed_lines(page))
         if "colour=reference" in query:
             assert "In the reference" in figure["legend"]
             colours = {ends(name): colour for name, colour in figure["lines"]}
@@ -157,8 +180,8 @@ def test_the_screen_and_every_export_agree(server, studies, page, new_page, kind
             assert re.search(f"false edges is (below )?{false[1]}", methods)
 
         open_fit(page, fit, f"{query}&tab={'levels' if kind == 'difference' else 'reference'}")
-        assert saved_figure(page) == figure
-        assert svg_rows(server, fit, query) == [label for label, _ in rows]
+        button(page, "Export").click()
+        assert list(printed_lines(page)) == [label for label, _ in rows]
         check_tables(page, rows, methods)
         report = report or download(page, button(page, "Offline report: HTML"))
         button(page, "Close").click()

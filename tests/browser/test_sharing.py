@@ -6,6 +6,7 @@ import re
 from xml.etree import ElementTree
 
 import pandas as pd
+import pytest
 import xarray as xr
 from PIL import Image
 from playwright.sync_api import expect
@@ -131,7 +132,8 @@ def test_exports_match_the_screen(new_page, server, sachs_fit):
     pairs = drawn_pairs(page)
     plain = download(page, button(page, "Save Network as SVG"))
     button(page, "erk – akt").click()
-    place = page.locator('[data-marker="raf"]').get_attribute("transform")
+    selected = download(page, button(page, "Save Network as SVG"))
+    assert looks(ElementTree.parse(selected)) == looks(ElementTree.parse(plain))
     open_view(page, "Reference")
     curve = ElementTree.parse(download(page, button(page, "Save Precision and recall as SVG")))
     assert "Chance" in "".join(curve.getroot().itertext())
@@ -141,16 +143,15 @@ def test_exports_match_the_screen(new_page, server, sachs_fit):
         return download(page, button(page, name))
 
     figure = ElementTree.parse(save("Figure: SVG"))
-    lines = figure.iterfind(".//*[@data-edge]")
-    assert {frozenset(line.get("data-edge").split("|")) for line in lines} == pairs
-    unselected = ElementTree.parse(plain).getroot()
-    assert looks(figure.getroot()) == looks(unselected)
-    raf = figure.find('.//*[@data-marker="raf"]')
-    assert (raf.get("transform"), raf.findtext(".//{*}text")) == (place, "raf")
-    assert "above 90% of a partial correlation beyond ±0.3" in "".join(figure.getroot().itertext())
+    titles = figure.iterfind(".//{*}title")
+    assert {frozenset(title.text.split(" – ")) for title in titles} == pairs
+    raf, *ring = [float(disc.get("cx")) for disc in figure.iterfind(".//{*}circle")]
+    assert (raf - min(ring)) / (max(ring) - min(ring)) == pytest.approx(0.55, abs=0.03)
+    assert "larger than 0.3" in " ".join(figure.getroot().itertext())
+    assert save("Figure: PDF").read_bytes().startswith(b"%PDF")
 
     with Image.open(save("Figure: PNG")) as png:
-        assert (png.width, round(png.info["dpi"][0])) == (7 * 600, 600)
+        assert (png.width, round(png.info["dpi"][0])) == (int(89 / 25.4 * 600), 600)
         assert png.convert("L").getextrema()[0] < 60
 
     for table in (pd.read_csv(save("Edge table: CSV")), pd.read_excel(save("Edge table: Excel"))):

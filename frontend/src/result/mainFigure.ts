@@ -1,4 +1,4 @@
-/** The Network tab's picture. Whichever main view draws it offers it for a report's Export. */
+/** The Network tab's picture. Whichever main view draws it offers it here for Export. */
 import { useEffect } from "react";
 import type { Picture } from "../charts/pictures";
 import { setView } from "../state/address";

@@ -11,7 +11,7 @@ type Offer = {
   title: string;
   use: string;
   formats: Record<string, string>;
-  /** Only in a report, which has no server and offers nothing else. */
+  /** The page draws it: for a report, which has no server, and for what only a canvas shows. */
   offline?: boolean;
   /** How it differs from what is on screen. */
   changes?: Display;
@@ -20,8 +20,8 @@ type Offer = {
 
 const OFFERS: Offer[] = [
   {
-    title: "Figure",
-    use: "The network as on screen: SVG with editable text, or PNG at print resolution",
+    title: "As on screen",
+    use: "The Network view’s own picture, with its colours and zoom",
     formats: { svg: "SVG", png: "PNG" },
     offline: true,
   },
@@ -76,7 +76,7 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
   const offers = OFFERS.filter(
     ({ offline, formats, appliesTo }) =>
       (appliesTo?.(whole) ?? true) &&
-      Boolean(offline) === (access === "report") &&
+      (offline ? access === "report" || network.wide : access !== "report") &&
       (network.deltas.length || !formats.nc) &&
       // A recipe names the files.
       (access === "owner" || !formats.json),

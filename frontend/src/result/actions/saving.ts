@@ -58,16 +58,16 @@ export function useExport() {
   };
 }
 
-/** `mutate(extension)` saves it. A report is for sending, so its name is `sharedTitle`. */
+/** `mutate(extension)` saves it; a picture without `changes` is the screen's own.
+ * A report is for sending, so its name is `sharedTitle`. */
 export function useSave(changes?: Display, part?: string, sharedTitle = "Shared study") {
   const { title, network } = useResult();
   const fetchFile = useExport();
-  const offline = useSource().access === "report";
   const name = (format: string) =>
     [format === "html" ? sharedTitle : title, part ?? network.population, network.model].join(" ");
   return useMutation({
     mutationFn: async (format: string) =>
-      offline && (format === "svg" || format === "png")
+      !changes && (format === "svg" || format === "png")
         ? savePicture(await mainFigure(), name(format), format)
         : saveFile(await fetchFile(format, changes), name(format), format),
   });
