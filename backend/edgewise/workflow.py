@@ -125,6 +125,17 @@ def run_fit(
     return replace(network, reference=study.reference)
 
 
+def run_parts(
+    study: Study, request: FitRequest, progress: Progress, prepared: Prepared | None
+) -> None:
+    """As much of `run_fit` as comes in parts, for a process that only helps with them."""
+    prepared = prepared or prepare(study, request.recipe, progress)
+    model = get_model(request.model) if request.model else default_model(prepared)
+    several = len({sample.population for sample in prepared.samples}) > 1
+    if several and model.result.measure != "difference" and not model.uses_pymc:
+        run_fit(study, request, progress, prepared)
+
+
 def _with_design(samples: Sequence[Sample], recipe: Recipe, options: Options) -> Recipe | None:
     """The recipe that also keeps the columns which the options name, if this one does not."""
     missing = [name for name in options.design_columns() if not find_column(samples, name)]

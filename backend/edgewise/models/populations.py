@@ -11,9 +11,9 @@ import numpy as np
 from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.core.messages import Note
+from edgewise.core.parts import map_parts
 from edgewise.core.phrases import listing
 from edgewise.core.progress import Progress, Relay, offer_preview
-from edgewise.core.threads import map_on_threads
 from edgewise.models.donors.replicates import fewest_to_regress
 from edgewise.models.sampling.summary import INTERVAL, convergence_warnings
 from edgewise.results.estimate import Thresholds
@@ -58,7 +58,8 @@ def fit_within_populations(
             return str(error)
 
     parts = range(1, len(names) + 1)
-    outcomes = dict(zip(names, (map_on_threads if threads else map)(fit_own, parts), strict=True))
+    fits = map_parts(fit_own, parts, AnyEstimate | str, sizes) if threads else map(fit_own, parts)
+    outcomes = dict(zip(names, fits, strict=True))
     found = [PopulationFit(name, own) for name, own in outcomes.items() if not isinstance(own, str)]
     notes = [
         Note(text=f"No network is given for {listing(_with(outcomes, reason))} alone. {reason}")

@@ -5,6 +5,7 @@ lost or gives way. An analysis stays queued until its parts are done, then runs 
 """
 
 import time
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, and_, func, select, update
@@ -29,6 +30,16 @@ def _held(job: JobRow) -> ColumnElement[bool]:
 
 def any_ready(session: Session) -> bool:
     return session.scalar(select(JobRow.id).where(READY).limit(1)) is not None
+
+
+def long_fits(session: Session) -> Sequence[JobRow]:
+    """Those running that are worth helping, oldest first."""
+    running = select(JobRow).filter_by(kind="fit", status="running").order_by(JobRow.created_at)
+    return session.scalars(running.where(JobRow.beats > 1, JobRow.stage != STARTING)).all()
+
+
+def is_held(session: Session, job: JobRow) -> bool:
+    return session.scalar(select(JobRow.id).where(_held(job))) is not None
 
 
 def claim(session: Session, *, slow_too: bool) -> JobRow | None:

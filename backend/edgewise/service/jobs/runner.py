@@ -7,6 +7,7 @@ With none free it goes back to the queue as slow, so one slot is never held for 
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -25,8 +26,9 @@ from edgewise.service.jobs.messages import Call
 from edgewise.service.logs import log
 from edgewise.service.settings import Settings
 from edgewise.service.store.database import Database
-from edgewise.service.store.folder import DataFolder, StoredNetwork
-from edgewise.service.store.tables import JobRow
+from edgewise.service.store.files import remove
+from edgewise.service.store.folder import DataFolder, StoredNetwork, StoredStudy, board_of
+from edgewise.service.store.tables import JobRow, Json
 
 Outcome = TypeVar("Outcome")
 RENEW_SECONDS = 0.4
@@ -54,10 +56,17 @@ class Runner:
         self._changed = threading.Condition()
         self._running: set[JobRow] = set()
         self._stopping = threading.Event()
+        self._helping = threading.Lock()
+        self._helped: deque[Path] = deque(maxlen=100)
         self._children.keep_spare()
 
     def run_jobs(self) -> None:
-        """Until none is left that this slot may take."""
+        """Until none is left that this slot may take, nor a fit to help."""
+        self._run_claimed()
+        while self._help():
+            self._run_claimed()
+
+    def _run_claimed(self) -> None:
         while job := self._claim():
             started = time.monotonic()
             try:
@@ -125,22 +134,68 @@ class Runner:
             if not self._stopping.is_set():
                 self._children.keep_spare()
 
+    def _help(self) -> bool:
+        """Lend an idle worker's cores to another's long fit. Says whether there was one."""
+        if self._running or self._stopping.is_set() or not self._helping.acquire(blocking=False):
+            return False
+        try:
+            with self._database() as session:
+                fits = queue.long_fits(session)
+                fit = next((f for f in fits if self._folder.result(f) not in self._helped), None)
+                if fit is None or self._running or queue.any_ready(session):
+                    return False
+                out = self._folder.result(fit)
+                call = partial(tasks.help_fit, *self._fit_inputs(session, fit), out)
+            self._helped.append(out)
+            self._help_with(fit, call, board_of(out))
+        except _GiveBack:
+            self._helped.pop()
+        except (_NotOursAnyMore, ChildLostError, EdgewiseError, OperationalError, OSError):
+            # The fit does those parts itself, and reports what is wrong with them.
+            return False
+        finally:
+            self._helping.release()
+        return True
+
+    def _help_with(self, fit: JobRow, call: Call[None], board: Path) -> None:
+        looked, ended = time.monotonic(), 0
+
+        def watch(stage: str, fraction: float | None = None) -> None:
+            nonlocal looked, ended
+            if self._running or self._stopping.is_set():
+                raise _GiveBack(slow=False)
+            if time.monotonic() - looked > RENEW_SECONDS:
+                looked = time.monotonic()
+                with self._database() as session:
+                    if queue.any_ready(session):
+                        raise _GiveBack(slow=False)
+                    if not queue.is_held(session, fit):
+                        # The child stops at this sign, and stays warm. A mute one is killed.
+                        remove(board)
+                        ended += 1
+                if ended * RENEW_SECONDS > SPARE_AFTER_SECONDS:
+                    raise _NotOursAnyMore
+
+        board.mkdir(0o700, exist_ok=True)
+        log.info("help_started", job=fit.id)
+        try:
+            self._children.call(call, watch)
+        finally:
+            if not self._stopping.is_set():
+                self._children.keep_spare()
+            with self._database() as session:
+                if not queue.is_held(session, fit):
+                    remove(board)
+
     def _tidy(self, job: JobRow, out: Path, accepted: bool) -> None:
         """Remove what this attempt, or the attempts before an accepted one, left."""
         for path in out.parent.glob(f"{job.id}-*" if accepted else f"{out.name}*"):
             if not (accepted and path == out):
-                path.unlink(missing_ok=True)
+                remove(path)
 
     def _call_for(self, session: Session, job: JobRow, out: Path) -> Call[str | None]:
         if job.kind == "fit":
-            study = self._folder.describe(job.study_id, job.inputs["files"], self._settings.limits)
-            alike = select(JobRow).filter_by(
-                study_id=job.study_id, preparation=job.preparation, status="done"
-            )
-            earlier = session.scalar(alike.order_by(JobRow.size).limit(1))
-            summaries = self._folder.result(earlier) if earlier else None
-            study = study.with_reference(job.inputs["reference"])
-            return partial(tasks.fit, study, job.request, summaries, out)
+            return partial(tasks.fit, *self._fit_inputs(session, job), out)
         analysis = session.get_one(JobRow, job.parent_id) if job.kind == "part" else job
         path = self._folder.results(job.study_id) / analysis.inputs["network"]
         network = StoredNetwork(path, analysis.inputs["reference"])
@@ -151,13 +206,23 @@ class Runner:
         ordered = sorted(parts, key=lambda part: part.request["index"])
         return partial(tasks.combine, subject, list(map(self._folder.result, ordered)), out)
 
+    def _fit_inputs(self, session: Session, job: JobRow) -> tuple[StoredStudy, Json, Path | None]:
+        study = self._folder.describe(job.study_id, job.inputs["files"], self._settings.limits)
+        alike = select(JobRow).filter_by(
+            study_id=job.study_id, preparation=job.preparation, status="done"
+        )
+        earlier = session.scalar(alike.order_by(JobRow.size).limit(1))
+        summaries = self._folder.result(earlier) if earlier else None
+        study = study.with_reference(job.inputs["reference"])
+        return study, job.request, summaries
+
     def _watcher(self, job: JobRow) -> Callable[..., None]:
         started = time.monotonic()
         interval = min(RENEW_SECONDS, self._settings.lease_seconds / 8)
-        renewed = started
+        renewed = called = started
 
         def watch(stage: str, fraction: float | None = None) -> None:
-            nonlocal renewed, started
+            nonlocal called, renewed, started
             now = time.monotonic()
             if self._stopping.is_set():
                 raise _GiveBack(slow=job.slow)
@@ -176,6 +241,10 @@ class Runner:
                 with suppress(OperationalError), self._database.begin() as session:
                     if not queue.renew(session, job, stage, fraction):
                         raise _NotOursAnyMore
+                # For an idle worker to come and help: at once, and then ever more seldom.
+                if job.kind == "fit" and self._settings.broker_url and now > called:
+                    called = now + (now - started) / 8
+                    self._doorbell.ring()
 
         return watch
 

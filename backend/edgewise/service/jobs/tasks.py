@@ -5,6 +5,7 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +15,7 @@ import numpy as np
 
 from edgewise import workflow
 from edgewise.core.messages import Note
+from edgewise.core.parts import shared_through
 from edgewise.core.progress import Progress
 from edgewise.core.schema import Schema
 from edgewise.exports.display import Display
@@ -27,10 +29,11 @@ from edgewise.results.sharing import names_left_as_they_are, neutral_names, shar
 from edgewise.results.storage import read_network, write_network
 from edgewise.service.api.schemas import EdgeTable, ReaderName
 from edgewise.service.jobs import opened
+from edgewise.service.jobs.board import Board
 from edgewise.service.jobs.messages import Value
 from edgewise.service.jobs.provisional import Previewer
 from edgewise.service.store.files import written_whole
-from edgewise.service.store.folder import StoredNetwork, StoredStudy, provisional_of
+from edgewise.service.store.folder import StoredNetwork, StoredStudy, board_of, provisional_of
 from edgewise.service.store.tables import Json
 from edgewise.study.arrange.stages import with_side_files
 from edgewise.study.cell_map import CellMap, map_cells
@@ -141,11 +144,33 @@ def fit(
     prepared = read_network(earlier).prepared if earlier else None
     asked = workflow.FitRequest(**request)
     previewer = Previewer(progress, provisional_of(out))
-    network = workflow.run_fit(opened.study(study, progress), asked, previewer, prepared)
+    with shared_through(Board(board_of(out))):
+        network = workflow.run_fit(opened.study(study, progress), asked, previewer, prepared)
     progress("Saving the result")
     with written_whole(out) as file:
         write_network(network, file)
     return network.model
+
+
+class _FitEnded(Exception):
+    pass
+
+
+def help_fit(
+    study: StoredStudy, request: Json, earlier: Path | None, out: Path, progress: Progress
+) -> None:
+    """Does parts of the fit that another worker is running, until that takes its board away."""
+    board = Board(board_of(out), helping=True)
+
+    def while_wanted(stage: str, fraction: float | None = None) -> None:
+        if not board.folder.is_dir():
+            raise _FitEnded
+        progress(stage, fraction)
+
+    prepared = read_network(earlier).prepared if earlier else None
+    with suppress(_FitEnded), shared_through(board):
+        asked = workflow.FitRequest(**request)
+        workflow.run_parts(opened.study(study, while_wanted), asked, while_wanted, prepared)
 
 
 def _packed(answer: Schema) -> bytes:

@@ -105,6 +105,11 @@ def provisional_of(result: Path) -> Path:
     return result.with_name(f"{result.name}.provisional")
 
 
+def board_of(result: Path) -> Path:
+    """The parts that other workers help a fit with. It goes when the attempt ends."""
+    return result.with_name(f"{result.name}.parts")
+
+
 def _size(paths: Iterable[Path]) -> int:
     size = 0
     for path in paths:

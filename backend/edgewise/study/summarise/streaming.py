@@ -1,5 +1,6 @@
 """Reads every kept cell once, chunk by chunk, into its sample's scatter matrix."""
 
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,8 +11,9 @@ from threading import Lock
 import numpy as np
 
 from edgewise.core.arrays import Array
+from edgewise.core.parts import map_parts
 from edgewise.core.progress import Progress
-from edgewise.core.threads import Outcome, Piece, map_on_threads, thread_count
+from edgewise.core.threads import Outcome, Piece, thread_count
 from edgewise.stats.scatter import Accumulator
 from edgewise.study.plan.compensation import LinearReader
 from edgewise.study.plan.group import Group
@@ -52,10 +54,17 @@ def summarise_samples(plan: Plan, progress: Progress) -> tuple[list[Summary], Co
     shown = list(zip(plan.groups, parts, strict=True))
     samples = [dict(shown)] if plan.recipe.pool else [{group: part} for group, part in shown]
     summarise = partial(_summarise, plan, chunk_steps(plan), advance)
-    outcomes = map_on_threads(summarise, samples)
+    outcomes = map_parts(summarise, samples, tuple[list[Share], Counter[Unused]], _rules_of(plan))
     found = [summary for own, _ in outcomes for summary in own]
     summaries = by_population(plan, finished(found, partial(new_accumulator, plan)))
     return summaries, sum((unused for _, unused in outcomes), Counter())
+
+
+def _rules_of(plan: Plan) -> object:
+    """Another processor may round its way to other gates or populations."""
+    labels = plan.cell_types and zlib.crc32(plan.cell_types.subset.tobytes())
+    columns = [column.key for column in plan.panel.measured]
+    return plan.recipe.model_dump_json(), columns, [group.count for group in plan.groups], labels
 
 
 def new_accumulator(plan: Plan, pilot: Array) -> Accumulator:

@@ -145,7 +145,9 @@ class Tube:
                 continue
             own = shown[subgroups == subgroup]
             small = self._plan.scales.robust and part.count < FEWEST_FOR_OWN_RULES
-            rest = (None, part.cells) if small else (_outcome(part.finish(), own), None)
+            # A copy, since a view would keep its whole chunk in memory.
+            waiting = np.array(part.cells, order="F") if small else None
+            rest = None if small else _outcome(part.finish(), own), waiting
             summaries.append(Share(*self._named(subgroup), subgroup, own, *rest))
         return summaries
 
