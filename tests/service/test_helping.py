@@ -17,7 +17,7 @@ from edgewise.service.jobs.board import Board
 from edgewise.study.study import open_study
 from edgewise.study.summarise import streaming
 from tests.servers import running_server, wait_until
-from tests.service.tables import CHAIN, chain_frame, selected
+from tests.service.tables import CHAIN, chain_file, chain_frame, selected
 
 
 def never(*arguments):
@@ -77,6 +77,7 @@ def test_an_idle_worker_helps_until_a_job_needs_it(tmp_path, postgres, redis):
         study = server.upload(("kinds.csv", cells.to_csv(index=False).encode()))["id"]
         long = server.submit(study, transform="none", target_error=0.001, effort=20)["id"]
         wait_until(lambda: any(worker.events("help_started") for worker in workers))
-        assert selected(server, server.fit(study, transform="none")["id"]) == CHAIN
+        small = server.fit(server.upload(chain_file())["id"], transform="none")
+        assert selected(server, small["id"]) == CHAIN
         assert server.ask("POST", f"/api/fits/{long}/cancel")["status"] == "cancelled"
         wait_until(lambda: not list(server.data_dir.glob("studies/*/results/*.parts")))

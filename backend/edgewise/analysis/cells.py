@@ -9,6 +9,7 @@ from edgewise.analysis.genes import degrees
 from edgewise.core.arrays import Array
 from edgewise.results.network import Network
 from edgewise.stats.linear import standardised
+from edgewise.stats.scatter import part_means
 
 MOST_CELLS = 20_000
 MOST_MARKERS = 60
@@ -39,8 +40,7 @@ class CheckedCells:
         floor = values.min(axis=0)
         at_floor = values == floor
         at_floor &= at_floor.sum(axis=0) > max(2, FLOOR_SHARE * len(values))
-        for own in np.unique(sample):
-            values[sample == own] -= values[sample == own].mean(axis=0)
+        values -= part_means(values, sample, np.ones(len(sample)))[sample]
         return cls(
             markers,
             [network.markers[marker] for marker in markers],

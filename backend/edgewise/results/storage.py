@@ -30,12 +30,16 @@ def write_network(network: Network, file: BinaryIO) -> None:
 
 
 def write_arrays(arrays: dict[str, Any], file: BinaryIO) -> None:
-    """As `np.savez`, but text is compressed. Numbers would gain little for the time it takes."""
+    """As `np.savez`, but text and mostly zero draws are compressed. Other numbers gain little."""
     with ZipFile(file, "w", compresslevel=1) as archive:
         for name, array in arrays.items():
-            archive.compression = ZIP_DEFLATED if array.dtype.char in "BSU" else ZIP_STORED
+            archive.compression = ZIP_DEFLATED if _is_plain(array) else ZIP_STORED
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def _is_plain(array: Any) -> bool:
+    return array.dtype.kind != "f" or np.count_nonzero(array) < 0.6 * array.size
 
 
 def read_network(path: Path) -> Network:

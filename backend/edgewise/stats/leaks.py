@@ -31,18 +31,18 @@ class Scores:
     """Normal scores within groups, for cells in order of their group."""
 
     def __init__(self, group: Array) -> None:
-        self._ends = np.flatnonzero(np.diff(group, append=-1)) + 1
-        self._starts = np.append(0, self._ends[:-1])
-        sizes = self._ends - self._starts
+        sizes = np.diff(np.flatnonzero(np.diff(group, append=-1)) + 1, prepend=0)
+        # So small a type is sorted in one pass.
+        self._group = np.repeat(np.arange(len(sizes), dtype=np.min_scalar_type(len(sizes))), sizes)
         shares = np.concatenate([(np.arange(size) + 0.5) / size for size in sizes])
         self._table = np.interp(shares, _LEVELS, _NORMAL)
 
     def __call__(self, values: Array) -> Array:
         """Along the last axis."""
-        bounds = zip(self._starts, self._ends, strict=True)
-        order = np.concatenate([values[..., a:b].argsort() + a for a, b in bounds], axis=-1)
-        scores = np.empty(values.shape)
-        np.put_along_axis(scores, order, self._table, axis=-1)
+        if values.ndim > 1:
+            return np.array([self(row) for row in values])
+        order, scores = values.argsort(), np.empty(len(values))
+        scores[order[self._group[order].argsort(kind="stable")]] = self._table
         return scores
 
 
@@ -160,6 +160,8 @@ def _weigh(
         return None
     others = np.delete(scores, target, axis=0)
     inverse, at = _precision(others @ others.T), source - (source > target)
+    unit = scores[source] - scores[source].mean()
+    unit /= np.sqrt(unit @ unit)
 
     def without(amount: float) -> tuple[float, float]:
         """The link, as a slope over its residual spread, and the tilt."""
@@ -167,7 +169,8 @@ def _weigh(
         slopes = inverse @ (others @ own)
         squares = (own - slopes @ others) ** 2
         link = slopes[at] / np.sqrt(squares.sum() * inverse[at, at])
-        return link, _correlations(scores[[source]], squares[None])[0, 0]
+        squares -= squares.mean()
+        return link, unit @ squares / np.sqrt(squares @ squares)
 
     link, tilt = without(0)
     if link < WEAKEST_LINK / 2:

@@ -1,6 +1,7 @@
 """What a study gives the models: a summary of cells, or an expression matrix."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
@@ -116,11 +117,11 @@ class _Measurements:
     stated_conditions: tuple[str, ...] = ()
     """Those that a column, a sheet or the user gave, where others are guessed from file names."""
 
-    @property
+    @cached_property
     def count(self) -> int:
         return sum(sample.count for sample in self.samples)
 
-    @property
+    @cached_property
     def degrees_of_freedom(self) -> float:
         return sum(sample.degrees_of_freedom for sample in self.samples)
 

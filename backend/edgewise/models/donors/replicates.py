@@ -129,8 +129,9 @@ def own_strengths(pools: Sequence[Pool], pairs: Array) -> tuple[Array, Array]:
     covariances = np.array([pool.covariance for pool in pools])
     degrees_of_freedom = np.array([pool.degrees_of_freedom for pool in pools])
     markers = covariances.shape[-1]
-    strengths = partial_correlations(precision_of(covariances), pairs)
     small = degrees_of_freedom < fewest_to_regress(markers)
+    strengths = np.empty((len(pools), len(pairs)))
+    strengths[~small] = partial_correlations(precision_of(covariances[~small]), pairs)
     if small.any():
         together = np.tensordot(degrees_of_freedom, covariances, 1)
         strengths[small] = _residual_correlations(covariances[small], together, pairs)

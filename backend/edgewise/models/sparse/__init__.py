@@ -21,6 +21,7 @@ from edgewise.models.sparse.chain import SparseChain, SparseDraws
 from edgewise.models.sparse.plan import make_problem
 from edgewise.models.sparse.prior import Prior, describe_prior, make_prior
 from edgewise.models.sparse.propagation import Approximation, propagate, worth_trying
+from edgewise.models.sparse.propagation.tangle import warm_up_tangle
 from edgewise.models.sparse.summary import summarise_sparse
 from edgewise.models.sparse.sweep import strengths_of
 from edgewise.results.kinds import LinkPosterior
@@ -123,6 +124,7 @@ def prior_strengths(prepared: Prepared, options: SparseOptions) -> Array:
 
 def warm_up() -> None:
     propagate(run_pilot(np.eye(12), 500).rate, 500.0, make_prior(12, None), 2, 1, silent)
+    warm_up_tangle()
 
 
 MODEL = Model(

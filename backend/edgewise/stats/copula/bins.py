@@ -24,16 +24,17 @@ class Bins:
         codes = np.tile(np.arange(BINS, dtype=np.float32), (len(shifted), 1))
         floors = find_floors(ordered, -origin.astype(np.float32)).clip(min=-1e30)
         floor_codes = self.look_up(floors.astype(np.float32)[:, None], codes)
-        self.merged = np.maximum(codes, floor_codes).astype(np.intp)
-        """(columns, BINS) the bin that counts each bin's cells: a floor's all go to its top one."""
+        merged = np.maximum(codes, floor_codes) + BINS * np.arange(len(shifted))[:, None]
+        self.merged = merged.astype(np.intp)
+        """(columns, BINS) the bin that counts each bin's cells, as an index into all columns' bins.
+        A floor's all go to its top one."""
         self._pilot = self.look_up(shifted, self.merged).astype(np.intp)
-        self._pilot += BINS * np.arange(len(shifted))[:, None]
+        self._counts = np.bincount(self._pilot.ravel(), minlength=merged.size)
 
     def counts(self, kept: Array) -> Array:
         """(columns, BINS) histogram of the pilot's `kept` cells."""
-        size = self.merged.size
-        dropped = np.bincount(self._pilot[:, ~kept].ravel(), minlength=size)
-        return (np.bincount(self._pilot.ravel(), minlength=size) - dropped).reshape(-1, BINS)
+        dropped = np.bincount(self._pilot[:, ~kept].ravel(), minlength=self.merged.size)
+        return (self._counts - dropped).reshape(-1, BINS)
 
     def look_up(self, shifted: Array, table: Array) -> Array:
         """Each value's entry in the (columns, BINS) `table`."""

@@ -10,11 +10,13 @@ from functools import cache
 import numpy as np
 
 from edgewise.core.arrays import Array
+from edgewise.core.compiling import kernel
 from edgewise.stats.copula.margins import Margins, normal_density
 
 ORDERS = np.arange(1, 41)
 LATENT_GRID = np.linspace(-4, 4, 1601)
 CORRELATIONS = np.linspace(-1, 1, 101)
+POWER_RISES = np.diff(CORRELATIONS ** ORDERS[:, None])
 # Two dim markers are almost never positive together once ρ < -0.5, so the data stop telling values
 # apart there. Bounding the slope keeps noise from being read as ρ = -1.
 FLATTEST_SLOPE = 0.5
@@ -24,18 +26,32 @@ FLATTEST_SLOPE = 0.5
 def _unit_steps() -> Array:
     """(grid, orders) Hermite coefficients of a step of height one at each point of the grid."""
     polynomials = np.polynomial.hermite_e.hermevander(LATENT_GRID, len(ORDERS) - 1)
-    return normal_density(LATENT_GRID)[:, None] * polynomials / np.sqrt(np.cumprod(1.0 * ORDERS))
+    steps = normal_density(LATENT_GRID)[:, None] * polynomials / np.sqrt(np.cumprod(1.0 * ORDERS))
+    return np.ascontiguousarray(steps)
 
 
 def hermite_coefficients(margins: Margins, table: Array) -> Array:
     """(columns, orders) of the step function that gives each bin its entry in `table`."""
-    columns, points = len(table), len(LATENT_GRID)
-    column, filled = np.nonzero(margins.shares)
-    jumps = np.diff(table[column, filled]) * (np.diff(column) == 0)
-    place = (margins.edges[column, filled] - LATENT_GRID[0]) / (LATENT_GRID[1] - LATENT_GRID[0])
-    nearest = np.rint(place).clip(0, points - 1).astype(np.intp) + points * column
-    steps = np.bincount(nearest[:-1], jumps, columns * points).reshape(columns, points)
-    return steps @ _unit_steps()
+    table = np.ascontiguousarray(table, np.float64)
+    return _sum_steps(margins.shares, margins.edges, table, LATENT_GRID, _unit_steps())
+
+
+@kernel
+def _sum_steps(shares: Array, edges: Array, table: Array, grid: Array, steps: Array) -> Array:
+    """A step lies at the upper edge of each filled bin but the last."""
+    sums = np.zeros((len(table), steps.shape[1]))
+    for column in range(len(table)):
+        own, last = sums[column], -1
+        for at in range(table.shape[1]):
+            if shares[column, at] != 0:
+                if last >= 0:
+                    place = np.rint((edges[column, last] - grid[0]) / (grid[1] - grid[0]))
+                    step = steps[min(max(int(place), 0), len(grid) - 1)]
+                    jump = table[column, at] - table[column, last]
+                    for order in range(len(own)):
+                        own[order] += jump * step[order]
+                last = at
+    return sums
 
 
 def latent_correlation(observed: Array, coefficients: Array) -> tuple[Array, Array]:
@@ -44,8 +60,8 @@ def latent_correlation(observed: Array, coefficients: Array) -> tuple[Array, Arr
     first, second = np.triu_indices(len(observed), 1)
     products = coefficients[first] * coefficients[second]
     step = CORRELATIONS[1] - CORRELATIONS[0]
-    rises = products @ np.diff(CORRELATIONS ** ORDERS[:, None])
-    rises = np.maximum(rises, FLATTEST_SLOPE * step * products[:, :1])
+    rises = products @ POWER_RISES
+    np.maximum(rises, FLATTEST_SLOPE * step * products[:, :1], out=rises)
     starts = rises.cumsum(axis=1) - rises
     starts -= starts[:, [len(CORRELATIONS) // 2]]
     target = observed[first, second]

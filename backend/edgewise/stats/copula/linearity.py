@@ -28,17 +28,20 @@ def linear_weights(ranked: Array, linear: Array, tied: Array) -> Array:
     weights = least
     if cells > 3 * columns:
         # Under heavy tails a few cells decide the fit, and it improves by chance more easily.
-        hurdle = DEVIANCE_TO_GO_LINEAR * (np.vecdot(linear**2, linear**2) / cells - 2).clip(min=1)
+        squares = linear**2
+        hurdle = DEVIANCE_TO_GO_LINEAR * (np.vecdot(squares, squares) / cells - 2).clip(min=1)
         candidates = np.maximum(BLENDS, least) * ~tied
         for _ in range(ROUNDS):
             unexplained, partial = _unexplained(covariance, weights, candidates)
             # Where the fit cannot tell, a column follows its neighbours: a relation that is
             # straight on either scale is bent between the two.
-            closeness = (partial - np.eye(columns)) ** 4
+            closeness = np.square(np.square(partial - np.eye(columns)))
             pull = closeness @ weights / (closeness.sum(axis=1) + WEAK_LINK**4)
             price = hurdle * (1 - pull) - DEVIANCE_TO_GO_LINEAR * pull
             cost = (cells - columns) * np.log(unexplained) + price * candidates
-            weights = candidates[cost.argmin(axis=0), np.arange(columns)]
+            before, weights = weights, candidates[cost.argmin(axis=0), np.arange(columns)]
+            if np.array_equal(before, weights):
+                break
     return weights
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from edgewise.core.arrays import Array
+from edgewise.core.compiling import kernel
 
 OUTER_EDGE, FURTHEST_SCORE = 6, 8
 LARGEST_SHARE_OF_VARIANCE = 0.04
@@ -39,13 +40,26 @@ def margins_of(counts: Array) -> Margins:
     quantiles = ndtri(np.arange(cells + 1) / cells).clip(-OUTER_EDGE, OUTER_EDGE)
     density = normal_density(quantiles)
     density[[0, -1]] = 0
-    through = counts.cumsum(axis=1)
-    edges = quantiles[through]
-    means = (density[through - counts] - density[through]) * cells / counts.clip(min=1)
-    # An empty bin lies on an edge, but never beyond the outermost cells.
-    between = edges.clip(means.min(axis=1)[:, None], means.max(axis=1)[:, None])
-    tied = counts.max(axis=1) > 0.02 * cells + 2
-    return Margins(counts / cells, edges, np.where(counts > 0, means, between), tied)
+    edges, scores = _edges_and_means(counts, quantiles, density * cells)
+    return Margins(counts / cells, edges, scores, counts.max(axis=1) > 0.02 * cells + 2)
+
+
+@kernel
+def _edges_and_means(counts: Array, quantiles: Array, density: Array) -> tuple[Array, Array]:
+    edges, means = np.empty(counts.shape), np.empty(counts.shape)
+    for column in range(len(counts)):
+        through, lowest, highest = 0, 0.0, 0.0
+        for at in range(counts.shape[1]):
+            count = counts[column, at]
+            mean = (density[through] - density[through + count]) / max(count, 1)
+            through += count
+            edges[column, at], means[column, at] = quantiles[through], mean
+            lowest, highest = min(lowest, mean), max(highest, mean)
+        for at in range(counts.shape[1]):
+            # An empty bin lies on an edge, but never beyond the outermost cells.
+            between = min(max(edges[column, at], lowest), highest)
+            means[column, at] = means[column, at] if counts[column, at] else between
+    return edges, means
 
 
 def tail_scores(margins: Margins, values: Array) -> Array:
@@ -68,9 +82,10 @@ def tail_scores(margins: Margins, values: Array) -> Array:
 
 
 def standardise(table: Array, shares: Array) -> Array:
-    centred = table - (shares * table).sum(axis=1)[:, None]
-    variance = np.where(shares.max(axis=1) < 1, (shares * centred**2).sum(axis=1), np.inf)
-    return centred / np.sqrt(variance)[:, None]
+    centred = table - np.vecdot(shares, table)[:, None]
+    variance = np.where(shares.max(axis=1) < 1, np.vecdot(shares * centred, centred), np.inf)
+    centred *= variance[:, None] ** -0.5
+    return centred
 
 
 def linear_scores(margins: Margins, values: Array, cells: int) -> Array:

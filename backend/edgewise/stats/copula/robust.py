@@ -185,7 +185,7 @@ class RobustEstimator:
         return correlation_of(covariance + 1e-3 * np.eye(len(table))), coefficients
 
     def _by_bin(self, table: Array) -> Array:
-        return np.take_along_axis(table.astype(np.float32), self._bins.merged, axis=1)
+        return table.astype(np.float32).take(self._bins.merged)
 
     def _look_up(self, shifted: Array, table: Array) -> Array:
         return self._bins.look_up(shifted, self._by_bin(table))

@@ -1,6 +1,7 @@
 """Everything that has been decided about a study of cells, up to some stage."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -45,7 +46,7 @@ class Plan:
     cell_types: CellTypes | None = None
     """None where populations were not looked for."""
 
-    @property
+    @cached_property
     def fewest_cells(self) -> int:
         """In one sample, for anything to be left after centring and adjusting."""
         return len(self.panel.covariates) + 2

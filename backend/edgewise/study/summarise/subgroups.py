@@ -220,7 +220,7 @@ def by_population(plan: Plan, summaries: list[Summary]) -> list[Summary]:
         )
     return [
         Summary(
-            replace(own[0].sample, **vars(combined([each.sample for each in own])), name=name),
+            replace(own[0].sample, **_moments_of(own), name=name),
             np.concatenate([each.values for each in own]),
             np.concatenate([each.centred for each in own]),
             np.concatenate([each.subgroup for each in own]),
@@ -229,6 +229,10 @@ def by_population(plan: Plan, summaries: list[Summary]) -> list[Summary]:
             parts, number_repeats(own[0].sample.name for own in parts), strict=True
         )
     ]
+
+
+def _moments_of(parts: list[Summary]) -> dict[str, Any]:
+    return vars(combined([each.sample for each in parts])) if len(parts) > 1 else {}
 
 
 def joined(pieces: Sequence[Array]) -> Array:

@@ -47,10 +47,8 @@ def marker_evidence(network: Network, asked: Marker) -> MarkerEvidence:
         sizes = np.abs(
             estimate.posterior.draws[:, :, rows[(estimate.pairs[rows] == marker).any(1)]]
         )
-        degree = [
-            np.quantile((sizes > delta).sum(axis=2), INTERVAL, method="nearest").tolist()
-            for delta in slider_deltas(network)
-        ]
+        counts = [(sizes > delta).sum(axis=2) for delta in slider_deltas(network)]
+        degree = np.quantile(counts, INTERVAL, axis=(1, 2), method="nearest").T.tolist()
         strength = numbers(np.quantile(sizes.sum(axis=2), INTERVAL))
     return MarkerEvidence(
         channel=prepared.channels[marker]

@@ -63,6 +63,12 @@ def sample_tangle(
     return masses * (masses > 1e-12), error
 
 
+def warm_up_tangle() -> None:
+    """No tiny table has a tangle, and its kernel takes seconds to compile."""
+    empty, random = np.empty((0, 0)), np.random.default_rng(0)
+    _sweep(empty, np.empty(0), empty, np.empty((0, 0, 0)), empty, SWEEPS, random)
+
+
 @kernel
 def _sweep(
     covariance: Array,
