@@ -374,7 +374,7 @@ def export(
     view
         The query string of the page's address, on which an html report opens.
     show_names
-        Name samples, donors and batches, in place of neutral labels.
+        Give the names that neutral labels stand for.
     """
     given = {name: value for name, value in locals().items() if value is not None}
     del given["network"], given["path"]

@@ -15,8 +15,10 @@ import pytest
 import edgewise
 from edgewise.exports.display import Display
 from edgewise.exports.formats import FORMATS
-from edgewise.models.registry import MODEL_NAMES
+from edgewise.models.registry import all_models
+from edgewise.reading.reference import reference_from
 from edgewise.results.kinds import WithPosterior
+from edgewise.results.reference import match_reference
 from edgewise.results.sharing import Naming, shared
 from edgewise.views.catalog import analyses, views
 from tests.reading.fcs_writer import fcs_bytes
@@ -35,6 +37,7 @@ OPTIONS = {
     "polygons": [GATE | {"name": f"{SECRET}'s gate", "sample": f"{DONORS[0]}_ctrl"}],
 }
 COMPARISON = {"between": ["ctrl", "LPS"]}
+ONE_OF_EACH_KIND = {model.result: model.name for model in reversed(all_models())}.values()
 
 
 def tube(seed, cells=300):
@@ -48,7 +51,10 @@ def planted_files():
     files = {f"{donor}_{own}.fcs": tube(at) for at, (donor, own) in enumerate(TUBES)}
     files[f"{DONORS[3]}_LPS.fcs"] = tube(7, cells=5)
     sheet = pd.DataFrame(TUBES, columns=["donor", "condition"]).assign(
-        file=list(files), batch=[f"{SECRET} run {at // 4}" for at in range(8)], remark=SECRET
+        file=list(files),
+        batch=[f"{SECRET} run {at // 4}" for at in range(8)],
+        genotype=[f"{SECRET} family {at // 2 % 2}" for at in range(8)],
+        remark=SECRET,
     )
     matrix = pd.DataFrame(np.eye(4) + 0.05 * np.eye(4, k=1), CHANNELS, CHANNELS)
     return files | {
@@ -90,9 +96,8 @@ def folder(tmp_path_factory):
     return folder
 
 
-# PyMC takes half a minute to compile `dense`, whose kind of result is that of `sparse`.
-@pytest.mark.parametrize("model", [name for name in MODEL_NAMES if name != "dense"])
-def test_no_export_of_any_model_holds_it(folder, model):
+@pytest.mark.parametrize("model", ONE_OF_EACH_KIND)
+def test_no_export_of_any_kind_of_result_holds_it(folder, model):
     network = edgewise.fit(folder, model, **OPTIONS, **(COMPARISON if model == "compare" else {}))
     told = " ".join(note.text for note in network.notes)
     assert f"{SECRET} damaged" in told, "the owner is told"
@@ -111,8 +116,9 @@ def test_nor_of_populations_genes_or_conditions_that_are_people(tmp_path):
         cells.to_csv(path, index=False)
     assert_exports_keep_it(network := edgewise.fit(paths))
     assert_exports_keep_it(network.within("B cells"))
-    for network in (edgewise.compare(paths, DONORS[:2]), edgewise.fit(paths, "causal")):
-        view = f"condition={DONORS[0]}"
+    assert_exports_keep_it(pathway := edgewise.fit(paths, "causal"))
+    for network in (edgewise.compare(paths, DONORS[:2]), pathway):
+        view = f"condition={DONORS[0]}&comparison=from {SECRET} to a name since changed"
         report = readable(FORMATS["html"].write(network, Display(view=view)))
         assert_no_secret(report, network.model)
         assert json.loads(report)["view"] == "condition=Condition+1"
@@ -182,9 +188,11 @@ def test_names_are_previewed_shown_on_request_and_changed_at_once(laptop, fits):
     assert DONORS[0] in seen(named)
     assert "damaged" not in named.get(f"{path}/edges").text
     laptop.ask("PUT", f"{study}/names", json={"kind": "donor", "name": DONORS[0], "chosen": "Twin"})
-    edits = {f"{DONORS[1]}_{own}.fcs": {"donor": "Sibling"} for own in ("ctrl", "LPS")}
+    edits = {f"{donor}_LPS.fcs": {"condition": "Toxin"} for donor in DONORS}
+    for own in ("ctrl", "LPS"):
+        edits.setdefault(f"{DONORS[1]}_{own}.fcs", {})["donor"] = "Sibling"
     laptop.ask("PATCH", study, json={"name": "Endotoxin", "recipe": {"sheet": edits}})
-    assert all(name in seen(neutral) for name in ("Twin", "Donor 2", "Endotoxin"))
+    assert all(name in seen(neutral) for name in ("Twin", "Donor 2", "Toxin", "Endotoxin"))
     assert all("Sibling" in seen(client) for client in (named, laptop))
 
 
@@ -197,3 +205,15 @@ def test_very_few_cells_are_not_drawn(cells, drawn):
     assert [bool(figure.data) for figure in figures] == [drawn] * 4
     shapes = next(c for c in edgewise.view(network, "trust").checks if c.key == "shapes")
     assert bool(shapes.gallery) == drawn
+
+
+@pytest.mark.parametrize("through", [0, 1, 2])
+def test_readers_get_a_references_paths_and_none_of_its_other_names(through):
+    links = ["MAPK1 X1", "X1 AKT1", "AKT1 RPS6", "RPS6 X2", "X2 X3", "X3 STAT3", f"X1 {SECRET}"]
+    rows = [["source", "target", "sources"], *([*link.split(), "SIGNOR"] for link in links)]
+    whole = match_reference(reference_from(rows, SECRET).chosen(through=through), MARKERS)
+    public = match_reference(whole.in_use("known"), MARKERS)
+    assert_no_secret(repr(public), "the reference")
+    assert len(whole.arcs) == through + 1
+    assert public.arcs.tolist() == whole.arcs.tolist()
+    assert [public.path(*arc) for arc in whole.arcs] == [whole.path(*arc) for arc in whole.arcs]

@@ -40,7 +40,5 @@ class Display(Thresholds):
     positions: dict[str, tuple[float, float]] = Field(
         {}, description="Where markers are drawn, from -1 to 1 with y downwards"
     )
-    show_names: bool = Field(
-        False, description="Name samples, donors and batches, in place of neutral labels"
-    )
+    show_names: bool = Field(False, description="Give the names that neutral labels stand for")
     view: str = Field("", max_length=20_000, description="The page's query string")

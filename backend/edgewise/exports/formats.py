@@ -30,8 +30,8 @@ class Format:
 
     def write(self, network: Network, display: Display) -> bytes:
         if not self.whole:
-            # A table's columns are named after the conditions that were compared.
-            network = shared(network, Naming(show_names=display.show_names), keep_conditions=True)
+            # The owner chose what to compare, and a table's columns are named after that.
+            network = shared(network, Naming(show_names=display.show_names), keep_compared=True)
         shown = network.within(display.population)
         return self.writer(network if self.whole else shown, display)
 

@@ -38,7 +38,7 @@ def _to_format_2(network: Json, arrays: Arrays) -> None:
 def _mark_what_is_shareable(prepared: Json, estimate: Json) -> None:
     """Format 1 kept no kinds of note, so they are known by their first words."""
     harmless = re.compile(
-        r"The cells come from \d|There are (few cells|fewer cells than markers): |Larger cells have"
+        r"There are (few cells|fewer cells than markers): |Larger cells have"
         r"|The [\d,]+ samples (were pooled|are replicates)|Most cells are at or below zero"
     )
     prepared["shareable_notes"] = [n for n in prepared["notes"] if harmless.match(n["text"])]

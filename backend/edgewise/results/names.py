@@ -30,7 +30,7 @@ def names_in(network: Network) -> dict[Kind, list[str]]:
         "sample": [sample.origin or sample.name for sample in samples],
     }
     if isinstance(estimate, Difference):
-        columns = estimate.factor, network.options.get("across") or ""
+        columns = compared_columns(network)
         found["condition"] += [s.design.get(column) for column in columns for s in samples]
         known = {s.population for s in samples} | {*found["donor"], *found["batch"]}
         groups = (name for each in estimate.comparisons for name in each.groups)
@@ -38,13 +38,23 @@ def names_in(network: Network) -> dict[Kind, list[str]]:
     return {kind: list(dict.fromkeys(filter(None, names))) for kind, names in found.items()}
 
 
+def compared_columns(network: Network) -> tuple[str, ...]:
+    if not isinstance(network.estimate, Difference):
+        return ()
+    return network.estimate.factor, network.options.get("across") or ""
+
+
+def compared_names(network: Network) -> set[str]:
+    if not isinstance(network.estimate, Difference):
+        return set()
+    return {name for each in network.estimate.comparisons for name in each.levels + each.groups}
+
+
 def levels_among(network: Network, names: Names) -> dict[str, str]:
     """Those that sentences and options use: conditions, and whatever a comparison compares."""
-    levels = dict(names.get("condition", {}))
-    if isinstance(network.estimate, Difference):
-        compared = {n for each in network.estimate.comparisons for n in each.levels + each.groups}
-        for kind in ("batch", "donor"):
-            levels = {a: b for a, b in names.get(kind, {}).items() if a in compared} | levels
+    levels, compared = dict(names.get("condition", {})), compared_names(network)
+    for kind in ("batch", "donor"):
+        levels = {a: b for a, b in names.get(kind, {}).items() if a in compared} | levels
     return {old: new for old, new in levels.items() if old != new}
 
 
@@ -109,10 +119,18 @@ def renamed(network: Network, wanted: Names) -> Network:
     options = {k: level(v) if k in LEVEL_OPTIONS else v for k, v in network.options.items()}
     if "targets" in options:
         options["targets"] = [(level(name), marker) for name, marker in options["targets"]]
+    prepared = network.prepared
+    stated = [*level(prepared.stated_conditions), *wanted.get("condition", {}).values()]
     return replace(
         network,
         options=options,
-        prepared=replace(network.prepared, samples=samples, notes=changed(network.prepared.notes)),
+        prepared=replace(
+            prepared,
+            samples=samples,
+            notes=changed(prepared.notes),
+            shareable_notes=changed(prepared.shareable_notes),
+            stated_conditions=tuple(stated),
+        ),
         estimate=changed(network.estimate),
         populations=changed(network.populations),
     )

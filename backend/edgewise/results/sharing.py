@@ -11,11 +11,21 @@ from pydantic import BaseModel, Field
 from edgewise.core.messages import Note
 from edgewise.core.phrases import counted
 from edgewise.core.schema import Schema
-from edgewise.results.names import Kind, Names, levels_among, names_in, renamed, rewording
+from edgewise.results.kinds import Difference
+from edgewise.results.names import (
+    Kind,
+    Names,
+    compared_columns,
+    compared_names,
+    levels_among,
+    names_in,
+    renamed,
+    rewording,
+)
 from edgewise.results.network import Network, OwnNetwork
 from edgewise.study.detect.file_names import stem
-from edgewise.study.factors import is_common_condition
-from edgewise.study.prepared import Prepared
+from edgewise.study.factors import design_columns, is_common_condition
+from edgewise.study.prepared import Prepared, Sample
 from edgewise.study.recipe import FileLabels, Recipe
 
 REFERENCE = "known network"
@@ -64,21 +74,23 @@ def names_left_as_they_are(network: Network) -> dict[str, list[str]]:
     }
 
 
-def shared(network: Network, naming: Naming, *, keep_conditions: bool = False) -> Network:
+def shared(network: Network, naming: Naming, *, keep_compared: bool = False) -> Network:
     """Without the owner's notes or recipe, and under neutral names unless `naming` has others."""
     if isinstance(network, OwnNetwork):
-        whole = shared(network.whole, naming, keep_conditions=keep_conditions)
+        whole = shared(network.whole, naming, keep_compared=keep_compared)
         return whole.within(network.name)
     if isinstance(network, SharedNetwork):
         return network
     names = {} if naming.show_names else neutral_names(network)
-    if keep_conditions:
-        names.pop("condition", None)
+    if keep_compared:
+        kept = compared_names(network)
+        names = {kind: {a: b for a, b in names[kind].items() if a not in kept} for kind in names}
     for kind, chosen in naming.chosen.items():
         names[kind] = names.get(kind, {}) | chosen
     prepared = network.prepared
     public = replace(
         prepared,
+        samples=_without_other_columns(network),
         notes=_notes(prepared),
         steps=_steps(network, names, naming.show_names),
         recipe=Recipe(**plain_settings(Recipe, dict(prepared.recipe))),
@@ -89,6 +101,15 @@ def shared(network: Network, naming: Naming, *, keep_conditions: bool = False) -
     result = renamed(replace(network, prepared=public, reference=reference), names)
     parts = {field.name: getattr(result, field.name) for field in fields(Network)}
     return SharedNetwork(**parts, renamed_levels=levels_among(network, names))
+
+
+def _without_other_columns(network: Network) -> tuple[Sample, ...]:
+    """A column of the sample sheet that the fit only held fixed may be a date of birth."""
+    shown = {design_columns(network.prepared.samples)[0], *compared_columns(network)}
+    return tuple(
+        replace(sample, design={key: own for key, own in sample.design.items() if key in shown})
+        for sample in network.prepared.samples
+    )
 
 
 def _notes(prepared: Prepared) -> tuple[Note, ...]:
@@ -131,23 +152,27 @@ def plain_settings(schema: type[BaseModel], values: Mapping[str, Any]) -> dict[s
 
 
 def shared_view(network: Network, view: str) -> str:
-    """The page's query string, in the names of a shared network."""
-    if not (isinstance(network, SharedNetwork) and network.renamed_levels):
-        return view
-    reword = rewording(network.renamed_levels, {})
+    """The page's query string in a shared network's names, and without any that it has lost."""
     parts = parse_qsl(view.removeprefix("?"), keep_blank_values=True)
-    return urlencode([(key, reword(own) if key in NAMED_IN_VIEW else own) for key, own in parts])
+    if not (isinstance(network, SharedNetwork) and any(key in NAMED_IN_VIEW for key, _ in parts)):
+        return view
+    present = {sample.condition for sample in network.prepared.samples}
+    if isinstance(network.estimate, Difference):
+        present |= {each.name for each in network.estimate.comparisons}
+    reword = rewording(network.renamed_levels, {})
+    parts = [(key, reword(own) if key in NAMED_IN_VIEW else own) for key, own in parts]
+    return urlencode([(k, own) for k, own in parts if k not in NAMED_IN_VIEW or own in present])
 
 
 def renames_since(network: Network, sheet: Mapping[str, FileLabels]) -> Names:
-    """What the sample sheet calls these samples, donors and batches now.
+    """What the sample sheet calls these samples and their labels now.
 
     An edit that would regroup the samples is no renaming, and needs a new fit.
     """
     then, samples = network.prepared.recipe.sheet, network.prepared.samples
     rows = {(file in then and then[file].sample) or stem(file): row for file, row in sheet.items()}
     names: Names = {}
-    kinds: tuple[Kind, ...] = ("sample", "donor", "batch")
+    kinds: tuple[Kind, ...] = ("sample", "donor", "batch", "condition")
     for kind in kinds:
         now = defaultdict(set)
         for sample in samples:

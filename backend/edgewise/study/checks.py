@@ -17,7 +17,7 @@ from edgewise.study.recipe import Recipe
 
 Value = TypeVar("Value")
 SHAREABLE = {
-    *("centred", "pooled", "few-cells", "cell-size", "cleaned", "populations", "replicates"),
+    *("pooled", "few-cells", "cell-size", "cleaned", "populations", "replicates"),
     *("background", "found-spillover", "estimated-spillover", "no-spillover"),
     *("depth", "counting-noise", "saturated", "mostly-zero", "zeros"),
 }
