@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driving import assert_accessible
+from tests.browser.result_page import button, open_fit
 from tests.servers import Client, running_server
 from tests.service.tables import chain_file, new_fit
 
@@ -60,11 +61,35 @@ def test_the_key_a_script_token_and_a_second_browser(lab, new_page):
     enter_code(page, recovery)
 
 
+def test_the_share_dialog_previews_names_and_a_double_click_makes_one_link(server, new_page):
+    study = server.upload(chain_file("Jane Roe.csv"))
+    fit = server.fit(study["id"], **new_fit())
+    page, reader = new_page(), new_page()
+    open_fit(page, fit)
+    button(page, "Share").click()
+    sample, title = (page.get_by_label(f"for the {kind} Jane Roe") for kind in ("sample", "study"))
+    expect(sample).to_have_value("Sample 1")
+    assert_accessible(page)
+    button(page, "Create a link").dblclick(delay=60)
+    reader.goto(page.get_by_role("textbox", name="Link").input_value())
+    expect(reader.get_by_role("heading", name="Shared study")).to_be_visible()
+    assert "Jane" not in reader.content()
+    page.get_by_role("checkbox", name="Show names").check()
+    expect(sample).to_have_value("Jane Roe")
+    title.fill("A pilot")
+    title.press("Enter")
+    expect(page.get_by_role("cell", name="A pilot").first).to_be_visible()
+    reader.reload()
+    expect(reader.get_by_role("heading", name="A pilot")).to_be_visible()
+    assert len(server.ask("GET", f"/api/fits/{fit['id']}/links")) == 1
+
+
 def test_a_waiting_page_reconnects_after_the_server_is_killed(tmp_path, new_page):
     with running_server(tmp_path, embedded_worker=False) as server:
-        fit = server.submit(server.upload(chain_file())["id"], **new_fit())
+        server.submit(server.upload(chain_file())["id"], **new_fit())
         page = new_page(base_url=server.url, allowed="net::ERR_")
-        page.goto(f"/fits/{fit['id']}")
+        page.goto("/")
+        page.get_by_role("link", name="Waiting to start").click()
         expect(page.get_by_text("Waiting for a worker")).to_be_visible()
         expect(page.get_by_role("button", name="Account")).to_have_count(0)
         server.api.kill()

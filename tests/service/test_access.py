@@ -57,6 +57,9 @@ RULES = {
     f"POST {STUDY}/histogram": OWNER,
     f"POST {STUDY}/density": OWNER,
     f"POST {STUDY}/map": OWNER,
+    f"POST {STUDY}/edits": OWNER,
+    f"POST {STUDY}/design": OWNER,
+    f"POST {STUDY}/populations": OWNER,
     f"POST {STUDY}/reference": OWNER,
     f"PATCH {STUDY}/reference": OWNER,
     f"DELETE {STUDY}/reference": OWNER,
@@ -167,11 +170,9 @@ def test_people_see_and_reuse_only_their_own(world, join_lab):
 def test_a_link_opens_its_view_and_its_companions_only(world, lab):
     link = holder(lab, share(world.owner, world.fit, view="t=0.9", companions=[world.other["id"]]))
     shared = link.ask("GET", "/api/shared")
-    assert (shared["view"], shared["fit"], shared["companions"]) == (
-        "t=0.9",
-        world.fit,
-        [world.other],
-    )
+    assert shared["view"] == "t=0.9"
+    fits = [shared["fit"], *shared["companions"]]
+    assert [fit["id"] for fit in fits] == [world.fit["id"], world.other["id"]]
     assert selected(link, world.other["id"]) == CHAIN
     report = f"/api/fits/{world.fit['id']}/exports/html"
     smuggled = world.roles["link"].post(report, json={"companions": [world.other["id"]]})

@@ -1,12 +1,16 @@
 """Deleting must work when nothing else does."""
 
 import sqlite3
+from types import SimpleNamespace
+from unittest.mock import Mock
 
+import anyio
 import pytest
 from sqlalchemy import event
 from sqlalchemy.exc import OperationalError
 
 from edgewise.cli import main
+from edgewise.service.api.routes.studies import delete_study
 from edgewise.service.settings import load_settings
 from edgewise.service.store import litter, studies
 from edgewise.service.store.database import open_database
@@ -33,9 +37,10 @@ def test_on_a_full_disk_the_files_make_room_for_the_database(stored):
         if folder.study("study").exists():
             raise OperationalError("", (), sqlite3.OperationalError("database or disk is full"))
 
+    service = SimpleNamespace(folder=folder, results=Mock())
     with database() as session:
         event.listen(session, "before_commit", refuse_while_full)
-        studies.delete_study(session, folder, "study")
+        anyio.run(delete_study, session.get(StudyRow, "study"), service, session)
     with database() as session:
         assert session.get(StudyRow, "study") is None
 

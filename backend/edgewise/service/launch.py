@@ -79,9 +79,9 @@ def _open_storage(settings: Settings, local: bool) -> tuple[Database, Doorbell, 
             f"Edgewise cannot write in {settings.data_dir}: {cause}. {remedy}, or choose another "
             "--data-dir."
         ) from None
-    if shutil.disk_usage(settings.data_dir).free > 2 * RESERVE_BYTES:
-        with suppress(OSError):
-            reserve.write_bytes(os.urandom(RESERVE_BYTES))
+    room = min(RESERVE_BYTES, shutil.disk_usage(settings.data_dir).free // 2)
+    with suppress(OSError):
+        reserve.write_bytes(os.urandom(room))
     return database, doorbell, lab_key
 
 

@@ -27,7 +27,9 @@ _UNITS = {
 } | {rf"{prefix}(m|mol|g|l)(/[a-z]+)?": size for prefix, size in _PREFIXES.items()}
 _COMMON_WORD = re.compile(
     rf"{_BASELINE.pattern}|stim(ulated)?|treat(ed|ment)|drug|rest(ing)?|activated|infected|post"
-    r"|after|ko|low|mid|high|anti|lps|pma|iono(mycin)?|bcr|tcr|xl|(cd\d{1,3})+|il\d{0,2}"
+    r"|after|ko|low|mid|high|anti|lps|pma|iono(mycin)?|bcr|tcr|xl|(cd\d{1,3}|icam\d)+|il\d{0,2}"
+    r"|(g|m|gm)?csf|egf|scf|tpo|flt3l|cpg|r848|seb|pha|h2o2|pvo4|(per)?vanadate|u0126|ly294002"
+    r"|(akt|mek|erk|p38|jnk|jak|pkc|pi3k|mtor)?inhib(itor)?|[a-z]{3,}(tinib|[iu]mab|mycin)"
     r"|(ifn|tnf|tgf)[abg]?|(day|week|dose|d|t)?\d{0,2}|[\d.]{1,5}([pnum][mg]|h|min)",
     re.IGNORECASE,
 )

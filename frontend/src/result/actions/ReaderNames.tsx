@@ -30,8 +30,8 @@ export function ReaderNames({ named, onNamed }: { named: boolean; onNamed(on: bo
     <section className="stack tight">
       <div className="row">
         <div className="card-heading">
-          <h3>Names that your reader sees</h3>
-          <p className="muted small">Type over any of them. Links that you made change at once</p>
+          <h3>Names that your reader sees{names.data && ` (${names.data.names.length + 1})`}</h3>
+          <p className="muted small">Type over any to change it, in existing links too</p>
         </div>
         <Checkbox checked={named} onChange={onNamed}>
           Show names
@@ -39,7 +39,7 @@ export function ReaderNames({ named, onNamed }: { named: boolean; onNamed(on: bo
       </div>
       <Loaded query={names}>
         {({ study, neutral_study, names: rows, as_they_are }) => (
-          <Scroll label="Names" maxHeight={230}>
+          <Scroll label="Names" maxHeight={250}>
             <table className="table reader-names">
               <thead>
                 <tr>

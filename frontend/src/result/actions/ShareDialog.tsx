@@ -10,6 +10,11 @@ import { useSave } from "./saving";
 
 const LIFETIMES = [7, 30, 365];
 
+/** A quick server answers before the second click of a double click, which may land on Revoke. */
+function once(action: () => void) {
+  return ({ detail }: { detail: number }) => detail < 2 && action();
+}
+
 export function ShareDialog({ onClose }: { onClose: () => void }) {
   const [companions] = useCompanions();
   const session = useSession();
@@ -117,8 +122,7 @@ function Links({ title, named, primary }: Way & { title: string }) {
           variant={primary ? "primary" : undefined}
           icon={Link2}
           busy={create.isPending}
-          // A quick server answers before the second click of a double click.
-          onClick={({ detail }) => detail < 2 && create.mutate()}
+          onClick={once(() => create.mutate())}
         >
           Create a link
         </Button>
@@ -136,7 +140,7 @@ function Links({ title, named, primary }: Way & { title: string }) {
               </span>
             </div>
             <CopyButton from={id}>Copy</CopyButton>
-            <Button variant="danger" onClick={() => revoke.mutate(id)}>
+            <Button variant="danger" onClick={once(() => revoke.mutate(id))}>
               Revoke
             </Button>
           </li>

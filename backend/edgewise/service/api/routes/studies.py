@@ -146,8 +146,9 @@ async def edit_study(
 @router.delete("/api/studies/{study_id}", status_code=204)
 async def delete_study(study: OwnStudy, service: ServiceDep, session: SessionDep) -> None:
     """With its files, fits and links."""
-    await to_thread.run_sync(studies.delete_study, session, service.folder, study.id)
-    service.results.forget(study.id)
+    study_id = study.id  # A rollback on a full disk expires the row.
+    await to_thread.run_sync(studies.delete_study, session, service.folder, study_id)
+    service.results.forget(study_id)
 
 
 @router.post("/api/studies/{study_id}/files", openapi_extra=UPLOAD_BODY, dependencies=CREATES)
