@@ -87,6 +87,31 @@ def test_tables_the_other_way_round():
     assert len(inspected(short.rename_axis("Protein")).markers) == 12
 
 
+def test_a_frames_unnamed_index_may_hold_numeric_gene_ids():
+    ids = np.arange(1, 121) * 977
+    assert inspected(counts().set_axis(ids)).markers == list(map(str, ids))
+    drawn = intensities().set_axis(np.arange(200) * 977)
+    assert_same(drawn, intensities())
+
+
+def test_samples_whose_genes_have_no_names_need_an_answer():
+    nameless = counts().reset_index(drop=True)
+    with pytest.raises(edgewise.InputError, match="either way round"):
+        prepared(nameless)
+    assert len(inspected(nameless, layout="genes-in-rows").markers) == len(GENES)
+
+
+def test_an_axis_named_twice_is_a_position():
+    places = np.random.default_rng(0).uniform(0, 999, (200, 2))
+    placed = intensities().join(pd.DataFrame(places, columns=["x:x", "y:y"]))
+    assert inspected(placed).markers == MARKERS
+
+
+def test_small_counts_are_not_taken_for_transformed_values():
+    sparse = pd.DataFrame(np.random.default_rng(0).poisson(0.5, (300, 4)), columns=MARKERS)
+    assert {column.scale for column in inspected(sparse).panel} == {"asinh"}
+
+
 def test_a_table_that_reads_either_way_needs_an_answer():
     table = either_way_round()
     with pytest.raises(edgewise.InputError, match=r"--layout cells .* or --layout genes-in-rows"):

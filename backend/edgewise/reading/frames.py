@@ -17,7 +17,7 @@ class FrameTable(Table):
     def __init__(self, frame: pd.DataFrame, name: str) -> None:
         if frame.empty:
             raise InputError(f"{name} is empty. Give a row for each cell.")
-        frame = with_index(frame)
+        frame = with_index(frame.rename_axis(ROW_ID) if _are_codes(frame.index) else frame)
         self.name = self.file = name
         self.rows = len(frame)
         self._parsers = [
@@ -51,6 +51,12 @@ def with_index(frame: pd.DataFrame) -> pd.DataFrame:
         return frame
     names = [level or ROW_ID for level in frame.index.names]
     return frame.reset_index(names=names, allow_duplicates=True)
+
+
+def _are_codes(index: pd.Index) -> bool:
+    """Numbers that name the rows, as Entrez's do, run far beyond the number of rows."""
+    numbered = index.name is None and pd.api.types.is_integer_dtype(index)
+    return bool(numbered and index.max() > 20 * len(index) and index.is_unique)
 
 
 def _parse(cells: pd.Series, parser: ColumnParser) -> Array:

@@ -20,7 +20,7 @@ FoundLayout = Literal["cells", "genes-in-rows", "genes-in-columns"]
 # Panels of antibodies rarely pass the first of these, and never the second.
 LARGE_PANEL, LARGEST_PANEL = 100, 200
 NAMES_LOOKED_AT = 300
-FEWEST_CELLS = 20
+FEWEST_CELLS, FEWEST_SAMPLES = 20, 8
 
 _GENE_HEADER = re.compile(
     r".*(gene(?!ra)|symbol|probe|ensembl|entrez|locus|transcript).*|idref|orf|yorf|bnumber"
@@ -65,8 +65,11 @@ def guess_layout(study: Study, table: Table) -> FoundLayout | Literal["cells-in-
     position = name_column(table)
     if _are_cells(above):
         return "cells-in-columns"
-    if position is None or genes_above:
+    if genes_above:
         return columns_are_nodes
+    if position is None:
+        like_samples = FEWEST_SAMPLES <= width < LARGE_PANEL < table.rows and not _are_varied(above)
+        return None if like_samples and _alike(table, 0.85) else columns_are_nodes
     header, labels = fold(table.columns[position].name), _some_labels(table, position)
     few_rows = table.rows <= min(LARGEST_PANEL, width)
     if few_rows and _are_antibodies(labels):

@@ -73,6 +73,7 @@ _POSITION = re.compile(
     r"centroid|bounding box|\bb ?box|\bspatial\b|\bcent(er|re) (of )?mass"
     r"|\b(cell|cent(er|re)|pos(ition)?|loc(ation)?|coord\w*|global|local) [xyz]\b"
     r"|^[xyz] (pos(ition)?|coord\w*|min|max|cent(er|re)?|µm|um|px|global|local)\b"
+    r"|^(?P<axis>[xyz]) (?P=axis)$"
 )
 _SHAPE = re.compile(
     r"eccentricity|solidity|circularity|perimeter|diameter|calip+er|feret|compactness|convex"

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from edgewise.core.phrases import counted, listing, percent
 from edgewise.study.checks import Findings, check
-from edgewise.study.detect.vocabulary import TWICE_REASON, WIDTH_REASON
+from edgewise.study.detect.vocabulary import DEPTH_NAME, TWICE_REASON, WIDTH_REASON
 from edgewise.study.plan.group import LABEL_ROLES
 from edgewise.study.plan.grouping import ignoring_each
 from edgewise.study.plan.plan import Plan
@@ -84,10 +84,11 @@ def report_size(plan: Plan) -> Findings[Plan]:
             "heavily. Add cells, or choose fewer markers.",
         )
     if sized := [column.name for column in panel.covariates if column.key in panel.size_keys]:
+        each = "gene" if sized == [DEPTH_NAME] else "protein"
         yield check(
             "cell-size",
             "info",
-            "Larger cells have more of every protein, which would link them all.",
+            f"Larger cells have more of every {each}, which would link them all.",
             f"Markers were adjusted for cell size, using {listing(sized)}.",
             {"Do not adjust": recipe.changed(adjust_size=False)},
         )

@@ -154,6 +154,8 @@ class Scales:
         # An instrument's dim channels are small too, so there every marker must be.
         highest = np.quantile([own[-1] for own in markers], 1 if self._from_instrument else 0.5)
         small = highest <= HIGHEST_TRANSFORMED
+        if small and not self._from_instrument and self._are_sparse_counts(markers):
+            return "asinh", "These are counts, most of them small."
         if small and not (positive and _mostly(skewed & (high > 10 * low))):
             return transformed
         if self.mass:
@@ -170,6 +172,10 @@ class Scales:
         if positive and not self._compensation.applied:
             return "log", "These are linear intensities, all above zero."
         return "asinh", "These are linear intensities, some at or below zero."
+
+    def _are_sparse_counts(self, markers: list[Array]) -> bool:
+        correcting = self._recipe.corrects(self._recipe.correct_noise)
+        return correcting and are_whole(markers) and could_be_poisson(markers)
 
     def _cofactor(self, column: StudyColumn) -> float:
         if chosen := column.cofactor or self._recipe.cofactor:
