@@ -116,6 +116,8 @@ def test_nor_of_populations_genes_or_conditions_that_are_people(tmp_path):
         cells.to_csv(path, index=False)
     assert_exports_keep_it(network := edgewise.fit(paths))
     assert_exports_keep_it(network.within("B cells"))
+    figure = FORMATS["svg"].write(network, Display(panels="conditions", panel_names=DONORS[1:2]))
+    assert (b"Condition 1" in figure, b"Condition 2" in figure) == (False, True)
     assert_exports_keep_it(pathway := edgewise.fit(paths, "causal"))
     for network in (edgewise.compare(paths, DONORS[:2]), pathway):
         view = f"condition={DONORS[0]}&comparison=from {SECRET} to a name since changed"

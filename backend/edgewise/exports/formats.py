@@ -14,7 +14,7 @@ from edgewise.exports.methods import write_methods, write_recipe
 from edgewise.exports.report import write_report
 from edgewise.exports.spreadsheets import write_csv, write_xlsx
 from edgewise.results.network import Network
-from edgewise.results.sharing import Naming, shared
+from edgewise.results.sharing import Naming, is_shared, shared, shared_level
 
 MAIN_FIT = "main"
 
@@ -29,9 +29,11 @@ class Format:
     """Whether it holds every population, whichever is on screen."""
 
     def write(self, network: Network, display: Display) -> bytes:
-        if not self.whole:
+        if not (self.whole or is_shared(network)):
             # The owner chose what to compare, and a table's columns are named after that.
             network = shared(network, Naming(show_names=display.show_names), keep_compared=True)
+            panels = [shared_level(network, name) for name in display.panel_names]
+            display = display.model_copy(update={"panel_names": panels})
         shown = network.within(display.population)
         return self.writer(network if self.whole else shown, display)
 

@@ -43,6 +43,20 @@ class SharedNetwork(Network):
     renamed_levels: dict[str, str]
 
 
+def _whole(network: Network) -> Network:
+    return network.whole if isinstance(network, OwnNetwork) else network
+
+
+def is_shared(network: Network) -> bool:
+    return isinstance(_whole(network), SharedNetwork)
+
+
+def shared_level(network: Network, name: str) -> str:
+    """What a shared network calls one of its owner's conditions."""
+    whole = _whole(network)
+    return whole.renamed_levels.get(name, name) if isinstance(whole, SharedNetwork) else name
+
+
 def neutral_names(network: Network) -> Names:
     """A condition that was guessed from a file's name may be a patient, unless donors share it."""
     found = names_in(network)

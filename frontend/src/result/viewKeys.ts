@@ -20,4 +20,5 @@ export const UNDERLAID = flagKey("reference", true);
 export const POPULATION = textKey("population");
 export const COMPARISON = textKey("comparison");
 export const BETWEEN = flagKey("between");
+export const NAMED = flagKey("names");
 export const COMPANIONS = listKey("with");

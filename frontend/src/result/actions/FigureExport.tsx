@@ -7,7 +7,7 @@ import { Button, Checkbox, Dialog, ErrorNotice, Field, Loading } from "../../ui"
 import { ColourChoice } from "../colouring";
 import { useResult } from "../context";
 import { hasGroups } from "../pairs";
-import { COLOUR_BY } from "../viewKeys";
+import { COLOUR_BY, NAMED } from "../viewKeys";
 import { useDisplay, useExport, useSave } from "./saving";
 import "./figure.css";
 
@@ -46,6 +46,8 @@ export function FigureExport({ first = null }: { first?: Panels }) {
   const [width, setWidth] = useState<keyof typeof WIDTHS>("");
   const [caption, setCaption] = useState(true);
   const [colourBy] = useViewState(COLOUR_BY);
+  const [named, setNamed] = useViewState(NAMED);
+  const owner = useSource().access === "owner";
   const byCondition = panels === "conditions";
   const groups = useView("groups", undefined, { enabled: byCondition }).data?.groups ?? [];
   const names = byCondition ? groups.map(({ name }) => name) : panels ? whole.own_networks : [];
@@ -108,6 +110,11 @@ export function FigureExport({ first = null }: { first?: Panels }) {
         <Checkbox checked={caption} onChange={setCaption}>
           Caption
         </Checkbox>
+        {owner && (byCondition || whole.kind === "graph-posterior") && (
+          <Checkbox checked={named} onChange={setNamed}>
+            Show names taken from files
+          </Checkbox>
+        )}
         <div className="row tight">
           {["svg", "pdf", "png"].map((format) => (
             <Button

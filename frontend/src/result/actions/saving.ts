@@ -6,7 +6,7 @@ import { useColouring } from "../colouring";
 import { useCompanions, usePathwayLayout, useResult, useShown, useThresholds } from "../context";
 import { mainFigure } from "../mainFigure";
 import { referenceSentence, selectionSentence } from "../methods";
-import { BETWEEN, COMPARISON, LAYOUT, PLACES, UNDERLAID } from "../viewKeys";
+import { BETWEEN, COMPARISON, LAYOUT, NAMED, PLACES, UNDERLAID } from "../viewKeys";
 
 /** What is on screen, in the server's terms. */
 export function useDisplay(): Display {
@@ -20,7 +20,9 @@ export function useDisplay(): Display {
   const [underlaid] = useViewState(UNDERLAID);
   const [companions] = useCompanions();
   const [between] = useViewState(BETWEEN);
+  const [show_names] = useViewState(NAMED);
   return {
+    show_names,
     population: network.population,
     between,
     delta: shown.rule === null ? null : shown.delta,
@@ -50,8 +52,10 @@ export function useExport() {
   const shown = useShown();
   const display = useDisplay();
   return async (format: string, changes: Display = {}) => {
+    // Only the share dialog, which previews them, puts names in a report.
+    const base = format === "html" ? { ...display, show_names: false } : display;
     if (format !== "txt" || !source.methods)
-      return source.export(fitId, format, { ...display, ...changes, view: viewQuery() });
+      return source.export(fitId, format, { ...base, ...changes, view: viewQuery() });
     const [before, after] = source.methods[network.population ?? ""];
     const moving = [selectionSentence(network, shown), referenceSentence(network, shown)];
     return new Blob([[before, ...moving, after].filter(Boolean).join(" ")]);
