@@ -20,6 +20,8 @@ from edgewise.reading.reference import reference_from
 from edgewise.results.kinds import WithPosterior
 from edgewise.results.reference import match_reference
 from edgewise.results.sharing import Naming, shared
+from edgewise.service.api.descriptions import job_fields
+from edgewise.service.store.tables import JobRow, LinkRow
 from edgewise.views.catalog import analyses, views
 from tests.reading.fcs_writer import fcs_bytes
 from tests.servers import Client
@@ -173,6 +175,12 @@ def test_nothing_that_a_link_holder_can_fetch_holds_it(laptop, fits):
     for answer in answers:
         assert answer.status_code < 500, answer.url
         assert_no_secret(f"{answer.headers} {readable(answer.content)}", answer.url)
+
+
+def test_nor_does_the_progress_of_a_fit():
+    job = JobRow(status="running", stage=f"Reading {SECRET}.csv")
+    assert SECRET in job_fields(job)["stage"]
+    assert_no_secret(repr(job_fields(job, LinkRow())), "the stage")
 
 
 def test_names_are_previewed_shown_on_request_and_changed_at_once(laptop, fits):

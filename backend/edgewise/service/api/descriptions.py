@@ -69,11 +69,12 @@ def describe_study(session: Session, study_id: str) -> StudyInfo:
 
 
 def job_fields(job: JobRow, link: LinkRow | None = None) -> dict[str, Any]:
-    """The reason for a failure may quote the study's files, so a link does not give it."""
+    """A stage, or the reason for a failure, may name the study's files, so a link gives neither."""
+    stage = "Working" if link and job.stage else job.stage
     return {
         "id": job.id,
         "status": job.status,
-        "stage": "Waiting for a worker" if job.status == "queued" else job.stage,
+        "stage": "Waiting for a worker" if job.status == "queued" else stage,
         "fraction": job.fraction,
         "error": FAILED if link and job.error else job.error,
         "created_at": job.created_at,
