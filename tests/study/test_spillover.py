@@ -128,6 +128,15 @@ def test_a_real_panel_without_its_matrix_gets_no_wrong_one_and_no_sure_leak(shar
     assert not sure(edgewise.fit(bare))
 
 
+def test_a_flow_result_with_negative_values_and_scatter_is_stored(shared, tmp_path):
+    network = edgewise.fit(shared / "studies" / "gating_flowjo" / "68983.fcs")
+    network.save(tmp_path / "fit.edgewise")
+    assert edgewise.load(tmp_path / "fit.edgewise").edges().equals(network.edges())
+    # No cell carries both: the noise of compensation linked them at -0.65.
+    assert frozenset(["TCRyd", "CD19"]) not in sure(network)
+    assert frozenset(["TCRb", "CD3"]) in sure(network)
+
+
 def test_the_noise_that_compensation_leaves_links_no_dark_marker(tmp_path):
     rng = np.random.default_rng(0)
     light = 3000 * np.exp(0.7 * linked(rng, 6000, 4, [(0, 3)])) * [3, 0, 0, 1] @ SPILL

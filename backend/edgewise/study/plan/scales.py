@@ -124,7 +124,7 @@ class Scales:
         ]
         jittered = [own[0] >= -1 and _quantile(own, 0.05) < 0 and own[-1] > 50 for own in markers]
         named = re.search("cytof(?!lex)|dvs|helios", instruments, re.I)
-        return bool(named) or _mostly(tagged) or _mostly(jittered)
+        return bool(named or _mostly(tagged) or _mostly(jittered))
 
     def _are_counts(self, markers: list[Array]) -> bool:
         """Of ions or of reads. A flow cytometer's whole numbers are steps of a voltage."""
