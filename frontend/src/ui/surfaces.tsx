@@ -49,9 +49,21 @@ export function Facts({ facts }: { facts: [label: string, value: ReactNode][] })
   );
 }
 
-export function Disclosure(props: { summary: ReactNode; open?: boolean; children: ReactNode }) {
+type DisclosureProps = {
+  summary: ReactNode;
+  open?: boolean;
+  /** When the reader opens or closes it. */
+  onToggle?: (open: boolean) => void;
+  children: ReactNode;
+};
+
+export function Disclosure(props: DisclosureProps) {
   return (
-    <details className="disclosure" open={props.open}>
+    <details
+      className="disclosure"
+      open={props.open}
+      onToggle={({ currentTarget: { open } }) => open !== props.open && props.onToggle?.(open)}
+    >
       <summary>{props.summary}</summary>
       <div className="stack">{props.children}</div>
     </details>

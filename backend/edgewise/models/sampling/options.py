@@ -8,6 +8,7 @@ from edgewise.models.model import PosteriorOptions
 from edgewise.stats.mcmc.diagnostics import LARGEST_ERROR
 
 USUAL_ERROR = 0.012
+MOST_EFFORT = 20
 
 TargetError = Annotated[
     float,
@@ -44,7 +45,7 @@ class ChainOptions(PosteriorOptions):
     effort: float = Field(
         1,
         ge=0.01,
-        le=20,
+        le=MOST_EFFORT,
         title="Longest run",
         description="How long to keep trying for steady probabilities, as a multiple of the usual",
         json_schema_extra={"advanced": True},

@@ -17,6 +17,13 @@ class Changes:
     verdict: Verdict
     sentence: str
     table: TrustTable | None
+    lost: list[Pair]
+
+    @property
+    def answer(self) -> str:
+        """To "does it matter?", so that links held and links lost read as one finding."""
+        lead = "Yes." if self.verdict == "caution" else "For a few links."
+        return f"{lead if self.lost else 'Not for the links shown.'} {self.sentence}"
 
 
 def compare_selections(
@@ -52,6 +59,7 @@ def compare_selections(
         "caution" if len(lost) > FRAGILE_SHARE * total else "good",
         " ".join(sentences),
         table_of(caption, ["Link", name, *others], rows),
+        lost,
     )
 
 

@@ -1,7 +1,7 @@
 """The shape of one answer on the tab, and the wording that the checks share."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -29,11 +29,25 @@ class TrustFact(Schema):
     meaning: str
 
 
+class NextStep(Schema):
+    """What to do about a flagged check. With a `button`, one of the later fields does it."""
+
+    text: str
+    button: str | None = None
+    refit: dict[str, Any] | None = Field(
+        None, description="Options to change. With a `model`, they replace this fit's"
+    )
+    pair: list[str] | None = Field(None, description="Two markers whose evidence to open")
+    threshold: float | None = Field(None, description="The probability to ask of a link")
+    set_up: bool = False
+
+
 class TrustCheck(Schema):
     key: str
     question: str
     verdict: Verdict
     answer: str
+    next_step: NextStep | None = Field(None, description="For a caution or a problem")
     explanation: str = ""
     facts: list[TrustFact] = []
     figures: list[Figure] = []
@@ -50,6 +64,14 @@ def table_of(caption: str, columns: list[str], rows: list[list[str]]) -> TrustTa
 def link_name(network: Network, pair: Array | Sequence[int]) -> str:
     joint = " → " if network.estimate.directed else " – "
     return joint.join(network.markers[marker] for marker in pair)
+
+
+def look_at(names: Sequence[str], text: str) -> NextStep:
+    return NextStep(text=text, button=f"Open {' – '.join(names)}", pair=list(names))
+
+
+def change_set_up(text: str) -> NextStep:
+    return NextStep(text=text, button="Open the set-up", set_up=True)
 
 
 def listed(names: Sequence[str]) -> str:

@@ -6,15 +6,19 @@ import numpy as np
 
 from edgewise.core.arrays import Array
 from edgewise.core.phrases import counted
+from edgewise.models.registry import get_model
+from edgewise.models.sampling.options import MOST_EFFORT
 from edgewise.results.kinds import LinkPosterior
 from edgewise.results.network import Network
 from edgewise.stats.mcmc.diagnostics import LARGEST_ERROR, LARGEST_R_HAT, Convergence
 from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, label, numbers, scatter
 from edgewise.views.trust.checks import (
     MOST_ROWS,
+    NextStep,
     TrustCheck,
     TrustFact,
     TrustTable,
+    change_set_up,
     link_name,
     table_of,
 )
@@ -24,6 +28,26 @@ MOST_POINTS = 1500
 
 
 def check_convergence(network: Network) -> TrustCheck:
+    check = _answer(network)
+    if network.convergence.settled:
+        return check
+    return check.model_copy(update={"next_step": step_to_settle(network)})
+
+
+def step_to_settle(network: Network) -> NextStep:
+    options = get_model(network.model).options.model_validate(network.options).model_dump()
+    if not network.convergence.chains:
+        if options.get("exact") is False:
+            text = "Use the sampler, which is slower."
+            return NextStep(text=text, button="Fit again by sampling", refit={"exact": True})
+    elif options.get("effort", MOST_EFFORT) < MOST_EFFORT:
+        effort = min(MOST_EFFORT, 4 * max(1, options["effort"]))
+        text = "Give the sampler more time."
+        return NextStep(text=text, button="Fit again for longer", refit={"effort": effort})
+    return change_set_up("Choose fewer markers, or ask for fewer links.")
+
+
+def _answer(network: Network) -> TrustCheck:
     estimate, convergence = network.estimate, network.convergence
     if not convergence.chains and isinstance(estimate, LinkPosterior):
         return _approximated(convergence)
@@ -49,7 +73,7 @@ def check_convergence(network: Network) -> TrustCheck:
     else:
         answer = (
             "No. The sampler reached its limit before its runs agreed, so another seed may give "
-            "another network. Allow a longer run under Advanced, or choose fewer markers."
+            "another network."
         )
     return _check(
         verdict="good" if convergence.settled else "problem",
@@ -67,7 +91,7 @@ def _approximated(convergence: Convergence) -> TrustCheck:
         verdict="good" if convergence.settled else "problem",
         answer="Yes. There are enough cells for a quick approximation, which passed its own check."
         if convergence.settled
-        else "No. The quick approximation is too rough here. Choose Always sample under Advanced.",
+        else "No. The quick approximation is too rough here.",
         explanation="The probabilities were calculated (by expectation propagation), not found by "
         "drawing many possible networks. They are usually within 0.03 of what drawing gives; "
         "Always sample, under Advanced, does that. This check is about that arithmetic, not about "
@@ -82,10 +106,9 @@ def _without_chains(network: Network) -> TrustCheck:
         verdict="good" if convergence.settled else "problem",
         answer=f"Yes. The calculation finished{steps}."
         if convergence.settled
-        else f"No. The calculation stopped{steps} without reaching its answer. "
-        "Ask for fewer links or fewer markers.",
+        else f"No. The calculation stopped{steps} without reaching its answer.",
         explanation="This model gives one best network and no probabilities, so it cannot say how "
-        "sure it is. The refits below show which links are stable."
+        "sure it is. Trying other assumptions shows which links are stable."
         if network.probability() is None
         else "",
     )

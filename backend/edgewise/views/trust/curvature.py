@@ -9,7 +9,7 @@ from edgewise.analysis.diagnostics.linearity import NOTABLE_CURVE, find_curvatur
 from edgewise.core.arrays import Array
 from edgewise.results.network import Network
 from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, numbers, scatter
-from edgewise.views.trust.checks import TrustCheck, listed, scope, table_of
+from edgewise.views.trust.checks import TrustCheck, listed, look_at, scope, table_of
 
 _check = partial(TrustCheck, key="curvature", question="Are the relations straight?")
 FEWEST_A_BIN = 15
@@ -38,6 +38,12 @@ def check_curvature(network: Network, cells: CheckedCells) -> TrustCheck:
             else "Yes. No pair of markers shows a clear curve."
         )
         + scope(network),
+        next_step=look_at(
+            [cells.names[marker] for marker in found[0]],
+            "Look at the cells of these pairs, and call them curved if you quote a strength.",
+        )
+        if found
+        else None,
         explanation="For every pair, Edgewise asks whether the square of one marker predicts the "
         f"other once all straight relations are removed, with a partial correlation above "
         f"{NOTABLE_CURVE}."

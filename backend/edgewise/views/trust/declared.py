@@ -35,11 +35,12 @@ class Trust(Schema):
 def trust(network: Network, at: Thresholds) -> Trust:
     table = network.table(at)
     cells = CheckedCells.of(network, table.pairs[table.lines])
+    mixture = check_populations(network, cells)
     checks = [
         check_convergence(network),
-        check_shapes(network, cells),
+        _beside(mixture, check_shapes(network, cells)),
         check_curvature(network, cells),
-        check_populations(network, cells),
+        mixture,
         check_noise(network, cells.links),
         check_prior(network, at),
         check_threshold(network, at),
@@ -55,6 +56,14 @@ def trust(network: Network, at: Thresholds) -> Trust:
         stored_cells=len(network.prepared.cells.values),
         row_noun=network.prepared.row_noun,
     )
+
+
+def _beside(mixture: TrustCheck | None, shapes: TrustCheck) -> TrustCheck:
+    """Two peaks can pass for a bell curve, and the finer check has the last word."""
+    if not (mixture and mixture.verdict == "caution" and shapes.verdict == "good"):
+        return shapes
+    answer = f"Apart from the two peaks found under “{mixture.question}”, nothing is left to mend."
+    return shapes.model_copy(update={"verdict": "neutral", "answer": answer})
 
 
 VIEWS = (View("trust", Thresholds, Trust, trust, lambda _: [Thresholds()]),)

@@ -10,11 +10,16 @@ from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
 from edgewise.study.prepared import ExpressionMatrix
 from edgewise.views.figures import SERIES, Figure, axis, figure, numbers
-from edgewise.views.trust.checks import TrustCheck, link_name, listed, scope, table_of
+from edgewise.views.trust.checks import NextStep, TrustCheck, change_set_up, link_name, listed, scope, table_of
 
 _check = partial(TrustCheck, key="populations", question="Is this one population?")
 FEWEST_CELLS = 100
 MOST_PLOTTED = 12
+WITHIN_POPULATIONS = NextStep(
+    text="Let Edgewise find the populations, as it does by default.",
+    button="Fit again within populations",
+    refit={"populations": "auto"},
+)
 
 
 def check_populations(network: Network, cells: CheckedCells) -> TrustCheck | None:
@@ -44,14 +49,10 @@ def check_populations(network: Network, cells: CheckedCells) -> TrustCheck | Non
         if rows
         else ""
     )
-    remedy = (
-        "Fit one kind of array at a time."
-        if arrays
-        else "Let Edgewise find the populations, as it does by default."
-    )
     return _check(
         verdict="caution",
-        answer=answer + remedy + scope(network),
+        answer=answer.strip() + scope(network),
+        next_step=change_set_up("Fit one kind of array at a time.") if arrays else WITHIN_POPULATIONS,
         explanation=explanation,
         gallery=list(map(_figure, names, splits)),
         table=table_of(

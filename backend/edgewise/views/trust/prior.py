@@ -11,7 +11,7 @@ from edgewise.results.kinds import LinkPosterior
 from edgewise.results.network import Network
 from edgewise.stats.posterior import Posterior
 from edgewise.views.figures import MUTED, POSITIVE, Figure, axis, figure, rule_at, scatter
-from edgewise.views.trust.checks import TrustCheck
+from edgewise.views.trust.checks import NextStep, TrustCheck
 
 _check = partial(TrustCheck, key="prior", question="What did the model assume?")
 SIZES = np.arange(41) / 50
@@ -41,17 +41,27 @@ def check_prior(network: Network, at: Thresholds) -> TrustCheck | None:
     )
     if unearned:
         answer += (
-            f"For {unearned} of the {len(selected)} links shown, your {noun}s add little to that. "
-            "Raise the probability slider, or choose the sparse model."
+            f"For {unearned} of the {len(selected)} links shown, your {noun}s add little to that."
         )
     elif len(selected):
         answer += f"Your {noun}s at least triple those odds for every link shown."
     return _check(
         verdict="caution" if unearned else "good",
         answer=answer.strip(),
+        next_step=_ask_more(before) if unearned else None,
         explanation="This starting belief is the prior. It is the same for every pair, and matters "
         f"less the more {noun}s there are. Its standard deviation is {strengths.std():.2f}.",
         figures=[_curves(strengths, posterior, delta, at.rule, noun)],
+    )
+
+
+def _ask_more(before: float) -> NextStep:
+    """The probability at which the prior's odds are tripled."""
+    earned = min(1, float(np.ceil(300 * before / (1 + 2 * before))) / 100)
+    return NextStep(
+        text="Show only the links that the data have earned.",
+        button=f"Ask for {earned:.0%} sure",
+        threshold=earned,
     )
 
 

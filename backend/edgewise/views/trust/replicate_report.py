@@ -11,7 +11,7 @@ from edgewise.core.schema import Schema
 from edgewise.models.registry import get_model
 from edgewise.results.network import Network
 from edgewise.views.figures import SERIES, Figure, axis, error_bars, figure, label, scatter
-from edgewise.views.trust.checks import TrustCheck, Verdict, table_of
+from edgewise.views.trust.checks import NextStep, TrustCheck, Verdict, table_of
 
 ENOUGH = 0.8
 
@@ -71,6 +71,9 @@ def report_replicates(network: Network, scores: Scores) -> Replicates:
         question=f"How many {noun}s do I need?",
         verdict=verdict,
         answer=answer,
+        next_step=NextStep(text=f"Measure more {noun}s before you rely on the weaker links.")
+        if verdict == "caution"
+        else None,
         explanation="Each subset is fitted as if it were the whole experiment. Subsets of one size "
         f"share no {noun}s, but all are part of the full fit, which flatters the largest. They say "
         "nothing about another donor or another day. Bars span the worst and the best subset.",
@@ -119,7 +122,9 @@ def _conclusion(network: Network, rows: list[ReplicateRow], full: int) -> tuple[
     )
     if enough:
         return "good", f"{'About' if short else 'At most'} {row.size:,} {noun}s. {found}"
-    return "caution", f"More than {row.size:,} {noun}s. {found}"
+    # That far smaller subsets fall short says nothing against the full fit.
+    telling = row.size >= network.prepared.count / 4
+    return "caution" if telling else "neutral", f"More than {row.size:,} {noun}s. {found}"
 
 
 def _curves(

@@ -13,7 +13,8 @@ from edgewise.views.declarations import Analysis, NoQuestion
 from edgewise.views.figures import SERIES, Figure, axis, figure, label, rule_at, scatter
 from edgewise.views.graph.labels import shortened
 from edgewise.views.trust.changes import compare_selections
-from edgewise.views.trust.checks import TrustCheck, link_name
+from edgewise.views.trust.checks import TrustCheck, link_name, look_at
+from edgewise.views.trust.convergence import step_to_settle
 
 RANKS, STORED = "ranks", "stored"
 THIS_FIT, ON_RANKS = "This fit", "The rank transform"
@@ -70,11 +71,18 @@ def _combine(network: Network, question: NoQuestion, outcomes: list[Any]) -> Tru
         others[ON_RANKS] = found[RANKS]
     changes = compare_selections(network, THIS_FIT, base, others)
     settled = all(outcome["settled"] for outcome in outcomes)
+    next_step = None if settled else step_to_settle(network)
+    if settled and changes.verdict == "caution":
+        next_step = look_at(
+            [network.markers[marker] for marker in changes.lost[0]],
+            "Report the links that dropped out as tentative, or leave them out.",
+        )
     return TrustCheck(
         key="sensitivity",
         question="Would other assumptions give other links?",
         verdict=changes.verdict if settled else "caution",
-        answer=changes.sentence + ("" if settled else " Not every refit settled."),
+        answer=changes.answer if settled else f"Not every refit settled. {changes.sentence}",
+        next_step=next_step,
         explanation=explanation,
         figures=_dots(network, {THIS_FIT: base} | others),
         table=changes.table,

@@ -11,10 +11,20 @@ from edgewise.results.network import Network
 from edgewise.study.prepared import ExpressionMatrix
 from edgewise.views.evidence.densities import FEWEST_CELLS
 from edgewise.views.figures import MUTED, NEGATIVE, POSITIVE, Figure, axis, figure, numbers, scatter
-from edgewise.views.trust.checks import TrustCheck, Verdict, listed, scope, table_of
+from edgewise.views.trust.checks import NextStep, TrustCheck, Verdict, listed, scope, table_of
 
 HARMLESS_FAR_SHARE = 0.003
 FAR = 4
+CORRECTED = NextStep(
+    text="Let Edgewise correct for skew and outliers, as it does by default.",
+    button="Fit again with the correction",
+    refit={"robust": True},
+)
+ON_RANKS = NextStep(
+    text="See which links hold when only the order of each gene's values counts.",
+    button="Fit again on ranks",
+    refit={"transform": "rank"},
+)
 
 
 def check_shapes(network: Network, cells: CheckedCells) -> TrustCheck:
@@ -39,6 +49,7 @@ def check_shapes(network: Network, cells: CheckedCells) -> TrustCheck:
         question=f"Do the {noun}s look as the model expects?",
         verdict=verdict,
         answer=answer + scope(network),
+        next_step=_remedy(network) if verdict == "caution" else None,
         explanation=f"The band covers 95% of experiments of {count:,} {noun}s simulated from a "
         f"Gaussian model fitted to yours (a posterior predictive check). The gap is the largest "
         f"share of {noun}s that lies on the wrong side of any value; up to {limit:.0%} is harmless "
@@ -71,6 +82,14 @@ def check_shapes(network: Network, cells: CheckedCells) -> TrustCheck:
     )
 
 
+def _remedy(network: Network) -> NextStep:
+    if not isinstance(network.prepared, ExpressionMatrix):
+        return CORRECTED
+    if network.prepared.recipe.transform == "rank":
+        return change_set_up("Ranks cannot part tied values. Leave out the genes named here.")
+    return ON_RANKS
+
+
 def _finding(values: Array, floor: float, departs: bool) -> str:
     if floor:
         return f"{floor:.0%} at the floor"
@@ -88,12 +107,7 @@ def _conclusion(network: Network, odd: list[str], left: list[str]) -> tuple[Verd
         return "good", "Yes. Every marker follows a bell curve closely enough."
     departs = f"{listed(odd)} {'departs' if len(odd) == 1 else 'depart'} from a bell curve"
     if not network.prepared.recipe.robust:
-        remedy = (
-            "See which links hold under the rank transform, below."
-            if isinstance(network.prepared, ExpressionMatrix)
-            else "Fit again with the correction for skew and outliers on (robust)."
-        )
-        return "caution", f"Not quite: {departs}, which can create false links. {remedy}"
+        return "caution", f"Not quite: {departs}, which can create false links."
     corrected = "Edgewise corrected for skew, floors and outliers before the fit"
     if left:
         return "neutral", (

@@ -3,11 +3,12 @@
 import numpy as np
 
 from edgewise.analysis.selections import selection_of
+from edgewise.models.registry import default_model
 from edgewise.results.estimate import Thresholds
 from edgewise.results.kinds import PenaltyPath, WithPosterior
 from edgewise.results.network import Network
 from edgewise.views.trust.changes import compare_selections
-from edgewise.views.trust.checks import TrustCheck
+from edgewise.views.trust.checks import NextStep, TrustCheck
 
 PENALTY_FACTORS = np.array([1, 0.8, 1.25])
 
@@ -33,14 +34,21 @@ def check_threshold(network: Network, at: Thresholds) -> TrustCheck | None:
         return None
     selections = {name: selection_of(network, other) for name, other in others.items()}
     changes = compare_selections(network, setting, selection_of(network, at), selections)
+    verdict, answer = changes.verdict, changes.answer
+    # Another δ asks another question, so a link that goes with it is weak, not doubtful.
+    if changes.table and isinstance(estimate, WithPosterior):
+        verdict, answer = "neutral", f"Only for links about as strong as δ. {changes.sentence}"
+    with_probabilities = NextStep(
+        text="Use a model that says how sure each link is.",
+        button="Fit again with probabilities",
+        refit={"model": default_model(network.prepared).name},
+    )
     return TrustCheck(
         key="threshold",
         question="Does the threshold matter?",
-        # Another δ asks another question, so a link that goes with it is weak, not doubtful.
-        verdict="neutral"
-        if changes.table and isinstance(estimate, WithPosterior)
-        else changes.verdict,
-        answer=changes.sentence,
+        verdict=verdict,
+        answer=answer,
+        next_step=with_probabilities if verdict == "caution" else None,
         explanation=explanation,
         table=changes.table,
     )

@@ -1,8 +1,11 @@
+import { useState } from "react";
 import { useAnalysis, useSource, useView, type ViewAnswer } from "../../api";
 import { useResult } from "../../result";
-import { Button, Card, count, Loaded, Notice } from "../../ui";
-import { type Check, CheckCard, cardId, VerdictIcon } from "./CheckCard";
-import { RefitCard } from "./RefitCard";
+import { useViewState, viewQuery } from "../../state/address";
+import { Button, Card, count, Disclosure, Loaded, Notice } from "../../ui";
+import { CheckRow, OPENED, Row } from "./CheckRow";
+import { type Check, galleryKey } from "./Evidence";
+import { Refit } from "./Refit";
 import { ReplicateForm } from "./ReplicateForm";
 import { useRestingSliders } from "./useRestingSliders";
 import "./trust.css";
@@ -27,12 +30,44 @@ type Props = {
   stored: boolean;
 };
 
+const isFlagged = ({ verdict }: Check) => verdict === "caution" || verdict === "problem";
+
+/** A cause comes before what it may explain: mending it can clear the rest. */
+const URGENCY = ["populations", "convergence"];
+
+function verdictOn(flagged: Check[], links: number): string {
+  if (flagged.some(({ verdict }) => verdict === "problem"))
+    return "Not yet: this fit has not settled";
+  if (flagged.length) return `With care: ${count(flagged.length, "thing")} to do before you publish`;
+  return links ? "Yes, as far as these checks can tell" : "There is no link to trust or doubt";
+}
+
 function Checks({ trust, moved, stored }: Props) {
   const sensitivity = useAnalysis("sensitivity");
   const replicates = useAnalysis("replicates");
-  const { population } = useResult().network;
-  const refits = population ? [] : [sensitivity.answer, replicates.answer?.check];
-  const answered = [...trust.checks, ...refits];
+  const { network, fit } = useResult();
+  const { population, notes } = network;
+  const refits = (population ? [] : [sensitivity.answer, replicates.answer?.check]).filter(
+    (check) => check !== undefined,
+  );
+  const flagged = [...trust.checks, ...refits]
+    .filter(isFlagged)
+    .sort((a, b) => URGENCY.indexOf(b.key) - URGENCY.indexOf(a.key));
+  const warnings = notes.filter(({ level }) => level === "warning").length;
+  const canRefit = fit && !population;
+  const replicateForm = (
+    <Refit analysis={replicates}>
+      <ReplicateForm trust={trust} last={replicates.question} onStart={replicates.start} />
+    </Refit>
+  );
+  const row = (check: Check) => (
+    <CheckRow key={check.key} check={check} first={check === flagged[0]}>
+      {check.key === "replicates" && replicateForm}
+    </CheckRow>
+  );
+  const calmRefits = refits.filter((check) => !isFlagged(check));
+  const offersAssumptions = canRefit && !sensitivity.answer;
+  const offersReplicates = canRefit && !replicates.answer && trust.replicate_models.length > 0;
   return (
     <div className="stack">
       {stored && (
@@ -41,66 +76,82 @@ function Checks({ trust, moved, stored }: Props) {
           {count(trust.links, "link")} shown when the sliders are reset.
         </Notice>
       )}
-      <Overview checks={answered.filter((check) => check !== undefined)} links={trust.links} />
-      {trust.checks.map((check) => (
-        <CheckCard key={check.key} check={check} />
-      ))}
-      {population ? (
+      <Card
+        className="trust-summary"
+        title={verdictOn(flagged, trust.links)}
+        description={[
+          `${count(trust.links, "link")} checked.`,
+          warnings > 0 && `The ${warnings > 1 ? "warnings above still apply" : "warning above still applies"}.`,
+          "A link is a direct association among these markers, not proof that one acts on the other: no check can rule out a cause that was not measured.",
+          moved && refits.length > 0 && "Refits use the fit’s own thresholds, not your sliders.",
+        ]
+          .filter(Boolean)
+          .join(" ")}
+      >
+        {flagged.map(row)}
+        {!flagged.length && fit && (
+          <p>
+            <strong>Next:</strong>{" "}
+            {!trust.links
+              ? "Lower the sliders to see the pairs that come closest."
+              : offersAssumptions
+                ? "Try other assumptions, below. Then export the figure and the methods text."
+                : "Export the figure and the methods text."}
+          </p>
+        )}
+        <Folded checks={trust.checks} verdict="neutral" summary={(n) => `${count(n, "remark")} that ${n > 1 ? "need" : "needs"} no action`} />
+        <Folded checks={trust.checks} verdict="good" summary={(n) => `${count(n, "check")} passed`} />
+      </Card>
+      {(calmRefits.length > 0 || offersAssumptions || offersReplicates) && (
+        <Card title="Checks that fit again">
+          {calmRefits.map(row)}
+          {offersAssumptions && (
+            <Row question="Would other assumptions give other links?" verdict="unrun">
+              <p>Fits again on ranks and, where the model has one, under a sparser and a denser prior.</p>
+              <Refit analysis={sensitivity}>
+                <Button size="small" onClick={() => sensitivity.start({})}>
+                  Try other assumptions
+                </Button>
+              </Refit>
+            </Row>
+          )}
+          {offersReplicates && (
+            <Row question={`How many ${trust.row_noun}s do I need?`} verdict="unrun">
+              <p>Fits smaller, separate sets of your {trust.row_noun}s, and compares each with the whole.</p>
+              <Disclosure summary="Choose the sizes">
+                {replicateForm}
+              </Disclosure>
+            </Row>
+          )}
+        </Card>
+      )}
+      {fit && population && (
         <Notice>To try other assumptions or fewer cells, choose all populations.</Notice>
-      ) : (
-        <>
-          {moved && !stored && (
-            <Notice>The refits below use the fit’s own thresholds, not your sliders.</Notice>
-          )}
-          <RefitCard
-            question="Would other assumptions give other links?"
-            invitation="Fits again on ranks and, where the model has one, under a sparser and a denser prior."
-            analysis={sensitivity}
-            check={sensitivity.answer}
-          >
-            {!sensitivity.answer && (
-              <div>
-                <Button onClick={() => sensitivity.start({})}>Try other assumptions</Button>
-              </div>
-            )}
-          </RefitCard>
-          {trust.replicate_models.length > 0 && (
-            <RefitCard
-              question={`How many ${trust.row_noun}s do I need?`}
-              invitation={`Fits smaller, separate sets of your ${trust.row_noun}s, and compares each with the whole.`}
-              analysis={replicates}
-              check={replicates.answer?.check}
-            >
-              <ReplicateForm trust={trust} last={replicates.question} onStart={replicates.start} />
-            </RefitCard>
-          )}
-        </>
       )}
     </div>
   );
 }
 
-function Overview({ checks, links }: { checks: Check[]; links: number }) {
-  const flagged = checks.filter(({ verdict }) => verdict === "caution" || verdict === "problem");
-  const title = checks.some(({ verdict }) => verdict === "problem")
-    ? "Not yet: this fit has not settled"
-    : flagged.length > 0
-      ? `${flagged.length} of ${count(checks.length, "check")} ${flagged.length === 1 ? "needs" : "need"} your attention`
-      : `${count(checks.length, "check")} found nothing to worry about`;
+type FoldedProps = {
+  checks: Check[];
+  verdict: Check["verdict"];
+  summary: (amount: number) => string;
+};
+
+/** Closed, unless the address points into it. */
+function Folded({ checks, verdict, summary }: FoldedProps) {
+  const own = checks.filter((check) => check.verdict === verdict);
+  const [opened] = useViewState(OPENED);
+  const [open, setOpen] = useState(() => {
+    const address = new URLSearchParams(viewQuery());
+    return own.some(({ key }) => opened.includes(key) || address.has(galleryKey(key).name));
+  });
+  if (!own.length) return null;
   return (
-    <Card
-      title={title}
-      description={`${count(links, "link")} checked. No check can rule out a cause that was not measured. A link is a direct association among these markers, not proof that one acts on the other.`}
-    >
-      <ul className="trust-overview">
-        {checks.map(({ key, question, verdict }) => (
-          <li key={key}>
-            <button type="button" onClick={() => document.getElementById(cardId(key))?.focus()}>
-              <VerdictIcon verdict={verdict} /> {question}
-            </button>
-          </li>
-        ))}
-      </ul>
-    </Card>
+    <Disclosure summary={summary(own.length)} open={open} onToggle={setOpen}>
+      {own.map((check) => (
+        <CheckRow key={check.key} check={check} />
+      ))}
+    </Disclosure>
   );
 }

@@ -1,45 +1,23 @@
-import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
-import type { ReactNode } from "react";
 import type { ViewAnswer } from "../../api";
 import { Chart, type Figure } from "../../charts/Chart";
 import { useViewState } from "../../state/address";
 import { textKey } from "../../state/viewKey";
-import { Card, Disclosure, Facts, Field, Scroll } from "../../ui";
+import { Disclosure, Facts, Field, Scroll } from "../../ui";
 
 export type Check = ViewAnswer<"trust">["checks"][number];
 
-const VERDICTS = {
-  good: { Icon: CircleCheck, name: "Passed" },
-  neutral: { Icon: Info, name: "For information" },
-  caution: { Icon: TriangleAlert, name: "Needs attention" },
-  problem: { Icon: CircleAlert, name: "Failed" },
-};
-const GALLERY_KEYS = new Map(
-  ["shapes", "curvature", "populations"].map((key) => [key, textKey(`trust-${key}`)]),
-);
 const ROWS_SHOWN_OPEN = 12;
 
-export const cardId = (key: string) => `trust-${key}`;
+/** Which of a check's figures the reader chose. */
+export const galleryKey = (key: string) => textKey(`trust-${key}`);
 
-export function VerdictIcon({ verdict }: { verdict: Check["verdict"] }) {
-  const { Icon, name } = VERDICTS[verdict];
-  return <Icon className={`trust-verdict ${verdict}`} role="img" aria-label={name} />;
-}
-
-export function CheckCard({ check, children }: { check: Check; children?: ReactNode }) {
+export function Evidence({ check }: { check: Check }) {
   const { figures, gallery, facts, table } = check;
-  const galleryKey = gallery.length > 0 ? GALLERY_KEYS.get(check.key) : undefined;
-  const title = (
-    <span className="row tight trust-question" id={cardId(check.key)} tabIndex={-1}>
-      <VerdictIcon verdict={check.verdict} /> {check.question}
-    </span>
-  );
   const open = check.key !== "convergence" && (table?.rows.length ?? 0) <= ROWS_SHOWN_OPEN;
   return (
-    <Card title={title}>
+    <>
       <div className="columns trust-columns">
         <div className="stack trust-words">
-          <p className="trust-answer">{check.answer}</p>
           {check.explanation && <p className="muted small">{check.explanation}</p>}
           {facts.length > 0 && (
             <Facts
@@ -54,7 +32,7 @@ export function CheckCard({ check, children }: { check: Check; children?: ReactN
           {table && figures.length <= 1 && <Table table={table} open={open} />}
         </div>
         {figures.length === 1 && <Chart figure={figures[0]} />}
-        {galleryKey && <Gallery figures={gallery} viewKey={galleryKey} />}
+        {gallery.length > 0 && <Gallery figures={gallery} viewKey={galleryKey(check.key)} />}
       </div>
       {figures.length > 1 && (
         <>
@@ -66,8 +44,7 @@ export function CheckCard({ check, children }: { check: Check; children?: ReactN
           {table && <Table table={table} open={open} />}
         </>
       )}
-      {children}
-    </Card>
+    </>
   );
 }
 
