@@ -16,6 +16,7 @@ from edgewise.core.messages import Note
 from edgewise.core.progress import Progress, silent
 from edgewise.core.schema import Schema
 from edgewise.core.threads import one_blas_thread
+from edgewise.core.validation import grouped_numbers, in_plain_words
 from edgewise.models.fitting import fit_network
 from edgewise.models.model import Model, Options
 from edgewise.models.registry import MODEL_NAMES, all_models, default_model, get_model
@@ -57,12 +58,9 @@ def checked(schema: type[Checked], values: Mapping[str, Any], owner: str) -> Che
     try:
         return schema.model_validate(values)
     except ValidationError as error:
-        problems = (
-            f"{'.'.join(map(str, problem['loc'])) or owner}: "
-            f"{problem['msg'].removeprefix('Value error, ').rstrip('.')}."
-            for problem in error.errors()
-        )
-        raise InputError(" ".join(problems)) from None
+        if numbers := grouped_numbers(error.errors()):
+            return checked(schema, {**values, **numbers}, owner)
+        raise InputError(in_plain_words(error.errors(), owner, schema)) from None
 
 
 def _refuse_unknown(names: Iterable[str], known: Iterable[str], owner: str) -> None:

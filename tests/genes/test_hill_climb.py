@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations, permutations, product
 
 import networkx as nx
@@ -167,3 +168,13 @@ def test_bootstrap_is_sure_of_a_colliders_arrows_but_not_of_a_lone_arcs():
     assert table.direction_confidence["m1", "m3"] > 0.6
     assert not table.compelled[lone]
     assert table.direction_confidence[lone] < 0.3
+
+
+def test_an_arrow_is_drawn_only_if_most_resamples_point_that_way():
+    values = np.random.default_rng(3).normal(size=(600, 3))
+    values[:, 2] += 0.6 * (values[:, 0] + values[:, 1])
+    network = fit(values, "hill-climb")
+    assert network.table().oriented.tolist() == [True, True]
+    resampled = replace(network.estimate, direction_confidence=np.array([0.08, 0.9]))
+    table = replace(network, estimate=resampled).table()
+    assert table.oriented.tolist() == [False, True]

@@ -8,12 +8,17 @@ from edgewise.results.estimate import Thresholds
 from edgewise.simulation import distortions
 from edgewise.simulation.graphs import simulate_network
 from edgewise.views.trust.declared import trust
+from edgewise.workflow import parse_request
 from tests.trust.fits import fitted
 
 
 def checks_of(network, **sliders):
     answer = trust(network, Thresholds(**sliders))
     json.dumps(answer.model_dump(), allow_nan=False)
+    for check in answer.checks:
+        assert (check.next_step is not None) == (check.verdict in ("caution", "problem")), check.key
+        if check.next_step and check.next_step.refit:
+            parse_request({"model": network.model} | check.next_step.refit)
     return {check.key: check for check in answer.checks}
 
 
@@ -38,6 +43,7 @@ def test_an_unsettled_fit_is_a_problem(rng):
     check = checks_of(network)["convergence"]
     assert check.verdict == "problem"
     assert check.facts[0].value == "1.300"
+    assert check.next_step.refit == {"effort": 4}
 
 
 def test_each_kind_of_misfit_is_named_and_the_robust_estimator_corrects_it(rng):
@@ -149,4 +155,6 @@ def test_the_checks_speak_of_the_links_that_the_sliders_show():
     checks = checks_of(network, delta=0.25, threshold=0.9)
     assert "stronger than 0.25" in checks["prior"].answer
     assert f"All {shown} links held with δ = 0.125" in checks["threshold"].answer
-    assert "add little" in checks_of(network, threshold=0.001)["prior"].answer
+    lenient = checks_of(network, threshold=0.001)["prior"]
+    assert "add little" in lenient.answer
+    assert checks_of(network, threshold=lenient.next_step.threshold)["prior"].verdict == "good"

@@ -45,6 +45,8 @@ def test_ranks_expose_a_link_made_by_outliers(model):
     assert set(row[0].split()) >= {"m1", "m2"}
     assert [row[1][:3], row[-1][:2]] == ["yes", "no"]
     assert check.verdict == "caution"
+    assert check.answer.startswith("Yes.")
+    assert " – ".join(check.next_step.pair) in check.answer
 
 
 def test_ranks_on_a_stored_subset_blame_nothing_on_its_size():

@@ -147,7 +147,7 @@ def prior_strengths(prepared: Prepared, options: RegressionOptions) -> Array:
 
 MODEL = Model(
     name="cholesky",
-    title="Ordered regressions",
+    title="Cholesky regressions",
     sentence="Choose it when your markers are listed from upstream to downstream: each is "
     "explained by those before it, and the reverse order is fitted to show what depends on that.",
     options=RegressionOptions,

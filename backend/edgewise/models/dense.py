@@ -177,7 +177,7 @@ def prior_strengths(prepared: Prepared, options: DenseOptions) -> Array:
 
 MODEL = Model(
     name="dense",
-    title="Every pair linked",
+    title="Dense network, LKJ prior",
     sentence="Choose it when you have many cells and want each link's strength without assuming "
     "that most are absent; with few cells it reports too many links.",
     options=DenseOptions,

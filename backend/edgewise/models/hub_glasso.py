@@ -91,7 +91,7 @@ def problem(correlation: Array, options: HubOptions) -> Problem:
 MODEL = lasso_model(
     problem,
     name="hub-glasso",
-    title="Hub lasso",
+    title="Hub graphical lasso",
     sentence="A graphical lasso that expects a few hub genes, each linked to very many others.",
     options=HubOptions,
     suits=("expression",),

@@ -15,6 +15,8 @@ from edgewise.stats.posterior import DEFAULT_DELTA
 from edgewise.stats.precision import Precision
 from edgewise.study.prepared import Prepared
 
+WHAT_IS_LINKED = "What is directly linked?"
+
 
 class Options(Schema):
     seed: int = Field(1, ge=0, lt=2**32, description="The same seed gives the same result")
@@ -56,6 +58,8 @@ class Model(Generic[OptionsT]):
     max_markers: int
     suits: tuple[Literal["cells", "expression"], ...] = ("cells",)
     """The kinds of table for which the page offers it."""
+    question: str = ""
+    """The page offers the first model that answers each, and the rest under "Other methods"."""
     sequence: Callable[[Prepared, OptionsT, list[int], Progress], Iterator[SizedNetwork]] | None = (
         None
     )

@@ -76,7 +76,7 @@ def prior_strengths(prepared: Prepared, options: RuleOptions) -> Array:
 
 MODEL = Model(
     name="neighbourhood",
-    title="Neighbourhood regressions",
+    title="Neighbourhood selection",
     sentence="Choose it for a cautious second opinion: it asks, marker by marker, which others "
     "predict it, and keeps a link when both ends agree.",
     options=RuleOptions,

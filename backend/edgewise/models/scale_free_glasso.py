@@ -49,7 +49,7 @@ def problem(correlation: Array, options: ScaleFreeOptions) -> Problem:
 MODEL = lasso_model(
     problem,
     name="scale-free-glasso",
-    title="Scale-free lasso",
+    title="Scale-free graphical lasso",
     sentence="A graphical lasso in which genes that have many links gain more of them easily.",
     options=ScaleFreeOptions,
     suits=("expression",),

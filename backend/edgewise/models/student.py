@@ -257,7 +257,7 @@ def prior_strengths(prepared: Prepared, options: StudentOptions) -> Array:
 
 MODEL = Model(
     name="student",
-    title="Outlier-resistant regressions",
+    title="Student-t regressions",
     sentence="Choose it when a few extreme cells may be making or hiding links: it gives them "
     "less weight, at the cost of a slower fit on a subset of the cells.",
     options=StudentOptions,

@@ -262,7 +262,8 @@ class DirectedGraph(SearchedGraph):
     """The share of bootstrap resamples that compel this direction."""
 
     def judge(self, at: Thresholds) -> Judgement:
-        return replace(super().judge(at), oriented=self.compelled)
+        steady = True if self.direction_confidence is None else self.direction_confidence > 0.5
+        return replace(super().judge(at), oriented=self.compelled & steady)
 
     def columns(self, judged: Judgement) -> dict[str, Array]:
         columns = {

@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from edgewise.core.errors import InputError
 from edgewise.core.limits import GIGABYTE, Limits
+from edgewise.core.validation import in_plain_words
 
 
 class Settings(BaseSettings):
@@ -51,6 +52,8 @@ def load_settings(data_dir: Path | None = None) -> Settings:
     except ValidationError as error:
         problem = error.errors()[0]
         name = "__".join(map(str, problem["loc"])).upper()
-        raise InputError(f"EDGEWISE_{name} cannot be used. {problem['msg']}.") from None
+        # The value may be a secret.
+        fault = in_plain_words([{**problem, "loc": (), "input": None}], "It")
+        raise InputError(f"EDGEWISE_{name} cannot be used. {fault}") from None
     folder = Path(data_dir or settings.data_dir).expanduser().resolve()
     return settings.model_copy(update={"data_dir": folder})

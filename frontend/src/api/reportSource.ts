@@ -1,6 +1,7 @@
+import { Unavailable } from "../ui/feedback";
 import type { FitName, Source } from "./source";
 
-const NOT_STORED = "This is not in the offline file. Open the study in Edgewise.";
+const NOT_STORED = "This is not in the offline file. The study’s owner can open it in Edgewise.";
 
 type Fields = Record<string, unknown>;
 type Answers = Record<string, { question: Fields; answer: unknown }[]>;
@@ -39,7 +40,7 @@ export function reportSource(report: Report): Source {
       const found = (own ?? report.views[fitId])?.[name]?.find(({ question }) =>
         answers(question, own ? rest : asked),
       );
-      if (!found) throw new Error(NOT_STORED);
+      if (!found) throw new Unavailable(NOT_STORED);
       return found.answer;
     },
     holds: (fitId, name, population) =>
@@ -49,7 +50,7 @@ export function reportSource(report: Report): Source {
       if (!answer) return null;
       return { status: "done", stage: "", fraction: 1, error: null, question: null, answer };
     },
-    export: () => Promise.reject(new Error(NOT_STORED)),
+    export: () => Promise.reject(new Unavailable(NOT_STORED)),
     methods: report.methods,
   };
 }

@@ -1,6 +1,7 @@
-import { Checkbox, Disclosure, Field, sentenceCase } from "../ui";
+import { Checkbox, Disclosure, Field, numberFault, readNumber, sentenceCase } from "../ui";
 import {
   type JsonSchema,
+  limitsOf,
   listHint,
   listToText,
   type Option,
@@ -101,16 +102,16 @@ function Input({ option, value, onChange }: ControlProps) {
   const numeric = option.type === "number" || option.type === "integer";
   return (
     <input
-      type={numeric ? "number" : "text"}
       required={option.needed}
-      step={option.type === "integer" ? 1 : "any"}
-      min={option.minimum ?? option.exclusiveMinimum}
-      max={option.maximum ?? option.exclusiveMaximum}
       placeholder={option.needed ? "" : String(option.default ?? "Automatic")}
       defaultValue={String(value ?? "")}
-      onChange={({ target }) =>
-        onChange(target.value === "" ? undefined : numeric ? target.valueAsNumber : target.value)
-      }
+      onChange={({ target }) => {
+        const text = target.value.trim();
+        const fault = numeric ? numberFault(text, limitsOf(option)) : "";
+        target.setCustomValidity(fault);
+        // What will not do goes on as text, so that the server names it too.
+        onChange(text === "" ? undefined : numeric && !fault ? readNumber(text) : text);
+      }}
     />
   );
 }

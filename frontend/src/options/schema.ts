@@ -1,3 +1,5 @@
+import type { Limits } from "../ui/numbers";
+
 /** The part of JSON Schema that pydantic writes for a class of options. */
 export type JsonSchema = {
   type?: string;
@@ -29,6 +31,14 @@ export function optionsOf(schema: JsonSchema): Option[] {
     advanced: property.advanced || name === "seed",
   }));
 }
+
+export const limitsOf = (option: JsonSchema): Limits => ({
+  whole: option.type === "integer",
+  min: option.minimum,
+  max: option.maximum,
+  above: option.exclusiveMinimum,
+  below: option.exclusiveMaximum,
+});
 
 const holdsPairs = (option: JsonSchema) => option.items?.type === "array";
 const ARROW = /\s*(?:-+>|→|,|\t)\s*/;

@@ -1,4 +1,5 @@
 import { type Fit, useStudyFits } from "../api";
+import { withDistinctTitles } from "../result/fits/names";
 import { Link } from "../shell/Link";
 import { Badge, Card, dateTime, Scroll, sentenceCase } from "../ui";
 
@@ -9,19 +10,24 @@ export function EarlierFits({ studyId }: { studyId: string }) {
     <Card title="Networks found so far">
       <Scroll label="Networks found so far" maxHeight={280}>
         <ul className="stack earlier-fits">
-          {fits.toReversed().map((fit) => (
-            <li key={fit.id}>
-              <Link to={`/fits/${fit.id}`}>{fit.title}</Link>{" "}
-              {fit.status !== "done" && (
-                <Badge tone={fit.status === "failed" ? "error" : undefined}>
-                  {sentenceCase(fit.status)}
-                </Badge>
-              )}
-              <p className="muted small">
-                {[...scopeOf(fit), dateTime(fit.created_at)].join(" · ")}
-              </p>
-            </li>
-          ))}
+          {withDistinctTitles(fits)
+            .toReversed()
+            .map((fit) => (
+              <li key={fit.id}>
+                <Link to={`/fits/${fit.id}`}>{fit.title}</Link>{" "}
+                {fit.status !== "done" && (
+                  <Badge tone={fit.status === "failed" ? "error" : undefined}>
+                    {sentenceCase(fit.status)}
+                  </Badge>
+                )}
+                <p className="muted small">
+                  {[
+                    ...scopeOf(fit).filter((part) => !fit.title.includes(part)),
+                    dateTime(fit.created_at),
+                  ].join(" · ")}
+                </p>
+              </li>
+            ))}
         </ul>
       </Scroll>
     </Card>

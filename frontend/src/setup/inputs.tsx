@@ -1,16 +1,18 @@
 import { Upload } from "lucide-react";
 import { type ComponentProps, type ReactNode, useState } from "react";
 import { named } from "../start/upload";
-import { FileButton } from "../ui";
+import { FileButton, numberFault, readNumber } from "../ui";
 import { type SideFileKind, useSetup } from "./useSetup";
 
 type TextProps = Omit<ComponentProps<"input">, "value"> & {
   value: string;
   onCommit: (text: string) => void;
+  /** What is wrong with a text, if anything. */
+  fault?: (text: string) => string;
 };
 
 /** Reports its text on Enter or on leaving, since each change makes the server look again. */
-export function TextInput({ value, onCommit, ...rest }: TextProps) {
+export function TextInput({ value, onCommit, fault, ...rest }: TextProps) {
   const [draft, setDraft] = useState<string>();
   const commit = (input: HTMLInputElement) => {
     if (!input.reportValidity()) return;
@@ -20,6 +22,7 @@ export function TextInput({ value, onCommit, ...rest }: TextProps) {
   return (
     <input
       {...rest}
+      ref={(input) => input?.setCustomValidity(fault?.(input.value) ?? "")}
       value={draft ?? value}
       onChange={({ target }) => setDraft(target.value)}
       onBlur={({ target }) => (target.validity.valid ? commit(target) : setDraft(undefined))}
@@ -32,18 +35,19 @@ export function TextInput({ value, onCommit, ...rest }: TextProps) {
 }
 
 type NumberProps = Omit<TextProps, "value" | "onCommit"> & {
+  min?: number;
+  max?: number;
   value: number | null | undefined;
   onCommit: (value: number | null) => void;
 };
 
-export function NumberInput({ value, onCommit, ...rest }: NumberProps) {
+export function NumberInput({ value, onCommit, min, max, step, ...rest }: NumberProps) {
   return (
     <TextInput
-      type="number"
-      step="any"
+      fault={(text) => numberFault(text, { min, max, whole: step === 1 })}
       {...rest}
       value={String(value ?? "")}
-      onCommit={(text) => onCommit(text ? Number(text) : null)}
+      onCommit={(text) => onCommit(text ? readNumber(text) : null)}
     />
   );
 }

@@ -17,9 +17,13 @@ export function Notice({ level = "info", action, children }: NoticeProps) {
   );
 }
 
+/** Nothing went wrong: it is just not there for this reader. */
+export class Unavailable extends Error {}
+
 /** Shows nothing without an error. */
 export function ErrorNotice({ error }: { error: Error | null | undefined }) {
-  return error ? <Notice level="error">{error.message}</Notice> : null;
+  if (!error) return null;
+  return <Notice level={error instanceof Unavailable ? "info" : "error"}>{error.message}</Notice>;
 }
 
 export function Loading({ label = "Loading", height }: { label?: string; height?: number }) {

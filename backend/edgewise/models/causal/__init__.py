@@ -162,6 +162,7 @@ def _strengths(moments: Moments, beliefs: Beliefs) -> Array:
 MODEL = Model(
     name="causal",
     title="Direction",
+    question="Which way do the links point?",
     sentence="Which way links point, learned from conditions with inhibitors or stimuli.",
     options=CausalOptions,
     fit=fit,

@@ -151,6 +151,7 @@ def _sides(answers: list[Answer]) -> Sides:
 MODEL = Model(
     name="compare",
     title="Compare conditions",
+    question="What changes between conditions?",
     sentence="Which links, levels and frequencies change in each population, judged across donors.",
     options=CompareOptions,
     fit=fit,

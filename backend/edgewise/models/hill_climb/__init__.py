@@ -102,6 +102,8 @@ def _method(climber: Climber, rules: Rules, options: HillClimbOptions) -> str:
             f"An edge's confidence is the share of {options.bootstrap} bootstrap resamples whose "
             "network had it (Friedman et al. 1999)."
         )
+        if not options.moralise:
+            sentences.append("An arrow was drawn only if most resamples compelled it too.")
     return " ".join(sentences)
 
 
@@ -129,7 +131,7 @@ def _notes(climber: Climber, rules: Rules, options: HillClimbOptions) -> tuple[N
 
 MODEL = Model(
     name="hill-climb",
-    title="Bayesian network",
+    title="Hill-climbing Bayesian network",
     sentence="Builds one network of arrows, step by step. Resampling shows which edges are stable.",
     options=HillClimbOptions,
     fit=fit,

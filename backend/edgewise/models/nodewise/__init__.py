@@ -9,7 +9,7 @@ from edgewise.core.arrays import Array
 from edgewise.core.errors import InputError
 from edgewise.core.messages import Note
 from edgewise.core.progress import Progress
-from edgewise.models.model import Model, Options, SizedNetwork
+from edgewise.models.model import WHAT_IS_LINKED, Model, Options, SizedNetwork
 from edgewise.models.nodewise.random_effect import RandomEffect, fit_random_effect
 from edgewise.models.nodewise.regressions import Regressions, regress_all
 from edgewise.models.nodewise.strengths import TAIL, strengths_given_link, upper_bound
@@ -161,6 +161,7 @@ def sequence(
 MODEL = Model(
     name="nodewise",
     title="Gene by gene",
+    question=WHAT_IS_LINKED,
     sentence="For thousands of genes: how sure each link is, allowing for samples that are alike.",
     options=NodewiseOptions,
     fit=fit,

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from edgewise.core.arrays import Array
 from edgewise.core.progress import Progress, silent
-from edgewise.models.model import Model
+from edgewise.models.model import WHAT_IS_LINKED, Model
 from edgewise.models.sampling.columns import usable_correlation
 from edgewise.models.sampling.options import USUAL_ERROR, ChainOptions, ExpectedNeighbours
 from edgewise.models.sampling.pilot import run_pilot
@@ -130,6 +130,7 @@ def warm_up() -> None:
 MODEL = Model(
     name="sparse",
     title="Sparse network",
+    question=WHAT_IS_LINKED,
     sentence="Start here: it expects most markers to have few direct links, learns how many and "
     "how strong from your cells, and gives each a probability.",
     options=SparseOptions,

@@ -12,6 +12,7 @@ from sqlalchemy.orm.exc import ObjectDeletedError, StaleDataError
 from starlette.requests import ClientDisconnect
 
 from edgewise.core.errors import EdgewiseError, InputError, LimitError
+from edgewise.core.validation import in_plain_words
 from edgewise.service.errors import (
     DISK_FULL,
     DiskFullError,
@@ -42,10 +43,8 @@ def _explain(error: Exception) -> tuple[int, str]:
     if isinstance(error, RequestValidationError):
         if error.errors()[0]["type"] == "json_invalid":
             return 422, NOT_JSON
-        return 422, " ".join(
-            f"{'.'.join(map(str, problem['loc'][1:])) or problem['loc'][0]}: {problem['msg']}."
-            for problem in error.errors()[:5]
-        )
+        problems = [{**problem, "loc": problem["loc"][1:]} for problem in error.errors()]
+        return 422, in_plain_words(problems, "The request's body")
     if is_disk_full(error):
         return 507, DISK_FULL
     if isinstance(error, OperationalError):

@@ -83,6 +83,7 @@ class ModelInfo(Schema):
     name: str
     title: str
     sentence: str
+    question: str = Field(description="What it answers; empty for a variant")
     max_markers: int
     suits: list[Literal["cells", "expression"]]
     uses_pymc: bool

@@ -10,7 +10,15 @@ from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
 from edgewise.study.prepared import ExpressionMatrix
 from edgewise.views.figures import SERIES, Figure, axis, figure, numbers
-from edgewise.views.trust.checks import NextStep, TrustCheck, change_set_up, link_name, listed, scope, table_of
+from edgewise.views.trust.checks import (
+    NextStep,
+    TrustCheck,
+    change_set_up,
+    link_name,
+    listed,
+    scope,
+    table_of,
+)
 
 _check = partial(TrustCheck, key="populations", question="Is this one population?")
 FEWEST_CELLS = 100
@@ -52,7 +60,9 @@ def check_populations(network: Network, cells: CheckedCells) -> TrustCheck | Non
     return _check(
         verdict="caution",
         answer=answer.strip() + scope(network),
-        next_step=change_set_up("Fit one kind of array at a time.") if arrays else WITHIN_POPULATIONS,
+        next_step=change_set_up("Fit one kind of array at a time.")
+        if arrays
+        else WITHIN_POPULATIONS,
         explanation=explanation,
         gallery=list(map(_figure, names, splits)),
         table=table_of(

@@ -1,12 +1,13 @@
 import { type EdgeProps, useResult, useShown, wholePercent } from "../../result";
 import { decimal, Facts } from "../../ui";
 import { KnownPath } from "./KnownPath";
-import { explanation, verdict } from "./sentences";
+import { explanation, verdict, whyNotDrawn } from "./sentences";
 import { usePair } from "./usePair";
 
 export default function Verdict(props: EdgeProps) {
   const { network } = useResult();
-  const { delta } = useShown();
+  const shown = useShown();
+  const { delta } = shown;
   const { pair, inReference, path, evidence } = usePair(props);
   const { lower = null, upper = null, extras = {} } = pair?.edge ?? {};
   const marginal = (extras.strength_in ? null : pair?.edge.marginal) ?? evidence.data?.marginal;
@@ -50,6 +51,7 @@ export default function Verdict(props: EdgeProps) {
     <div className="stack">
       <p>
         {verdict(`${props.source} and ${props.target}`, pair, network.deltas.length ? delta : null)}
+        {pair && ` ${whyNotDrawn(pair, shown)}`.trimEnd()}
         {extras.strength_in &&
           ` These figures are from ${extras.strength_in}, where it shows most, and allow for having looked in ${network.own_networks.length} populations.`}
         {!network.convergence.settled && " The fit has not converged, so this may change."}

@@ -1,5 +1,5 @@
 import type { ViewAnswer } from "../../api";
-import type { Pair } from "../../result";
+import type { Pair, Shown } from "../../result";
 import { decimal, listing, percent } from "../../ui/format";
 
 type Interval = Pick<Pair["edge"], "lower" | "upper">;
@@ -31,6 +31,22 @@ export function verdict(
   const weak = sure <= 0.1 && (pair.edge?.lower ?? 0) * (pair.edge?.upper ?? 0) > 0;
   const belief = weak ? "seem to have only a weak direct link" : degreeOfBelief(sure);
   return `${both} ${belief}: the probability of ${link} is ${percent(sure)}.${sign}`;
+}
+
+/** Which control keeps a pair off the graph, where its figures would have a reader look for it. */
+export function whyNotDrawn(
+  { shown, sure, strength, edge }: Pick<Pair, "shown" | "sure" | "strength"> & { edge: Interval },
+  { delta, threshold, rate, own }: Pick<Shown, "delta" | "threshold" | "rate" | "own">,
+): string {
+  if (shown || sure === null) return "";
+  const nonZero = (edge.lower ?? 0) * (edge.upper ?? 0) > 0;
+  if (sure <= 0.5 && nonZero && Math.abs(strength ?? 0) <= delta)
+    return `It is not drawn because the Strength slider asks for more than ${decimal(delta)}.`;
+  if (sure <= 0.1) return "";
+  if (rate !== null)
+    return `It is not drawn because the false-discovery rate is held to ${percent(rate)}.`;
+  if (own && sure > threshold) return "It is not drawn because the model did not select it.";
+  return `It is not drawn because the How sure slider asks for more than ${Math.round(100 * threshold)}%.`;
 }
 
 export function explanation(evidence: ViewAnswer<"edge">, delta: number): string | null {

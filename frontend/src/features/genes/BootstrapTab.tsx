@@ -1,6 +1,6 @@
-import type { AnalysisAnswer } from "../../api";
+import { type AnalysisAnswer, useStartFit } from "../../api";
 import { select, useResult, useSelection } from "../../result";
-import { Card, count, Facts, grouped, Scroll } from "../../ui";
+import { Button, Card, count, ErrorNotice, Facts, grouped, Notice, Scroll } from "../../ui";
 import { GeneSearch } from "./GeneSearch";
 import { OnRequest } from "./OnRequest";
 
@@ -19,6 +19,32 @@ export default function BootstrapTab() {
   );
 }
 
+/** The network's own arrows heed only resamples that were part of its fit. */
+function SteadyArrows({ resamples }: { resamples: number }) {
+  const { fit, network } = useResult();
+  const start = useStartFit();
+  if (network.options.bootstrap) return null;
+  const body = { ...fit?.options, model: network.model, recipe: fit?.recipe, bootstrap: resamples };
+  const button = fit && (
+    <Button
+      size="small"
+      busy={start.isPending}
+      onClick={() => start.mutate({ studyId: fit.study_id, body })}
+    >
+      Draw only steady arrows
+    </Button>
+  );
+  return (
+    <>
+      <Notice action={button}>
+        Here an edge has an arrow only if most resamples point it that way. The network’s own arrows
+        rest on one search.
+      </Notice>
+      <ErrorNotice error={start.error} />
+    </>
+  );
+}
+
 function Confidence(answer: AnalysisAnswer<"bootstrap">) {
   const { source, target, confidence, direction_confidence: direction } = answer;
   const { directed } = useResult().network;
@@ -33,7 +59,11 @@ function Confidence(answer: AnalysisAnswer<"bootstrap">) {
     ["Back in half or more", atLeast(confidence, 0.5)],
     ["Back in 90% or more", atLeast(confidence, 0.9)],
   ];
-  if (directed) facts.push(["Direction holds in half or more", atLeast(direction, 0.5)]);
+  if (directed)
+    facts.push([
+      "Direction holds in most",
+      grouped(direction.filter((share) => share > 0.5).length),
+    ]);
   return (
     <Card
       title={`Edges in ${count(answer.resamples, "resample")}`}
@@ -41,13 +71,14 @@ function Confidence(answer: AnalysisAnswer<"bootstrap">) {
       actions={<GeneSearch label="Only the edges of…" onPick={(found) => select([found])} />}
     >
       <Facts facts={facts} />
+      {directed && <SteadyArrows resamples={answer.resamples} />}
       <Scroll label="Edges in resamples" maxHeight={480}>
         <table className="table">
           <thead>
             <tr>
               <th>{name ? `Edges of ${name}` : "Edge"}</th>
               <th className="number">Linked</th>
-              {directed && <th className="number">In this direction</th>}
+              {directed && <th className="number">From first to second</th>}
             </tr>
           </thead>
           <tbody>
@@ -59,7 +90,7 @@ function Confidence(answer: AnalysisAnswer<"bootstrap">) {
                     className="text-button"
                     onClick={() => select([source[at], target[at]])}
                   >
-                    {source[at]} {directed ? "→" : "–"} {target[at]}
+                    {source[at]} {directed && direction[at] > 0.5 ? "→" : "–"} {target[at]}
                   </button>
                 </td>
                 <td className="number">{Math.round(100 * confidence[at])}%</td>

@@ -6,10 +6,11 @@ const SUGGESTIONS = 12;
 
 type Props = { label: string; placeholder?: string; onPick: (gene: string) => void };
 
-/** Picks a gene on Enter, or when a suggestion is chosen. */
+/** Picks the gene of exactly that name on Enter, or a suggestion when it is chosen. */
 export function GeneSearch({ label, placeholder = label, onPick }: Props) {
   const { markers } = useResult().network;
   const [text, setText] = useState("");
+  const [refused, setRefused] = useState<string>();
   const list = useId();
   const wanted = text.trim().toLowerCase();
   const place = (name: string) => name.toLowerCase().indexOf(wanted);
@@ -29,7 +30,10 @@ export function GeneSearch({ label, placeholder = label, onPick }: Props) {
       className="row tight gene-search"
       onSubmit={(event) => {
         event.preventDefault();
-        if (matches.length) pick(markers.includes(text) ? text : matches[0]);
+        const named = matches.filter((name) => name.length === wanted.length);
+        const gene = named.length === 1 ? named[0] : named.find((name) => name === text.trim());
+        if (gene) pick(gene);
+        else setRefused(text);
       }}
     >
       <input
@@ -53,6 +57,9 @@ export function GeneSearch({ label, placeholder = label, onPick }: Props) {
       </datalist>
       <span role="status" className="muted small">
         {wanted && !matches.length && "No such name"}
+        {matches.length > 0 &&
+          refused === text &&
+          `No such name. Similar: ${matches.slice(0, 3).join(", ")}`}
       </span>
     </form>
   );

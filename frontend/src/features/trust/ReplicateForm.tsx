@@ -1,7 +1,7 @@
 import { useState } from "react";
 import type { AnalysisQuestion, ViewAnswer } from "../../api";
 import { useResult } from "../../result";
-import { Button, Checkbox, count, Field } from "../../ui";
+import { Button, Checkbox, count, Field, numberFault, readNumber, splitNumbers } from "../../ui";
 
 type Question = Partial<AnalysisQuestion<"replicates">>;
 type Props = {
@@ -24,7 +24,7 @@ export function ReplicateForm({ trust, last, onStart }: Props) {
       onSubmit={(event) => {
         event.preventDefault();
         onStart({
-          sizes: (sizes.match(/\d+/g) ?? []).map(Number),
+          sizes: splitNumbers(sizes).map(readNumber),
           subsets: Number(subsets),
           models,
         });
@@ -34,10 +34,18 @@ export function ReplicateForm({ trust, last, onStart }: Props) {
         <Field label="Subset sizes" hint={`From 20 to ${count(largest, trust.row_noun)}`}>
           <input
             required
-            pattern="\s*\d+(,?\s+\d+)*\s*"
-            title="Whole numbers with spaces between them, such as 100 500 2000"
             value={sizes}
-            onChange={({ target }) => setSizes(target.value)}
+            onChange={({ target }) => {
+              const faulty = splitNumbers(target.value).some((size) =>
+                numberFault(size, { whole: true }),
+              );
+              target.setCustomValidity(
+                faulty
+                  ? "Enter whole numbers with spaces between them, such as 100 500 2,000."
+                  : "",
+              );
+              setSizes(target.value);
+            }}
           />
         </Field>
         <Field label="Subsets of each size" hint={`Fewer where the ${trust.row_noun}s run out`}>

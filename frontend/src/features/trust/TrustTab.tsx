@@ -38,7 +38,8 @@ const URGENCY = ["populations", "convergence"];
 function verdictOn(flagged: Check[], links: number): string {
   if (flagged.some(({ verdict }) => verdict === "problem"))
     return "Not yet: this fit has not settled";
-  if (flagged.length) return `With care: ${count(flagged.length, "thing")} to do before you publish`;
+  if (flagged.length)
+    return `With care: ${count(flagged.length, "thing")} to do before you publish`;
   return links ? "Yes, as far as these checks can tell" : "There is no link to trust or doubt";
 }
 
@@ -81,7 +82,8 @@ function Checks({ trust, moved, stored }: Props) {
         title={verdictOn(flagged, trust.links)}
         description={[
           `${count(trust.links, "link")} checked.`,
-          warnings > 0 && `The ${warnings > 1 ? "warnings above still apply" : "warning above still applies"}.`,
+          warnings > 0 &&
+            `The ${warnings > 1 ? "warnings above still apply" : "warning above still applies"}.`,
           "A link is a direct association among these markers, not proof that one acts on the other: no check can rule out a cause that was not measured.",
           moved && refits.length > 0 && "Refits use the fit’s own thresholds, not your sliders.",
         ]
@@ -99,15 +101,26 @@ function Checks({ trust, moved, stored }: Props) {
                 : "Export the figure and the methods text."}
           </p>
         )}
-        <Folded checks={trust.checks} verdict="neutral" summary={(n) => `${count(n, "remark")} that ${n > 1 ? "need" : "needs"} no action`} />
-        <Folded checks={trust.checks} verdict="good" summary={(n) => `${count(n, "check")} passed`} />
+        <Folded
+          checks={trust.checks}
+          verdict="neutral"
+          summary={(n) => `${count(n, "remark")} that ${n > 1 ? "need" : "needs"} no action`}
+        />
+        <Folded
+          checks={trust.checks}
+          verdict="good"
+          summary={(n) => `${count(n, "check")} passed`}
+        />
       </Card>
       {(calmRefits.length > 0 || offersAssumptions || offersReplicates) && (
         <Card title="Checks that fit again">
           {calmRefits.map(row)}
           {offersAssumptions && (
             <Row question="Would other assumptions give other links?" verdict="unrun">
-              <p>Fits again on ranks and, where the model has one, under a sparser and a denser prior.</p>
+              <p>
+                Fits again on ranks and, where the model has one, under a sparser and a denser
+                prior.
+              </p>
               <Refit analysis={sensitivity}>
                 <Button size="small" onClick={() => sensitivity.start({})}>
                   Try other assumptions
@@ -117,10 +130,11 @@ function Checks({ trust, moved, stored }: Props) {
           )}
           {offersReplicates && (
             <Row question={`How many ${trust.row_noun}s do I need?`} verdict="unrun">
-              <p>Fits smaller, separate sets of your {trust.row_noun}s, and compares each with the whole.</p>
-              <Disclosure summary="Choose the sizes">
-                {replicateForm}
-              </Disclosure>
+              <p>
+                Fits smaller, separate sets of your {trust.row_noun}s, and compares each with the
+                whole.
+              </p>
+              <Disclosure summary="Choose the sizes">{replicateForm}</Disclosure>
             </Row>
           )}
         </Card>

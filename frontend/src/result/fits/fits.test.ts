@@ -40,5 +40,11 @@ test("fits of one model are named by what differs", () => {
     "Sparse (pma)",
     "Sparse",
   ]);
-  expect(named([{}, {}])).toEqual(["Sparse", "Sparse 2"]);
+  expect(named([{}, {}])).toEqual(["Sparse", "Sparse (version 2)"]);
+  expect(named([{ ignore: [] }, { ignore: ["CD3"] }, { ignore: ["CD4"], robust: false }])).toEqual([
+    "Sparse",
+    "Sparse (without CD3)",
+    "Sparse (without CD4)",
+  ]);
+  expect(named([{ sheet: {} }, { sheet: { "anna.fcs": {} } }])[1]).toBe("Sparse (edited samples)");
 });

@@ -2,7 +2,7 @@ import { useRef } from "react";
 import { PictureButtons } from "../../charts/PictureButtons";
 import { pictureOf } from "../../charts/pictures";
 import { setView } from "../../state/address";
-import { Button, Card, decimal, ErrorNotice, Swatch, seriesColour } from "../../ui";
+import { Button, Card, decimal, ErrorNotice, Scroll, Swatch, seriesColour } from "../../ui";
 import { useResult } from "../context";
 import { useCompared } from "../fits/compared";
 import { FitChooser } from "../fits/FitChooser";
@@ -52,30 +52,32 @@ function Scores() {
       <FitChooser label="Overlay" />
       <ErrorNotice error={error} />
       <Curves ref={drawing} series={series} />
-      <table className="table" aria-label="Scores">
-        <thead>
-          <tr>
-            <th>Fit</th>
-            <th className="number">Average precision (AP)</th>
-            <th className="number">By chance</th>
-            <th className="number">Reference found</th>
-          </tr>
-        </thead>
-        <tbody>
-          {series.map(({ id, title, colour, averagePrecision, chance, found, known }) => (
-            <tr key={id}>
-              <th scope="row">
-                <Swatch colour={colour} /> {title}
-              </th>
-              <td className="number">{decimal(averagePrecision)}</td>
-              <td className="number">{decimal(chance)}</td>
-              <td className="number">
-                {found} of {known}
-              </td>
+      <Scroll label="Scores of the fits">
+        <table className="table" aria-label="Scores">
+          <thead>
+            <tr>
+              <th>Fit</th>
+              <th className="number">Average precision (AP)</th>
+              <th className="number">By chance</th>
+              <th className="number">Reference found</th>
             </tr>
-          ))}
-        </tbody>
-      </table>
+          </thead>
+          <tbody>
+            {series.map(({ id, title, colour, averagePrecision, chance, found, known }) => (
+              <tr key={id}>
+                <th scope="row">
+                  <Swatch colour={colour} /> {title}
+                </th>
+                <td className="number">{decimal(averagePrecision)}</td>
+                <td className="number">{decimal(chance)}</td>
+                <td className="number">
+                  {found} of {known}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Scroll>
     </Card>
   );
 }

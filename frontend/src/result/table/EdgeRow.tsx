@@ -7,11 +7,10 @@ import { type Pair, pairCode } from "../pairs";
 import { whereItHolds } from "../populations";
 import { COMPARISON } from "../viewKeys";
 
-export const ROW_HEIGHT = 36;
-
 type Props = {
   pair: Pair;
   position: number;
+  height: number;
   selected: boolean;
   /** The size at the ends of the interval's axis. */
   limit: number;
@@ -27,7 +26,7 @@ function secondOpinion({ edge: { extras, rank }, probability, arrow, shown }: Pa
   return typeof reversed === "number" ? `reversed ${percent(reversed)}` : "";
 }
 
-export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }: Props) {
+export const EdgeRow = memo(function EdgeRow({ pair, position, height, selected, limit }: Props) {
   const { markers, own_networks: own, reference } = useResult().network;
   const holds = usePopulations().holding.get(pairCode(pair.source, pair.target));
   const { sure, strength, edge } = pair;
@@ -43,12 +42,16 @@ export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }
     pair.shown &&
     !pair.known &&
     [pair.source, pair.target].every((end) => reference?.names[end].length);
+  const interval =
+    edge.tested && edge.lower !== null && edge.upper !== null
+      ? `${decimal(edge.lower)} to ${decimal(edge.upper)}`
+      : undefined;
   const across = (value: number) => `${50 + (46 * value) / limit}%`;
   return (
     <tr
       aria-rowindex={position}
       className={`${selected ? "selected" : ""} ${pair.shown ? "" : "muted"}`}
-      style={{ height: ROW_HEIGHT }}
+      style={{ height }}
       onClick={() => {
         if (comparison) setView(COMPARISON, String(comparison));
         select(names);
@@ -80,20 +83,7 @@ export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }
         {!edge.tested ? "not tested" : sure === null ? threeDigits(pair.score) : percent(sure)}
         <span className="aside muted">{secondOpinion(pair)}</span>
       </td>
-      <td className="number">
-        {edge.tested && strength !== null && decimal(strength)}
-        {change && (
-          <span className="aside muted">
-            {decimal(before as number)} → {decimal(after as number)}
-          </span>
-        )}
-      </td>
-      <td className="number interval">
-        {edge.tested && edge.lower !== null && edge.upper !== null && (
-          <span className="muted">
-            {decimal(edge.lower)} to {decimal(edge.upper)}
-          </span>
-        )}
+      <td className="number interval" title={interval && `90% interval: ${interval}`}>
         {strength !== null && (
           <svg aria-hidden="true" color={signColour(strength)} opacity={pair.shown ? 1 : 0.5}>
             <line x1="0" x2="100%" y1="4" y2="4" className="axis" />
@@ -102,6 +92,10 @@ export const EdgeRow = memo(function EdgeRow({ pair, position, selected, limit }
             <circle cx={across(strength)} cy="4" r="2.5" />
           </svg>
         )}
+        {edge.tested && strength !== null && decimal(strength)}
+        <span className="aside muted">
+          {change ? `${decimal(before as number)} → ${decimal(after as number)}` : interval}
+        </span>
       </td>
     </tr>
   );

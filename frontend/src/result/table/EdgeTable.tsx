@@ -1,21 +1,13 @@
 import { ArrowDown, ArrowUp } from "lucide-react";
-import {
-  memo,
-  useDeferredValue,
-  useEffect,
-  useEffectEvent,
-  useMemo,
-  useRef,
-  useState,
-} from "react";
+import { memo, useDeferredValue, useEffect, useEffectEvent, useMemo, useState } from "react";
 import { useView } from "../../api";
 import { useViewState } from "../../state/address";
 import { choiceKey, textKey } from "../../state/viewKey";
-import { count, Empty, Segmented } from "../../ui";
+import { count, Empty, Segmented, useWidth } from "../../ui";
 import { useResult, useSelection, useShown } from "../context";
 import { hasProbabilities, type Pair, withoutReverses } from "../pairs";
-import { EdgeRow, ROW_HEIGHT } from "./EdgeRow";
-import { SORTS, type Sort, searchRows, sortRows } from "./rows";
+import { EdgeRow } from "./EdgeRow";
+import { rowHeight, SORTS, type Sort, searchRows, sortRows } from "./rows";
 
 const SORT = choiceKey("sort", SORTS);
 const SEARCH = textKey("search");
@@ -78,7 +70,8 @@ export function EdgeTable() {
 const Rows = memo(function Rows({ rows }: { rows: Pair[] }) {
   const { network } = useResult();
   const selection = useSelection();
-  const scroller = useRef<HTMLDivElement>(null);
+  const [scroller, width] = useWidth();
+  const height = useMemo(() => rowHeight(rows, network.markers, width), [rows, network, width]);
   const [topRow, setTopRow] = useState(0);
   const ends = selection.map((name) => network.markers.indexOf(name));
   const isSelected = ({ source, target }: Pair) =>
@@ -86,8 +79,8 @@ const Rows = memo(function Rows({ rows }: { rows: Pair[] }) {
 
   const reveal = useEffectEvent(() => {
     const box = scroller.current as HTMLDivElement;
-    const top = rows.findIndex(isSelected) * ROW_HEIGHT;
-    const lowest = top + 2 * ROW_HEIGHT - box.clientHeight;
+    const top = rows.findIndex(isSelected) * height;
+    const lowest = top + 2 * height - box.clientHeight;
     if (top >= 0) box.scrollTop = Math.min(top, Math.max(box.scrollTop, lowest));
   });
   // The box shrinks when the panel opens beneath it.
@@ -96,7 +89,7 @@ const Rows = memo(function Rows({ rows }: { rows: Pair[] }) {
     const observer = new ResizeObserver(() => reveal());
     observer.observe(scroller.current as HTMLDivElement);
     return () => observer.disconnect();
-  }, [selection]);
+  }, [selection, scroller]);
 
   const first = Math.max(0, Math.min(topRow - ROWS_BEFORE, rows.length - ROWS_DRAWN));
   const drawn = rows.slice(first, first + ROWS_DRAWN);
@@ -113,7 +106,7 @@ const Rows = memo(function Rows({ rows }: { rows: Pair[] }) {
     <div
       ref={scroller}
       className="scroll"
-      onScroll={({ currentTarget }) => setTopRow(Math.floor(currentTarget.scrollTop / ROW_HEIGHT))}
+      onScroll={({ currentTarget }) => setTopRow(Math.floor(currentTarget.scrollTop / height))}
     >
       <table className="table" aria-rowcount={rows.length + 1}>
         <thead>
@@ -123,35 +116,31 @@ const Rows = memo(function Rows({ rows }: { rows: Pair[] }) {
             <Header
               first="-strength"
               label={network.measure === "difference" ? "Change" : "Strength"}
-              aside={sides}
+              aside={sides ?? (intervals ? "90% interval" : undefined)}
             />
-            <th className="interval">
-              <span className={intervals ? "" : "visually-hidden"}>
-                {intervals ? "90% interval" : "Strength, drawn"}
-              </span>
-            </th>
           </tr>
         </thead>
         <tbody>
-          <Spacer rows={first} />
+          <Spacer height={height} rows={first} />
           {drawn.map((pair, index) => (
             <EdgeRow
               key={`${pair.source} ${pair.target} ${pair.edge.extras.comparison}`}
               pair={pair}
+              height={height}
               position={first + index + 2}
               selected={isSelected(pair)}
               limit={limit}
             />
           ))}
-          <Spacer rows={rows.length - first - drawn.length} />
+          <Spacer height={height} rows={rows.length - first - drawn.length} />
         </tbody>
       </table>
     </div>
   );
 });
 
-function Spacer({ rows }: { rows: number }) {
-  return rows > 0 && <tr aria-hidden style={{ height: rows * ROW_HEIGHT }} />;
+function Spacer({ rows, height }: { rows: number; height: number }) {
+  return rows > 0 && <tr aria-hidden style={{ height: rows * height }} />;
 }
 
 /** `first` is the order that a first click gives. */

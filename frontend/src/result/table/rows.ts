@@ -26,3 +26,17 @@ export function sortRows(pairs: Pair[], markers: string[], sort: Sort): Pair[] {
   }[sort.replace("-", "") as "strength" | "pair"];
   return pairs.toSorted(sort.startsWith("-") ? (a, b) => compare(b, a) : compare);
 }
+
+// In pixels, as in result.css. A letter is as wide as a capital.
+const [ONE_LINE, FURTHER_LINE, BESIDE_NAMES, LETTER, MOST_LINES] = [36, 16, 212, 8, 4];
+
+/** All rows are equally high, with room for the longest names to wrap. */
+export function rowHeight(rows: Pair[], markers: string[], width: number): number {
+  const letters = Math.max(10, (width - BESIDE_NAMES) / LETTER);
+  const lines = rows.reduce((most, { source, target }) => {
+    const [first, second] = [markers[source].length + 2, markers[target].length + 1];
+    const wrapped = Math.ceil(first / letters) + Math.ceil(second / letters);
+    return Math.max(most, first + second <= letters ? 1 : wrapped);
+  }, 1);
+  return ONE_LINE + FURTHER_LINE * (Math.min(lines, MOST_LINES) - 1);
+}
