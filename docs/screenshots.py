@@ -75,6 +75,7 @@ def follow_guide(page: Page, files: list[Path]) -> None:
     button(page, "Close the panel").click()
 
     button(page, "Try another model").click()
+    page.get_by_text("Other methods").click()
     page.get_by_role("radio", name="Graphical lasso").check()
     button(page, "Find the network").click()
     page.get_by_role("slider", name="How strict").wait_for()

@@ -36,6 +36,9 @@ def test_overview_follows_the_slider_and_the_search(server, page, fit_id):
     expect(canvas).to_have_accessible_name(re.compile(f"^{sure} edges"))
     assert canvas.screenshot() != before
 
+    search(page, "Find a gene", "eg02")
+    expect(page.get_by_text("No such name. Similar: reg02")).to_be_visible()
+    assert "pick=" not in page.url
     search(page, "Find a gene", "REG02")
     links = sum(
         "reg02" in (edge["source"], edge["target"]) for edge in edges if edge["probability"] > 0.9
@@ -70,6 +73,17 @@ def test_methods_side_by_side_in_a_link_and_a_report(server, page, new_page, fit
         expect(reader.get_by_role("heading", name=re.compile("reg03 has"))).to_be_visible()
         open_view(reader, "Hubs and communities")
         expect(reader.get_by_role("region", name="Hubs")).to_contain_text("reg01")
+        open_view(reader, "Compare methods")
+        expect(reader.get_by_role("radio", name="Side by side")).to_have_count(0)
+        # Only a server can answer this one.
+        independence = reader.get_by_role("tab", name="How strong is the evidence?")
+        if address == link["url"]:
+            open_view(reader, "Independence")
+        else:
+            if independence.count():
+                independence.click()
+            expect(reader.get_by_text("Are two genes independent")).to_have_count(0)
+            expect(reader.get_by_role("radio", name="Independence")).to_have_count(0)
 
 
 def test_a_fit_of_all_genes_is_scored_and_leads_to_one_with_the_regulators(server, page, study):
@@ -105,4 +119,5 @@ def test_two_targets_of_a_regulator_are_never_called_independent(server, page, s
 
     open_view(page, "Resampling")
     page.get_by_role("button", name="Resample", exact=True).click()
-    expect(page.get_by_role("row", name=f"reg01 → {first}")).to_contain_text("100%")
+    # A lone regulator's arrows fit as well the other way round.
+    expect(page.get_by_role("row", name=f"reg01 – {first}")).to_contain_text("100%")

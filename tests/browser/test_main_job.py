@@ -63,6 +63,7 @@ def test_trying_another_model_keeps_the_first_beside_it(page, server, chain_tabl
     study = server.upload(("chain.csv", chain_table()))
     open_fit(page, server.fit(study["id"], markers=["A", "B", "C", "D"]))
     button(page, "Try another model").click()
+    page.get_by_text("Other methods").click()
     page.get_by_role("radio", name="Graphical lasso").check()
     page.get_by_label("Number of edges").fill("1")
     assert_accessible(page)

@@ -141,6 +141,8 @@ def test_an_error_stops_the_fit_until_its_remedy_is_clicked(setup):
 def test_a_recipe_carries_the_model_and_its_options(setup, server):
     setup.get_by_label("Transform").select_option("rank")
     setup.get_by_text("Choose another model").click()
+    expect(setup.get_by_role("radio", name="What is directly linked?")).to_be_checked()
+    setup.get_by_text("Other methods").click()
     glasso = next(one for one in server.ask("GET", "/api/models") if one["name"] == "glasso")
     setup.get_by_text(glasso["sentence"]).click()
     setup.get_by_text("Advanced").click()

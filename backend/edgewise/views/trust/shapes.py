@@ -11,7 +11,15 @@ from edgewise.results.network import Network
 from edgewise.study.prepared import ExpressionMatrix
 from edgewise.views.evidence.densities import FEWEST_CELLS
 from edgewise.views.figures import MUTED, NEGATIVE, POSITIVE, Figure, axis, figure, numbers, scatter
-from edgewise.views.trust.checks import NextStep, TrustCheck, Verdict, listed, scope, table_of
+from edgewise.views.trust.checks import (
+    NextStep,
+    TrustCheck,
+    Verdict,
+    change_set_up,
+    listed,
+    scope,
+    table_of,
+)
 
 HARMLESS_FAR_SHARE = 0.003
 FAR = 4
