@@ -158,3 +158,11 @@ def test_omnipath_names_bendalls_antibodies(shared, file):
     pair = [markers.index("pP38"), markers.index("pMAPKAPK2")]
     assert match.holds(np.array([pair]), directed=True)
     assert len(match.pairs) > 20
+
+
+@pytest.mark.parametrize("paper", ["23,802,071", "23.802.071"])
+def test_grouped_numbers_and_padding_leave_a_headerless_reference_whole(tmp_path, paper):
+    pairs = [(f"TF{number}", f"G{number}") for number in range(20)]
+    rows = [f"{a}\t{b}\tUnknown\t{paper}\n" for a, b in pairs]
+    (tmp_path / "links.tsv").write_text("".join(rows).replace("G7", "G7\0"))
+    assert sorted(read_reference(tmp_path / "links.tsv").pairs) == sorted(pairs)

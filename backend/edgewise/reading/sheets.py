@@ -295,6 +295,9 @@ def _choose_delimiter(lines: list[str]) -> str:
         widths = Counter(len(row) for row in rows if len(row) > 1)
         if 2 * widths.total() <= len(rows):
             return 0
+        # Nobody types tabs into the cells of every row.
+        if all(any("\t" in cell.strip() for cell in row) for row in rows):
+            return 0
         ((width, alike),) = widths.most_common(1)
         numeric = [[is_number(cell.strip()) for cell in row[:20] if cell.strip()] for row in rows]
         has_header = any(

@@ -39,7 +39,7 @@ _EITHER = re.compile(f"{_WITH_POINT.pattern}|{_WITH_COMMA.pattern}")
 
 def clean_cell(cell: str) -> str:
     """Trimmed, and with accents composed: macOS and Windows spell "é" differently."""
-    return unicodedata.normalize("NFC", cell.strip())
+    return unicodedata.normalize("NFC", cell.replace("\0", "").strip())
 
 
 def is_number(cell: str) -> bool:
@@ -70,11 +70,8 @@ def to_float(cell: str, mark: str) -> float:
 def small_number(cell: str) -> float:
     """A cell too small to have its thousands grouped; NaN if it is not a number."""
     cell = cell.removesuffix("%").strip()
-    return (
-        to_float(cell, "," if cell.rfind(",") > cell.rfind(".") else ".")
-        if is_number(cell)
-        else np.nan
-    )
+    last = "," if cell.rfind(",") > cell.rfind(".") else "."
+    return to_float(cell, min(proven_marks([cell]), default=last)) if is_number(cell) else np.nan
 
 
 def read_matrix(grid: Grid) -> tuple[list[str], list[str], Array] | None:

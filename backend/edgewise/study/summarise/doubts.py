@@ -27,6 +27,7 @@ from edgewise.study.plan.plan import Plan
 from edgewise.study.plan.unknown_spillover import spill_bounds
 from edgewise.study.prepared import Doubt
 from edgewise.study.study import random_rows
+from edgewise.study.summarise import hidden_types
 
 JUDGED_CELLS = 5_000
 FEWEST_IN_GROUP = 10
@@ -47,6 +48,8 @@ def find_doubts(plan: Plan) -> tuple[Doubt, ...]:
     names = [column.name for column in plan.panel.markers]
     if only_unstained(plan):
         return tuple(_listed(names, None, "background", np.ones((len(names), len(names)))))
+    if hidden_types.may_hide_types(plan):
+        return tuple(_of_hidden_types(plan, names))
     bounds, background = spill_bounds(plan), background_events(plan)
     spillover = None if plan.scales.mass else plan.compensation.between(plan.panel.measured)
     if not bounds.any() and background is None and spillover is None:
@@ -82,6 +85,13 @@ def _cells_by_population(plan: Plan) -> Iterator[tuple[str | None, Judged]]:
         rows = drawn[np.bincount(group[drawn])[group[drawn]] >= FEWEST_IN_GROUP]
         if len(rows) > len(drawn) / 2 and len(rows) >= 2 * values.shape[1]:
             yield population, Judged(untied(values[rows].T), Scores(group[rows]), len(every))
+
+
+def _of_hidden_types(plan: Plan, names: list[str]) -> Iterator[Doubt]:
+    for population, own in _cells_by_population(plan):
+        covariance, cells = own.covariance(own.values), own.values.shape[1]
+        share = hidden_types.made_by_types(covariance, len(names), cells)
+        yield from _listed(names, population, hidden_types.CAUSE, share)
 
 
 def _of_spreading(
