@@ -198,7 +198,7 @@ def test_a_question_shows_both_readings_and_keeps_the_answer(page, server):
     expect(page.get_by_role("button", name="Find the network")).to_be_disabled()
     expect(page.locator(".question table")).to_have_count(2)
     assert_accessible(page)
-    with page.expect_response(lambda response: response.request.method == "PATCH"):
+    with page.expect_response(lambda response: response.url.endswith("/edits")):
         page.get_by_role("button", name="Its rows").click()
     page.reload()
     expect(summary(page)).to_contain_text("8 genes in 6 samples")

@@ -97,6 +97,10 @@ export function Levels({ filter }: { filter: Schemas["Filter"] }) {
   );
 }
 
+/** A bound that is entered beyond the other one opens that side. */
+const rises = (low: number | null, high: number | null) =>
+  low === null || high === null || low <= high;
+
 function RangeGate() {
   const { recipe, inspection, change } = useSetup();
   const columns = inspection.panel.filter(({ numeric }) => numeric);
@@ -126,17 +130,15 @@ function RangeGate() {
           <Field label="From">
             <NumberInput
               placeholder="Lowest"
-              max={high ?? undefined}
               value={low}
-              onCommit={(value) => gate({ low: value, high })}
+              onCommit={(value) => gate({ low: value, high: rises(value, high) ? high : null })}
             />
           </Field>
           <Field label="To">
             <NumberInput
               placeholder="Highest"
-              min={low ?? undefined}
               value={high}
-              onCommit={(value) => gate({ low, high: value })}
+              onCommit={(value) => gate({ low: rises(low, value) ? low : null, high: value })}
             />
           </Field>
         </div>

@@ -5,9 +5,9 @@ import { Population } from "./Cells";
 import { Compare } from "./Compare";
 import { type Recipe, useSetup, withEntry } from "./useSetup";
 
-/** What will be analysed, and the button that does it. */
+/** What will be analysed, and the button that does it. What comes and goes stands below that. */
 export function Launch({ body }: { body: FitBody }) {
-  const { study, recipe, inspection, query, upload } = useSetup();
+  const { study, recipe, inspection, query, filesSettled } = useSetup();
   const start = useStartFit();
   const blocked = !inspection.ready && !query.isPlaceholderData;
   const asked = inspection.checks.some(({ kind }) => kind === "question");
@@ -18,13 +18,10 @@ export function Launch({ body }: { body: FitBody }) {
         {inspection.summary}
         {query.isFetching && <LoaderCircle className="spinner loading" />}
       </p>
-      <Condition />
-      <Population />
-      <ActiveFilters />
       <Button
         variant="primary"
         size="large"
-        disabled={blocked || upload.running}
+        disabled={blocked || !filesSettled}
         busy={start.isPending}
         onClick={() => start.mutate({ studyId: study.id, body })}
       >
@@ -35,9 +32,12 @@ export function Launch({ body }: { body: FitBody }) {
           studyId={study.id}
           recipe={recipe}
           factors={inspection.factors}
-          disabled={blocked}
+          disabled={blocked || !filesSettled}
         />
       )}
+      <Condition />
+      <Population />
+      <ActiveFilters />
       <ErrorNotice error={start.error} />
       {(blocked || warnings > 0) && !asked && (
         <button type="button" className="text-button muted small" onClick={() => scrollTo(0, 0)}>

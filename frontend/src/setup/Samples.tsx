@@ -1,7 +1,7 @@
 import { Card, Disclosure, Field, grouped, Scroll, sentenceCase } from "../ui";
 import { ImportButton, TextInput } from "./inputs";
 import { Switch } from "./Scales";
-import { useSetup } from "./useSetup";
+import { type Inspection, type Recipe, useSetup, withEntry } from "./useSetup";
 
 const LABELS = ["sample", "condition", "donor", "batch"] as const;
 const GROUPS = ["condition", "donor", "batch", "population"] as const;
@@ -78,6 +78,29 @@ function Roles() {
   );
 }
 
+/** Filters and gates follow a label when the last file that had it is given another. */
+function relabelled(
+  recipe: Recipe,
+  { sheet }: Inspection,
+  row: Inspection["sheet"][number],
+  label: (typeof LABELS)[number],
+  text: string,
+): Partial<Recipe> {
+  const labelOf = (one: typeof row) => recipe.sheet[one.file]?.[label] ?? one[label];
+  const old = labelOf(row);
+  const edited = { ...recipe.sheet, [row.file]: { ...recipe.sheet[row.file], [label]: text } };
+  if (!old || sheet.some((other) => other !== row && labelOf(other) === old)) {
+    return { sheet: edited };
+  }
+  const follow = (name: string) => (name === old ? text : name);
+  const wanted = [...new Set(recipe.where[label]?.map(follow))].filter(Boolean);
+  const polygons = recipe.polygons.map((gate) =>
+    label === "sample" && text && gate.sample === old ? { ...gate, sample: text } : gate,
+  );
+  const where = withEntry(recipe.where, label, wanted.length ? wanted : undefined);
+  return { sheet: edited, where, polygons };
+}
+
 function Sheet() {
   const { recipe, inspection, change, query } = useSetup();
   const further = Object.entries(inspection.sheet_roles)
@@ -131,9 +154,7 @@ function Sheet() {
                         (label === "sample" && repeatsFile ? null : row[label]) ??
                         ""
                       }
-                      onCommit={(text) =>
-                        change({ sheet: { ...recipe.sheet, [file]: { ...edits, [label]: text } } })
-                      }
+                      onCommit={(text) => change(relabelled(recipe, inspection, row, label, text))}
                     />
                   </td>
                 ))}

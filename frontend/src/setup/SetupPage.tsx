@@ -1,13 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, type FitBody, unwrap } from "../api";
+import { api, unwrap } from "../api";
 import { Link } from "../shell/Link";
 import { StudyActions } from "../start/StudyActions";
-import { UploadProgress } from "../start/UploadProgress";
 import type { Study } from "../start/upload";
 import { useFileDrop } from "../start/useFileDrop";
 import { navigate } from "../state/address";
-import { Button, Card, Empty, ErrorNotice, Loading, Notice } from "../ui";
+import { Button, Empty, Loading, Notice } from "../ui";
 import { Cells } from "./Cells";
 import { Checks } from "./Checks";
 import { CellTypes } from "./cellTypes/CellTypes";
@@ -15,12 +14,14 @@ import { EarlierFits } from "./EarlierFits";
 import { Expression } from "./Expression";
 import { Files } from "./Files";
 import { Gates } from "./Gates";
+import { holdStill } from "./holdStill";
 import { Launch } from "./Launch";
-import { ModelChoice, type Request } from "./ModelChoice";
+import { ModelChoice } from "./ModelChoice";
 import { Panel } from "./Panel";
 import { Question } from "./Question";
 import { RecipeButtons } from "./RecipeButtons";
 import { Samples } from "./Samples";
+import { SavingNotices } from "./SavingNotices";
 import { Scales } from "./Scales";
 import { SetupContext, useSetupState } from "./useSetup";
 import "./setup.css";
@@ -33,7 +34,7 @@ export default function SetupPage({ studyId }: { studyId: string }) {
     // The editor starts from the saved recipe, so it must not start from an old copy.
     gcTime: 0,
   });
-  if (data) return <Editor study={data} />;
+  if (data) return <Editor opened={data} />;
   if (!error) return <Loading />;
   return (
     <Empty title="This study cannot be opened" action={<Link to="/">Go to the start page</Link>}>
@@ -42,14 +43,9 @@ export default function SetupPage({ studyId }: { studyId: string }) {
   );
 }
 
-function requestOf({ model, ...options }: FitBody, revision = 0): Request {
-  return { model: (model as string | null) ?? undefined, options, revision };
-}
-
-function Editor({ study }: { study: Study }) {
-  const state = useSetupState(study);
-  const { query, recipe, upload } = state;
-  const [request, setRequest] = useState(() => requestOf(study.suggested));
+function Editor({ opened }: { opened: Study }) {
+  const state = useSetupState(opened);
+  const { study, query, recipe } = state;
   const dragging = useFileDrop(state.addFiles);
   // An edit that the server refuses leaves the last answer on screen, beside the reason.
   const [inspection, setInspection] = useState(query.data);
@@ -71,7 +67,7 @@ function Editor({ study }: { study: Study }) {
     return <div className="page">{failure || <Loading label="Looking at your data" />}</div>;
   }
   const question = inspection.checks.find(({ kind }) => kind === "question");
-  const body = { model: request.model, ...request.options, recipe };
+  const body = { ...study.suggested, recipe };
   return (
     <SetupContext value={{ ...state, inspection }}>
       <div className={`page setup ${dragging ? "dragging" : ""}`}>
@@ -81,22 +77,15 @@ function Editor({ study }: { study: Study }) {
             <h1>{study.name}</h1>
             <StudyActions study={study} onDeleted={() => navigate("/", { replace: true })} />
           </div>
-          <RecipeButtons
-            body={body}
-            onRequest={(loaded) => setRequest(requestOf(loaded, request.revision + 1))}
-          />
+          <RecipeButtons body={body} />
         </header>
         <aside className="stack" aria-label="Find the network">
           <Launch body={body} />
-          {upload.running && (
-            <Card>
-              <UploadProgress upload={upload} />
-            </Card>
-          )}
-          {failure || <ErrorNotice error={upload.error} />}
+          {failure}
+          <SavingNotices />
           <EarlierFits studyId={study.id} />
         </aside>
-        <div className="stack sections">
+        <div className="stack sections" ref={holdStill}>
           {question ? (
             <Question question={question} />
           ) : (
@@ -117,7 +106,7 @@ function Editor({ study }: { study: Study }) {
                   <Scales />
                 </>
               )}
-              <ModelChoice request={request} onChange={setRequest} />
+              <ModelChoice />
             </>
           )}
           <Files />

@@ -1,37 +1,42 @@
-/** A study's recipe as it is edited, and what the server makes of it. */
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { createContext, use, useState } from "react";
-import { api, queryClient, type Schemas, unwrap } from "../api";
-import { type NamedFile, type Study, useUpload } from "../start/upload";
+/** A study's set-up as it is edited, and what the server makes of it. */
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { createContext, use, useEffect, useState, useSyncExternalStore } from "react";
+import { api, type Schemas, unwrap } from "../api";
+import { type Study, useUpload } from "../start/upload";
+import { saverOf, withUnsent } from "./saver";
 
 export type Recipe = Study["recipe"];
 export type Inspection = Schemas["Inspection"];
-export type SideFileKind = NonNullable<Schemas["StudyFile"]["kind"]>;
+export type SideFileKind = NonNullable<Study["files"][number]["kind"]>;
 export type Setup = ReturnType<typeof useSetupState> & { inspection: Inspection };
 
 export const SetupContext = createContext<Setup | null>(null);
 export const useSetup = () => use(SetupContext) as Setup;
 
-export function useSetupState(study: Study) {
-  const params = { path: { study_id: study.id } };
-  const [history, setHistory] = useState([study.recipe]);
-  const recipe = history[history.length - 1];
-  const keep = (changed: Study) => queryClient.setQueryData(["study", study.id], changed);
-  const upload = useUpload(keep);
+export function useSetupState(opened: Study) {
+  const params = { path: { study_id: opened.id } };
+  const saver = saverOf(opened);
+  const state = useSyncExternalStore(saver.subscribe, () => saver.state);
+  const study = { ...withUnsent(state), name: opened.name };
+  const { recipe } = study;
+  useEffect(() => {
+    saver.refresh();
+    // Another browser may have edited the study meanwhile.
+    addEventListener("focus", saver.refresh);
+    return () => removeEventListener("focus", saver.refresh);
+  }, [saver]);
 
-  const save = useMutation({
-    // One at a time, so that the last edit is the one that stays.
-    scope: { id: `recipe of ${study.id}` },
-    mutationFn: (recipe: Partial<Recipe>) =>
-      unwrap(api.PATCH("/api/studies/{study_id}", { params, body: { recipe: recipe as Recipe } })),
-    onSuccess: keep,
+  const [added, setAdded] = useState<Schemas["Addition"]>();
+  const upload = useUpload({
+    studyId: study.id,
+    ready: saver.refresh,
+    async onAdded(addition) {
+      await saver.added(addition);
+      setAdded(addition);
+    },
   });
-  const setRecipes = (recipes: Recipe[]) => {
-    setHistory(recipes);
-    save.mutate(recipes[recipes.length - 1]);
-  };
 
-  const files = study.files.map(({ id }) => id).join();
+  const files = JSON.stringify(state.saved.files.map(({ id, without }) => [id, without]));
   const query = useQuery({
     queryKey: ["inspection", study.id, files, study.reference, recipe],
     queryFn: ({ signal }) =>
@@ -46,18 +51,16 @@ export function useSetupState(study: Study) {
     recipe,
     query,
     upload,
-    keep,
-    change: (changes: Partial<Recipe>) => setRecipes([...history, { ...recipe, ...changes }]),
-    undo: history.length > 1 ? () => setRecipes(history.slice(0, -1)) : undefined,
-    /** A recipe from outside, which the server checks and completes before it is used. */
-    async adopt(partial: Partial<Recipe>) {
-      const saved = await save.mutateAsync(partial);
-      setHistory((earlier) => [...earlier, saved.recipe]);
-    },
-    addFiles(added: NamedFile[] | Promise<NamedFile[]>, kind?: SideFileKind) {
-      if (upload.running) return;
-      upload.start(`/api/studies/${study.id}/files${kind ? `?kind=${kind}` : ""}`, added);
-    },
+    saving: state,
+    /** The last upload, while it is what Undo would take back. */
+    added: added?.before === state.history.at(-1)?.before ? added : undefined,
+    /** A fit reads the files that the server has, so it waits for changes to them. */
+    filesSettled: !upload.running && !state.unsent.some(({ after }) => after.files),
+    edit: saver.edit,
+    change: (changes: Partial<Recipe>) =>
+      saver.edit({ recipe: { ...withUnsent(saver.state).recipe, ...changes } }),
+    undo: state.history.length ? saver.undo : undefined,
+    addFiles: upload.add,
   };
 }
 

@@ -4,18 +4,19 @@ import { queryClient } from "../api";
 import { navigate } from "../state/address";
 import { Button, ErrorNotice, FileButton } from "../ui";
 import { UploadProgress } from "./UploadProgress";
-import { type NamedFile, named, useUpload } from "./upload";
+import { named, useUpload } from "./upload";
 import { useFileDrop } from "./useFileDrop";
 
 export function DropZone() {
   const folder = useRef<HTMLInputElement>(null);
-  const upload = useUpload((study) => {
-    queryClient.setQueryData(["study", study.id], study);
-    navigate(`/studies/${study.id}`);
+  const upload = useUpload({
+    onFinished(study, errors) {
+      queryClient.setQueryData(["study", study.id], study);
+      queryClient.invalidateQueries({ queryKey: ["studies"] });
+      if (!errors.length) navigate(`/studies/${study.id}`);
+    },
   });
-  const take = (files: NamedFile[] | Promise<NamedFile[]>) => {
-    if (!upload.running) upload.start("/api/studies", files);
-  };
+  const take = upload.add;
   const dragging = useFileDrop(take);
   return (
     <div className="stack">

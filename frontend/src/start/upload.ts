@@ -1,12 +1,12 @@
 /** Sending files to a study. `fetch` cannot report an upload's progress, so this uses XHR. */
-import { useMutation } from "@tanstack/react-query";
-import { useRef, useState } from "react";
-import { type Schemas, unwrap } from "../api";
+import { useEffect, useRef, useState } from "react";
+import { isOutage, type Schemas, unwrap } from "../api";
 
 export type Study = Schemas["StudyInfo"];
 export type NamedFile = { file: File; name: string };
 export type Upload = ReturnType<typeof useUpload>;
 
+const ATTEMPTS = 4;
 const HIDDEN = /(^|\/)(\.|__MACOSX\/)/;
 
 export function named(files: File[]): NamedFile[] {
@@ -60,27 +60,79 @@ function send(request: XMLHttpRequest, address: string, files: NamedFile[]): Pro
   );
 }
 
-export function useUpload(onDone: (study: Study) => void) {
-  const [fraction, setFraction] = useState(0);
+type Batch = { files: NamedFile[] | Promise<NamedFile[]>; kind?: string };
+type Hooks = {
+  /** Without one, the first files make a new study, and those dropped meanwhile join it. */
+  studyId?: string;
+  /** Resolves when the server answers. With it, an upload that an outage broke is sent again. */
+  ready?: () => Promise<void>;
+  onAdded?: (study: Schemas["Addition"]) => Promise<void>;
+  onFinished?: (study: Study, errors: string[]) => void;
+};
+
+/** Uploads wait in line, so none is ignored. */
+export function useUpload({ studyId, ready, onAdded, onFinished }: Hooks) {
+  const [state, setState] = useState({ waiting: 0, fraction: 0, errors: [] as string[] });
+  const line = useRef<Batch[]>([]).current;
   const request = useRef<XMLHttpRequest>(null);
-  const mutation = useMutation({
-    async mutationFn(asked: { address: string; files: NamedFile[] | Promise<NamedFile[]> }) {
-      setFraction(0);
-      request.current = new XMLHttpRequest();
-      request.current.upload.onprogress = ({ loaded, total }) => setFraction(loaded / total);
-      return send(request.current, asked.address, await asked.files);
-    },
-  });
+  const show = (changes: Partial<typeof state>) =>
+    setState((earlier) => ({ ...earlier, ...changes, waiting: line.length }));
+
+  async function deliver(batch: Batch, id: string | undefined, attempts = ATTEMPTS) {
+    const [files] = await Promise.all([batch.files, ready?.()]);
+    if (line[0] !== batch) return;
+    show({ fraction: 0 });
+    request.current = new XMLHttpRequest();
+    request.current.upload.onprogress = ({ loaded, total }) => show({ fraction: loaded / total });
+    const address = `/api/studies${id ? `/${id}/files` : ""}${batch.kind ? `?kind=${batch.kind}` : ""}`;
+    return send(request.current, address, files).catch((error): Promise<Study | undefined> => {
+      if (ready && isOutage(error) && attempts > 1) return deliver(batch, id, attempts - 1);
+      throw error;
+    });
+  }
+
+  async function work() {
+    const errors: string[] = [];
+    let study: Study | undefined;
+    while (line.length) {
+      const [batch] = line;
+      try {
+        study = await deliver(batch, studyId ?? study?.id);
+        if (study) await onAdded?.(study as Schemas["Addition"]);
+      } catch (error) {
+        errors.push((error as Error).message);
+      }
+      if (line[0] !== batch) return;
+      line.shift();
+      show({ errors: [...errors] });
+    }
+    if (study) onFinished?.(study, errors);
+  }
+
+  const running = state.waiting > 0;
+  useEffect(() => {
+    if (!running) return;
+    const warn = (event: Event) => event.preventDefault();
+    addEventListener("beforeunload", warn);
+    return () => removeEventListener("beforeunload", warn);
+  }, [running]);
+
   return {
-    start: (address: string, files: NamedFile[] | Promise<NamedFile[]>) =>
-      mutation.mutate({ address, files }, { onSuccess: onDone }),
-    cancel() {
-      request.current?.abort();
-      mutation.reset();
+    add(files: Batch["files"], kind?: string) {
+      const first = line.push({ files, kind }) === 1;
+      show(first ? { errors: [], fraction: 0 } : {});
+      if (first) work();
     },
-    running: mutation.isPending,
-    error: mutation.error,
-    fraction,
+    cancel() {
+      line.length = 0;
+      request.current?.abort();
+      show({});
+    },
+    running,
+    /** Drops behind the one that is being sent. */
+    behind: state.waiting - 1,
+    error: state.errors.length ? new Error(state.errors.join(" ")) : null,
+    fraction: state.fraction,
   };
 }
 

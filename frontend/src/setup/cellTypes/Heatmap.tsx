@@ -82,8 +82,8 @@ export function Heatmap({ found, types }: { found: Schemas["Populations"]; types
       </Scroll>
       <div className="row spread">
         <p className="muted small">
-          The darker, the higher the median. Type markers tell the populations apart; the others measure
-          their state.
+          The darker, the higher the median. Type markers tell the populations apart; the others
+          measure their state.
         </p>
         {recipe.type_markers && (
           <Button size="small" onClick={() => change({ type_markers: null })}>
