@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session, undefer
 
 from edgewise.core.errors import EdgewiseError, InputError
 from edgewise.reading.reference import Reference
+from edgewise.reading.sources import Kind
 from edgewise.service.api.context import Service
 from edgewise.service.jobs import tasks
 from edgewise.service.store import litter, people
@@ -110,7 +111,7 @@ async def _reference(
 ) -> Reference | None:
     """It comes and goes with its file. One that was there all along replaces none chosen since."""
 
-    def was_added(kind: str) -> bool:
+    def was_added(kind: Kind) -> bool:
         added = after.not_in(Draft.of(study))
         return any(is_named(file.name, now.side_files.get(kind)) for file in added)
 

@@ -23,7 +23,7 @@ from edgewise.views.declarations import Analysis
 router = APIRouter(tags=["analyses"])
 
 
-def _asked(fit: JobRow, name: str) -> Select[tuple[JobRow]]:
+def _asked(fit: JobRow, name: str) -> Select[JobRow]:
     return select(JobRow).filter_by(parent_id=fit.id, name=name).order_by(JobRow.asked_at.desc())
 
 
