@@ -30,7 +30,8 @@ class Tab:
         if self.losing == "answers" and route.request.url.endswith("edits"):
             route.fetch()
         elif self.losing != "requests":
-            return route.continue_()
+            route.continue_()
+            return
         route.abort()
 
     def drop(self, name, content):
