@@ -111,7 +111,7 @@ def shared(network: Network, naming: Naming, *, keep_compared: bool = False) -> 
         shareable_notes=(),
         stated_conditions=(),
     )
-    reference = network.match and network.match.in_use(REFERENCE)
+    reference = network.match.in_use(REFERENCE) if network.match else None
     result = renamed(replace(network, prepared=public, reference=reference), names)
     parts = {field.name: getattr(result, field.name) for field in fields(Network)}
     return SharedNetwork(**parts, renamed_levels=levels_among(network, names))

@@ -25,7 +25,7 @@ def upgrade() -> None:
 
 
 def _mark_studies_named_after_files() -> None:
-    names = map(sa.column, ("id", "name", "first_name"))
+    names = [sa.column(name, sa.Text) for name in ("id", "name", "first_name")]
     studies = sa.table("studies", *names, sa.column("files", sa.JSON))
     jobs = sa.table("jobs", sa.column("study_id"), sa.column("inputs", sa.JSON))
     database = op.get_bind()
