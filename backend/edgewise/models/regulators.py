@@ -13,7 +13,11 @@ from edgewise.results.reference import find_names
 
 Regulators = Annotated[
     list[str],
-    Field(title="Regulators", description="Only these genes may influence others. Empty means all"),
+    Field(
+        title="Regulators",
+        description="Only these genes may influence others. Empty means those in the study's file "
+        "of regulators or, with no such file, all",
+    ),
 ]
 
 

@@ -1,4 +1,4 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { hashKey, keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Fit, type FitBody, type Schemas, unwrap, useModels, useStartFit } from "../api";
 import { OptionsForm, type OptionValues } from "../options/OptionsForm";
@@ -52,6 +52,34 @@ function Choice({ label, value, values, blank, onChange }: ChoiceProps) {
   );
 }
 
+type OrderProps = { levels: string[]; order: string[]; onChange: (order: string[]) => void };
+
+function Order({ levels, order, onChange }: OrderProps) {
+  return (
+    <fieldset className="field">
+      <legend className="field-label">Order of the trend</legend>
+      <div className="row tight chips">
+        {levels.map((level) => {
+          const place = order.indexOf(level);
+          return (
+            <button
+              key={level}
+              type="button"
+              aria-pressed={place >= 0}
+              onClick={() => onChange(place < 0 ? [...order, level] : order.toSpliced(place, 1))}
+            >
+              {level} {place >= 0 && <span className="number">step {place + 1}</span>}
+            </button>
+          );
+        })}
+      </div>
+      <span className="muted small">
+        Click two or more values, lowest first. Click one again to leave it out.
+      </span>
+    </fieldset>
+  );
+}
+
 function CompareForm(props: Props) {
   const { factors } = props;
   const model = useModels().data?.find(({ name }) => name === "compare");
@@ -79,6 +107,7 @@ function Questions({ studyId, recipe, factors, factor, schema }: QuestionsProps)
   const others = factors.filter(({ column }) => ![by, "population"].includes(column));
   const [question, setQuestion] = useState<Question>(ordered ? "along" : "between");
   const [between, setBetween] = useState(levels.slice(0, 2));
+  const [order, setOrder] = useState(ordered ? levels : []);
   const [within, setWithin] = useState<Record<string, string>>({});
   const [across, setAcross] = useState("");
   const [options, setOptions] = useState<OptionValues>({});
@@ -87,12 +116,13 @@ function Questions({ studyId, recipe, factors, factor, schema }: QuestionsProps)
   const asked = {
     between: { by, between },
     control: { by, control: between[0] },
-    along: { along: by },
+    along: { along: by, order: ordered && hashKey(order) === hashKey(levels) ? undefined : order },
   };
   const kept = Object.entries(within).flatMap(([name, level]) => (level ? [[name, [level]]] : []));
   const where = { ...(recipe.where as object), ...Object.fromEntries(kept) };
   const body = { ...asked[question], across: across || undefined, recipe: { ...recipe, where } };
-  const design = useDesign(studyId, body);
+  const complete = question !== "along" || order.length > 1;
+  const design = useDesign(studyId, body, complete);
   const questions: { value: Question; label: string }[] = [
     { value: "between", label: "Two of them" },
     { value: "control", label: "Each against a control" },
@@ -102,13 +132,9 @@ function Questions({ studyId, recipe, factors, factor, schema }: QuestionsProps)
   return (
     <>
       {levels.length > 2 && (
-        <Segmented
-          label="Question"
-          value={question}
-          options={questions.slice(0, ordered ? 3 : 2)}
-          onChange={setQuestion}
-        />
+        <Segmented label="Question" value={question} options={questions} onChange={setQuestion} />
       )}
+      {question === "along" && <Order levels={levels} order={order} onChange={setOrder} />}
       <div className="options">
         {sides[question].map((label, side) => (
           <Choice
@@ -159,7 +185,7 @@ function Questions({ studyId, recipe, factors, factor, schema }: QuestionsProps)
       <Button
         variant="primary"
         busy={start.isPending}
-        disabled={design.isError}
+        disabled={design.isError || !complete}
         onClick={() => start.mutate({ studyId, body: { ...options, ...body, model: "compare" } })}
       >
         Find what changed
@@ -169,13 +195,14 @@ function Questions({ studyId, recipe, factors, factor, schema }: QuestionsProps)
 }
 
 /** The design in one sentence, then any warnings. */
-function useDesign(study_id: string, body: FitBody) {
+function useDesign(study_id: string, body: FitBody, enabled: boolean) {
   const params = { path: { study_id } };
   return useQuery({
     queryKey: ["design", study_id, body],
     queryFn: ({ signal }) =>
       unwrap(api.POST("/api/studies/{study_id}/design", { params, body, signal })),
-    placeholderData: keepPreviousData,
+    enabled,
+    placeholderData: enabled ? keepPreviousData : undefined,
     gcTime: 0,
   });
 }

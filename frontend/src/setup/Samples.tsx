@@ -148,7 +148,7 @@ function Sheet() {
                     <TextInput
                       aria-label={`${sentenceCase(label)} of ${file}`}
                       placeholder={label === "sample" && row.sample ? "As the file" : "–"}
-                      title={row[label] ?? undefined}
+                      size={Math.max(10, row[label]?.length ?? 0)}
                       value={
                         edits?.[label] ??
                         (label === "sample" && repeatsFile ? null : row[label]) ??
