@@ -93,7 +93,7 @@ def question(
 
 
 def gather(findings: Findings[Value]) -> tuple[Value, list[Check]]:
-    checks = []
+    checks: list[Check] = []
     alike: Counter[str] = Counter()
     while True:
         try:

@@ -65,7 +65,7 @@ class Judged(NamedTuple):
     values: Array
     """(markers then covariates, cells) linear, from a random subset."""
     scores_of: Scores
-    count: int
+    stands_for: int
     """How many cells of the plan's subset they stand for."""
 
     def covariance(self, values: Array) -> Array:
@@ -102,14 +102,14 @@ def _of_spreading(
     dyes = [measured.index(name) for name in spillover.channels]
     square, width = np.ix_(dyes, dyes), len(measured)
     apart = {name: own for name, own in cells.items() if name is not None} or cells
-    total = sum(own.count for own in apart.values())
+    total = sum(own.stands_for for own in apart.values())
     pooled, rest = np.zeros((2, width, width))
     for population, own in apart.items():
         links, share = links_of(own.covariance(own.values)), np.zeros((width, width))
         share[square] = made_by_spreading(own.values[dyes], spillover.matrix, links[square])
         yield from _listed(names, population, SPREADING, share * (np.abs(links) > WEAKEST_LINK))
-        pooled += own.count / total * links
-        rest += own.count / total * links * (1 - share)
+        pooled += own.stands_for / total * links
+        rest += own.stands_for / total * links * (1 - share)
     if None not in apart:
         yield from _listed(names, None, SPREADING, explained(pooled, rest))
 
