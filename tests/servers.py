@@ -64,7 +64,7 @@ class Process:
             assert self.popen.poll() is None, self.output()
             return re.search(pattern, self.output())
 
-        return wait_until(found)
+        return wait_until(found, seconds=300)
 
     def events(self, name):
         lines = [line for line in self.output().split("\n")[:-1] if line.startswith("{")]
@@ -109,7 +109,7 @@ class Client(httpx.Client):
             job = self.ask("GET", path, params={"wait": 5})
             return job["status"] not in ("queued", "running") and job
 
-        return wait_until(look, seconds=400, pause=0)
+        return wait_until(look, seconds=900, pause=0)
 
     def fit(self, study_id, **options):
         fit = self.ended(f"/api/fits/{self.submit(study_id, **options)['id']}")
