@@ -11,15 +11,25 @@ from marionette_driver.marionette import Marionette
 from tests.servers import wait_until
 
 # A page cannot make a dropped folder, so this runs with the browser's rights.
-DROP = """
-const [path, done] = arguments;
-File.createFromFileName(path).then((file) => {
-  const dataTransfer = new window.DataTransfer();
-  dataTransfer.items.add(file);
-  document.body.dispatchEvent(new window.DragEvent("drop", { dataTransfer, bubbles: true }));
-  done();
+TAKE_FOLDER = """
+const folder = Cc["@mozilla.org/file/local;1"].createInstance(Ci.nsIFile);
+folder.initWithPath(arguments[0]);
+return window.File.createFromNsIFile(folder, { existenceCheck: false }).then((file) => {
+  window.wrappedJSObject.folder = file;
 });
 """
+DROP_FOLDER = """
+const dataTransfer = new DataTransfer();
+dataTransfer.items.add(window.folder);
+document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+"""
+PREFERENCES = {
+    # Only a real drag would let the page list the folder.
+    "dom.filesystem.pathcheck.disabled": True,
+    # Keeps Firefox from calling home.
+    "network.dns.disabled": True,
+    "browser.download.folderList": 2,
+}
 
 
 class Firefox(Marionette):
@@ -50,9 +60,10 @@ def firefox(downloads, tmp_path_factory):
         bin=shutil.which("firefox-esr") or shutil.which("firefox"),
         port=port,
         headless=True,
+        startup_timeout=300,
         app_args=["--remote-allow-system-access"],
         gecko_log=str(tmp_path_factory.mktemp("firefox") / "log"),
-        prefs={"browser.download.folderList": 2, "browser.download.dir": str(downloads)},
+        prefs=PREFERENCES | {"browser.download.dir": str(downloads)},
     )
     try:
         browser.start_session()
@@ -71,7 +82,8 @@ def test_a_dropped_folder_becomes_a_graph_a_figure_and_a_link(
         (tmp_path / "plate" / name / "A1.csv").write_bytes(header + b"".join(part))
     firefox.navigate(server.url)
     firefox.find("//input[@type='file']")
-    firefox.execute_async_script(DROP, [str(tmp_path / "plate")], sandbox="system")
+    firefox.execute_script(TAKE_FOLDER, [str(tmp_path / "plate")], sandbox="system")
+    firefox.execute_script(DROP_FOLDER, sandbox=None)
     firefox.find("//*[contains(., '2,000 cells and 5 markers')]")
     firefox.press("Find the network")
     assert wait_until(firefox.drawn_pairs) == {"AB", "BC", "CD"}
@@ -80,7 +92,7 @@ def test_a_dropped_folder_becomes_a_graph_a_figure_and_a_link(
     (picture,) = wait_until(lambda: [one for one in downloads.glob("*.png") if one.stat().st_size])
     assert picture.read_bytes().startswith(b"\x89PNG")
 
-    firefox.find("//input[@type='range']").send_keys(Keys.PAGE_UP * 4)
+    firefox.find("//label[starts-with(., 'Strength')]/../input").send_keys(Keys.PAGE_UP * 4)
     wait_until(lambda: firefox.drawn_pairs() == {"AB", "BC"})
     firefox.press("Share")
     firefox.press("Create a link")
