@@ -26,7 +26,7 @@ function intoRows<Item>(items: Item[], size: (item: Item) => number, width: numb
 
 const sampleWidth = ({ shape }: LegendKey) =>
   shape === "heading" ? 0 : shape === "circle" || shape === "square" ? 12 : SAMPLE;
-const keyWidth = (key: LegendKey) => sampleWidth(key) + 22 + widthOf(key.label);
+const keyWidth = (key: LegendKey) => sampleWidth(key) + 26 + widthOf(key.label);
 
 /** The keys and the caption, wrapped to a width. They are part of the drawing, so they export. */
 export function layOutLegend(keys: LegendKey[], caption: string, width: number) {

@@ -74,7 +74,7 @@ export const Nodes = memo(function Nodes(props: Props) {
   }
 
   return (
-    <g fontSize={frame.font} fill={INK}>
+    <g className={fills && "coloured"} fontSize={frame.font} fill={INK}>
       {nodes.map((node, index) => {
         const { name, at, marked, colour = INK } = node;
         const selected = selection.includes(name);

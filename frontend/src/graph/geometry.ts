@@ -31,7 +31,7 @@ export function frameFor(names: string[], ring: boolean, width: number, height: 
   return {
     font,
     nodeRadius: Math.min(0.75 * font - 3.5, Math.max(4, 280 / names.length)),
-    lineWidth: Math.max(2.2, Math.min(5, 20 / Math.sqrt(names.length), 0.36 * font)),
+    lineWidth: Math.max(2.8, Math.min(6, 25 / Math.sqrt(names.length), 0.45 * font)),
     scale,
     half: [scale[0] + margin[0], scale[1] + margin[1]],
     labels,
