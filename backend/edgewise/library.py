@@ -316,6 +316,8 @@ def export(
     comparison: str | None = None,
     panels: Panels | None = None,
     panel_names: Names | None = None,
+    condition_delta: float | None = None,
+    condition_threshold: float | None = None,
     width: Width | None = None,
     caption: bool | None = None,
     colour_by: ColourBy | None = None,
@@ -357,6 +359,10 @@ def export(
         Give a figure a lettered panel for each of the "populations" or "conditions".
     panel_names
         Only these panels, in this order.
+    condition_delta
+        The smallest strength in the conditions' own panels, if it is not `delta`.
+    condition_threshold
+        The probability that a link needs there, if it is not `threshold`.
     width
         Of a figure: "single" (89 mm), "medium" (120), "double" (183), or millimetres.
     caption

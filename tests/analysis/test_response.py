@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import edgewise
-from edgewise.stats.densities import conditional_density, extent
+from edgewise.stats.densities import conditional_density, extent, without_group_offsets
 from edgewise.views.evidence.response import Axes, response_curve
 
 
@@ -38,3 +38,16 @@ def test_no_column_holds_fewer_than_the_least_count(count, floored, seed):
     columns = pd.Series(y).groupby(np.searchsorted(edges - 1e-9, x, "right"))
     inside = columns.agg(["size", "mean"]).reindex(range(1, len(edges)))
     assert (inside["size"] >= 50).all() and inside["mean"].to_numpy() == pytest.approx(means)
+
+
+def test_samples_that_differ_in_level_make_no_slope_and_no_bend():
+    rng = np.random.default_rng(0)
+    sample = rng.integers(3, size=30_000)
+    x, y = (rng.normal(size=(2, len(sample))) + sample).clip(0)
+    level = without_group_offsets(x, y, sample, 24)
+    assert np.ptp(conditional_density(x, y, extent(y), 24, 32, 500)[3]) > 1
+    assert np.ptp(conditional_density(x, level, extent(level), 24, 32, 500)[3]) < 0.15
+    design = pd.get_dummies(pd.DataFrame({"s": sample, "x": x.round()}).astype(str)).astype(float)
+    offsets = np.linalg.lstsq(design, y)[0][:3]
+    removed = pd.Series(y - without_group_offsets(x.round(), y, sample, 24)).groupby(sample).mean()
+    assert np.diff(removed) == pytest.approx(np.diff(offsets), abs=0.01)

@@ -25,6 +25,8 @@ class Display(Thresholds):
     )
     panels: Panels | None = Field(None, description="Give a figure a lettered panel for each")
     panel_names: list[str] = Field([], description="Only these panels, in this order")
+    condition_delta: float | None = Field(None, ge=0, lt=1, description="In conditions' panels")
+    condition_threshold: float | None = Field(None, ge=0.2, le=1, description="Likewise")
     width: Width | None = Field(
         None, description="Of a figure: single (89 mm), medium (120), double (183), or millimetres"
     )

@@ -82,3 +82,18 @@ def conditional_density(
         np.array([x[group].mean() for group in groups]),
         np.array([y[group].mean() for group in groups]),
     )
+
+
+def without_group_offsets(x: Array, y: Array, group: Array, columns: int) -> Array:
+    """y less each group's offset in y = curve(x) + offset, with a step of the curve a column.
+
+    Centring each group on both axes would instead make a bend of the values at a floor.
+    """
+    column, group = _bin_of(x, extent(x), columns), np.unique(group, return_inverse=True)[1]
+    steps, sizes = columns + 2, np.bincount(group)
+    counts = np.bincount(group * steps + column, minlength=len(sizes) * steps).reshape(-1, steps)
+    shares, means = counts / sizes[:, None], np.bincount(group, y) / sizes
+    gram = np.diag(counts.sum(axis=0)) - counts.T @ shares
+    curve = np.linalg.lstsq(gram, np.bincount(column, y - means[group], steps), rcond=1e-9)[0]
+    offsets = (means - shares @ curve)[group]
+    return y - offsets + offsets.mean()

@@ -31,7 +31,7 @@ function overlap(a: Box, b: Box): number {
   return width > 0 ? width * Math.max(0, Math.min(a[3], b[3]) - Math.max(a[1], b[1])) : 0;
 }
 
-/** In a free layout each label takes the side where it covers least of nodes, arrowheads and labels. */
+/** In a free layout each label takes the side where it covers least of nodes, arrows' ends and labels. */
 export function placeLabels(
   texts: string[],
   points: Point[],
@@ -51,7 +51,11 @@ export function placeLabels(
       { x: -0.6 * gap, y, textAnchor: "end" },
     ]),
   ];
-  const heads = arrows.map(({ source, target }): Point => {
+  const ends = arrows.flatMap(({ source, target }) => [
+    [source, target],
+    [target, source],
+  ]);
+  const heads = ends.map(([source, target]): Point => {
     const [[fromX, fromY], [x, y]] = [points[source], points[target]];
     const back = (2.5 * radius) / (Math.hypot(fromX - x, fromY - y) || 1);
     return [x + back * (fromX - x), y + back * (fromY - y)];

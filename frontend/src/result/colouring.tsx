@@ -30,7 +30,7 @@ export function ColourChoice({ changes = false }) {
   if (!colourings.length) return null;
   return (
     <select
-      aria-label="Colour the markers"
+      aria-label="Colours of the markers"
       value={offered.has(by) ? by : "plain"}
       onChange={({ target }) => setBy(target.value as By)}
     >

@@ -14,7 +14,7 @@ from edgewise.results.kinds import Difference, GraphPosterior
 from edgewise.results.network import Network, OwnNetwork
 from edgewise.stats.posterior import DEFAULT_DELTA
 from edgewise.study.factors import value_of
-from edgewise.views.comparison.groups import Group, groups
+from edgewise.views.comparison.groups import WORTH_SENDING, Group, groups
 from edgewise.views.declarations import NoQuestion
 from edgewise.views.figures import GRID
 from edgewise.views.graph.colours import by_class, changes_of_groups, levels_of_groups
@@ -98,9 +98,9 @@ def _conditions(network: Network, display: Display) -> tuple[list[Panel], str]:
     # A comparison's sliders are about its changes, and a lasso's about its penalty.
     sliders = not compared and network.probability() is not None
     at = display if sliders else Display(delta=DEFAULT_DELTA)
-    delta = network.delta if at.delta is None else at.delta
+    delta = next(v for v in (display.condition_delta, at.delta, network.delta) if v is not None)
     stop = int(np.abs(np.subtract(found.deltas, delta)).argmin())
-    threshold = 0.5 if at.threshold is None else at.threshold
+    threshold = display.condition_threshold or max(WORTH_SENDING, at.threshold or 0.5)
 
     everyone = network.prepared.samples
     samples = [[one for one in everyone if value_of(one, found.factor) == name] for name in names]

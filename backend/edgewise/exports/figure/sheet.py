@@ -71,7 +71,7 @@ def _title(letter: str, panel: Panel, corner: complex, width: float) -> list[Mar
 def _wrapped(text: str, width: float) -> list[str]:
     lines: list[str] = []
     for word in text.split():
-        if lines and text_width(f"{lines[-1]} {word}", NOTE_SIZE) < 0.98 * width:
+        if lines and text_width(f"{lines[-1]} {word}", NOTE_SIZE) < 0.96 * width:
             lines[-1] += f" {word}"
         else:
             lines.append(word)

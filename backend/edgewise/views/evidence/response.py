@@ -2,17 +2,18 @@
 
 from pydantic import Field
 
-from edgewise.analysis.given import given_others, pair_indices
+from edgewise.analysis.given import pair_indices
 from edgewise.core.schema import Schema
 from edgewise.results.network import Network
-from edgewise.stats.densities import conditional_density, extent
+from edgewise.stats.densities import conditional_density, extent, without_group_offsets
 from edgewise.views.evidence.densities import FEWEST_CELLS, GREYS
 from edgewise.views.evidence.edge import OFFLINE_WIDE_PAIRS, strength_in
 from edgewise.views.figures import SERIES, Figure, axis, figure, numbers, scatter
 from edgewise.views.graph.labels import shortened
 
-COLUMNS, ROWS = 24, 32
+COLUMNS, ROWS = 24, 40
 FEWEST_COLUMNS = 4
+FAINTEST = 0.05
 
 
 class Axes(Schema):
@@ -27,18 +28,20 @@ class ResponseCurve(Schema):
 
 def response_curve(network: Network, asked: Axes) -> ResponseCurve:
     pair, noun = pair_indices(network, asked.along, asked.marker), network.prepared.row_noun
-    given = given_others(network.within(strength_in(network, pair)), pair)
-    x, y = given.measured([given.columns.index(marker) for marker in pair]).T
+    cells = network.within(strength_in(network, pair)).prepared.cells
+    x, y = cells.values[:, pair].T.astype(float)
+    y = without_group_offsets(x, y, cells.sample, COLUMNS)
     low, high = up = extent(y)
     edges, shades, middles, means = conditional_density(x, y, up, COLUMNS, ROWS, FEWEST_CELLS)
     if len(means) < FEWEST_COLUMNS:
         return ResponseCurve(curve=None, explanation=f"There are too few {noun}s for a curve.")
     along, marker = shortened(asked.along), shortened(asked.marker)
+    step, inked = (high - low) / ROWS, (shades.max(axis=1) > FAINTEST).nonzero()[0]
     columns = {
         "type": "heatmap",
         "x": numbers(edges),
-        "y0": low + (high - low) / ROWS / 2,
-        "dy": (high - low) / ROWS,
+        "y0": low + step / 2,
+        "dy": step,
         "z": numbers(shades, 2),
         "colorscale": GREYS,
         "showscale": False,
@@ -47,18 +50,19 @@ def response_curve(network: Network, asked: Axes) -> ResponseCurve:
     line = {"color": SERIES[1], "width": 2.5}
     mean = scatter("lines+markers", middles, means, line=line, marker={"size": 4}, hoverinfo="skip")
     frame = {"showgrid": False, "zeroline": False, "showline": True, "ticks": "outside"}
+    offsets = "Offsets between samples are removed. " if cells.sample.any() else ""
     return ResponseCurve(
         curve=figure(
             "Response curve",
             [columns, mean],
             xaxis=axis(along, range=numbers(edges[[0, -1]]), **frame),
-            yaxis=axis(marker, range=up, **frame),
+            yaxis=axis(marker, range=numbers(low + step * (inked[[0, -1]] + [0, 1])), **frame),
             showlegend=False,
             height=260,
         ),
         explanation=f"Each column is the distribution of {marker} among at least {FEWEST_CELLS} "
         f"{noun}s at that level of {along}, scaled to its own peak as in DREVI. The line is its "
-        "mean. No other marker is held fixed, so a slope alone shows no direct link.",
+        f"mean. {offsets}No other marker is held fixed, so a slope need not be a direct link.",
     )
 
 

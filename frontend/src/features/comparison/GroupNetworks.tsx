@@ -2,6 +2,8 @@ import { useMemo } from "react";
 import { useView, type ViewAnswer } from "../../api";
 import {
   FigureButton,
+  GROUP_STRENGTH,
+  GROUP_SURE,
   GraphCard,
   nearestIndex,
   usePlacement,
@@ -9,7 +11,6 @@ import {
   wholePercent,
 } from "../../result";
 import { useViewState } from "../../state/address";
-import { numberKey } from "../../state/viewKey";
 import {
   Card,
   count,
@@ -25,8 +26,6 @@ import "./comparison.css";
 
 type Group = ViewAnswer<"groups">["groups"][number];
 
-const SURE = numberKey("group-sure", 0.5, [0.2, 0.99]);
-const STRENGTH = numberKey("group-delta", 0.1, [0, 1]);
 const LEGEND = [
   { label: "Positive", colour: POSITIVE },
   { label: "Negative", colour: NEGATIVE },
@@ -36,8 +35,8 @@ type Props = { only?: string[]; description?: string };
 
 /** A network for each condition, all on the reader's layout. */
 export function GroupNetworks({ only, description }: Props) {
-  const [sure, setSure] = useViewState(SURE);
-  const [strength, setStrength] = useViewState(STRENGTH);
+  const [sure, setSure] = useViewState(GROUP_SURE);
+  const [strength, setStrength] = useViewState(GROUP_STRENGTH);
   return (
     <Loaded query={useView("groups")} label="Drawing each network">
       {({ factor, deltas, groups }) => {

@@ -6,7 +6,8 @@ import { degreesOf, type Overview } from "./links";
 
 const MARGIN = 14;
 const UNLINKED = "#CBD2D9";
-const LABELS = 24;
+const LABELS = 36;
+const LABELS_APART = 50;
 const MOST_LABELS = 250;
 export const LABEL_SIZE = 11.5;
 
@@ -120,6 +121,9 @@ export function marksOf(scene: Scene, frame: Frame): Marks {
         Math.abs(other.x - x) < halfWidth(other.name) + halfWidth(name) &&
         Math.abs(other.y - y) < 14,
     );
+    // Or one knot would take every label.
+    const near = labels.filter((other) => Math.hypot(other.x - x, other.y - y) < LABELS_APART);
+    if (!chosen.length && near.length >= 2) continue;
     if (outside || (clashes && !chosen.includes(gene))) continue;
     const weight = chosen.includes(gene) || regulators.has(gene) ? 650 : 450;
     if (labels.push({ name, x, y, weight }) >= most) break;

@@ -7,7 +7,7 @@ import { Button, Checkbox, Dialog, ErrorNotice, Field, Loading } from "../../ui"
 import { ColourChoice } from "../colouring";
 import { useResult } from "../context";
 import { hasGroups } from "../pairs";
-import { COLOUR_BY, NAMED } from "../viewKeys";
+import { COLOUR_BY, GROUP_STRENGTH, GROUP_SURE, NAMED } from "../viewKeys";
 import { useDisplay, useExport, useSave } from "./saving";
 import "./figure.css";
 
@@ -55,6 +55,8 @@ export function FigureExport({ first = null }: { first?: Panels }) {
   const changes: Display = {
     panels,
     panel_names: kept.length < names.length ? kept : [],
+    condition_delta: useViewState(GROUP_STRENGTH)[0],
+    condition_threshold: useViewState(GROUP_SURE)[0],
     width: width || null,
     caption,
     ...(byCondition && colourBy === "change" && { colour_by: colourBy }),
@@ -106,7 +108,11 @@ export function FigureExport({ first = null }: { first?: Panels }) {
             ))}
           </select>
         </Field>
-        <ColourChoice changes={byCondition} />
+        {!whole.wide && (
+          <Field label="Colours">
+            <ColourChoice changes={byCondition} />
+          </Field>
+        )}
         <Checkbox checked={caption} onChange={setCaption}>
           Caption
         </Checkbox>
