@@ -85,7 +85,7 @@ def printed_lines(page):
 
 def check_looks(page, printed):
     """The same colours and opacities as on screen, and widths in the same proportions."""
-    screen = page.locator(f"{GRAPH} [data-edge]").evaluate_all(READ_LOOKS)
+    screen = page.locator(GRAPH).first.locator("[data-edge]").evaluate_all(READ_LOOKS)
     screen = {ends(name): look for name, *look in screen}
     scales = []
     for name, line in printed.items():

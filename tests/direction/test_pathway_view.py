@@ -52,3 +52,10 @@ def test_causes_lie_left_of_their_effects_and_no_nodes_coincide(nodes, seed, den
     assert (places[arcs[:, 0], 0] < places[arcs[:, 1], 0]).all()
     assert np.abs(places).max() <= 1 + 1e-9
     assert len(np.unique(places.round(2), axis=0)) == nodes
+
+
+def test_no_node_hides_another_in_a_tangle():
+    for seed in range(3):
+        acts = np.random.default_rng(seed).random((9, 11)) < 0.6
+        places = layered_positions(20, np.argwhere(acts) + np.array([11, 0])) @ [1, 1j]
+        assert np.abs(places - places[:, None])[np.triu_indices(20, 1)].min() > 0.07

@@ -11,6 +11,7 @@ import edgewise
 from edgewise.cli import main
 from edgewise.exports.display import Display
 from edgewise.exports.formats import FORMATS
+from edgewise.results.sharing import Naming, shared
 from tests.chain import chain_cells
 
 
@@ -99,3 +100,14 @@ def test_the_command_line_colours_the_marker_that_a_condition_raised(tmp_path):
     assert {disc.get("fill") for disc in discs(svg, "a-markers")} == {"#FFFFFF"}
     greens = [int(disc.get("fill")[3:5], 16) for disc in discs(svg, "b-markers")]
     assert min(greens[:3]) > 235 and greens[3] < 180
+
+
+def test_conditions_that_files_named_are_chosen_by_name_and_shown_only_on_request(tmp_path):
+    for seed, name in enumerate(["Smith", "Jones", "Brown"]):
+        chain_cells(300, seed).to_csv(tmp_path / f"{name}.csv", index=False)
+    network = edgewise.fit(tmp_path, transform="none")
+    asked = {"panels": "conditions", "panel_names": ["Smith", "Brown"]}
+    assert not re.search(b"Smith|Jones|Brown", written(network, "svg", **asked))
+    assert texts(drawn(network, show_names=True, **asked), "a-title")[1] == "Smith"
+    with pytest.raises(edgewise.InputError, match="no condition"):
+        drawn(shared(network, Naming()), **asked)

@@ -33,7 +33,11 @@ class Format:
             # The owner chose what to compare, and a table's columns are named after that.
             network = shared(network, Naming(show_names=display.show_names), keep_compared=True)
             panels = [shared_level(network, name) for name in display.panel_names]
-            display = display.model_copy(update={"panel_names": panels})
+            places = {
+                f"[{shared_level(network, name[1:-1])}]" if name == f"[{name[1:-1]}]" else name: at
+                for name, at in display.positions.items()
+            }
+            display = display.model_copy(update={"panel_names": panels, "positions": places})
         shown = network.within(display.population)
         return self.writer(network if self.whole else shown, display)
 

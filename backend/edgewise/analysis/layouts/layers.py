@@ -69,7 +69,9 @@ def _layers(nodes: int, arcs: Array) -> Array:
 def _clutter(across: Array, depth: Array, arcs: Array, node: int, spacing: float) -> Array:
     """(trials,) the cost that depends on `node`. `across` is (trials, nodes)."""
     row = (depth == depth[node]) & (np.arange(len(depth)) != node)
-    crowding = np.maximum(0, 1 - np.abs(across[:, row] - across[:, [node]]) / spacing).sum(axis=1)
+    gaps = np.abs(across[:, row] - across[:, [node]]) / spacing
+    # However many crossings it would spare, no node may hide another.
+    crowding = (np.maximum(0, 1 - gaps) + 1000 * (gaps < 0.5)).sum(axis=1)
     points = across + 1j * depth
     start, end = points[:, arcs[:, 0]], points[:, arcs[:, 1]]
     own = (arcs == node).any(axis=1)
