@@ -1,5 +1,6 @@
 """Which networks a figure shows, and the words beneath them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,7 +18,7 @@ from edgewise.study.factors import value_of
 from edgewise.views.comparison.groups import WORTH_SENDING, Group, groups
 from edgewise.views.declarations import NoQuestion
 from edgewise.views.figures import GRID
-from edgewise.views.graph.colours import by_class, changes_of_groups, levels_of_groups
+from edgewise.views.graph.colours import Colouring, by_class, changes_of_groups, levels_of_groups
 
 MOST_PANELS = 26
 
@@ -104,12 +105,13 @@ def _conditions(network: Network, display: Display) -> tuple[list[Panel], str]:
 
     everyone = network.prepared.samples
     samples = [[one for one in everyone if value_of(one, found.factor) == name] for name in names]
-    colourings = {
-        None: lambda: [None] * len(names),
-        "class": lambda: [by_class(network)] * len(names),
-        "level": lambda: levels_of_groups(samples),
-        "change": lambda: changes_of_groups(samples, names[0]),
-    }[display.colour_by]()
+    colourings: Sequence[Colouring | None]
+    if display.colour_by == "level":
+        colourings = levels_of_groups(samples)
+    elif display.colour_by == "change":
+        colourings = changes_of_groups(samples, names[0])
+    else:
+        colourings = [by_class(network) if display.colour_by else None] * len(names)
     unordered = {"layout": "circle", "positions": {}} if _in_layers(network, display) else {}
     layout = laid_out(network, display.model_copy(update={"show_targets": False} | unordered))
     unit, panels = "donor" if any(one.donor for one in everyone) else "sample", []
@@ -145,7 +147,7 @@ def _in_layers(network: Network, display: Display) -> bool:
 
 def _own_lines(network: Network, group: Group, stop: int, threshold: float) -> list[Line]:
     estimate = network.estimate
-    rows = [] if estimate.doubt is None else np.flatnonzero(estimate.doubt != "")
+    rows = np.empty(0, int) if estimate.doubt is None else np.flatnonzero(estimate.doubt != "")
     doubted = set(map(tuple, np.sort(estimate.pairs[rows]).tolist()))
     return [
         Line(

@@ -109,7 +109,7 @@ def _mean(samples: Sequence[Sample]) -> Array:
 
 
 def _round_step(least: float) -> float:
-    return float(ROUND_STEPS[min(np.searchsorted(ROUND_STEPS, least), len(ROUND_STEPS) - 1)])
+    return float(ROUND_STEPS[np.searchsorted(ROUND_STEPS[:-1], least)])
 
 
 def _about_zero(reach: float) -> Array:
