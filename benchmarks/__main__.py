@@ -17,6 +17,7 @@ TOPICS = (
     "genes",
     "direction",
     "service",
+    "cohort",
 )
 
 

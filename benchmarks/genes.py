@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+import edgewise
 from benchmarks.compendia import Compendium, load, ranking_precision
 from benchmarks.harness import ONE_THREAD, find_r, report, run_r, timed
 from edgewise.core.arrays import Array
@@ -68,6 +69,18 @@ def lasso(correlation: Array, penalty: float, peer: str, goal: int) -> None:
     lead = objective(solution.precision.dense()) - objective(matrix.reshape(correlation.shape))
     accuracy = f"{solution.edges:,} edges, objective {lead:+.1g} on theirs"
     return compare(job, ours, theirs, accuracy, lead > -1e-4, goal)
+
+
+def whole_call(values: pd.DataFrame, penalty: float) -> None:
+    job = f"`glasso` from a data frame of {values.shape[1]} genes, λ = {penalty}, against huge"
+    if not find_r("huge"):
+        return report(job, "huge is not installed")
+    call = f"huge(x, {penalty}, method='glasso', verbose=FALSE)"
+    theirs, (edges,) = time_in_r("huge", values.to_numpy(), call, "sum(f$path[[1]] != 0) / 2")
+    ours, network = timed(lambda: edgewise.fit(values, model="glasso", penalty=penalty), 3)
+    found = len(network.selected_pairs())
+    accuracy = f"{found:,} edges against {edges:,.0f}"
+    return compare(job, ours, theirs, accuracy, abs(found - edges) <= 0.01 * edges, 20)
 
 
 def compare_climbs(
@@ -196,6 +209,7 @@ def main() -> None:
         lasso(correlation, 0.76, "glassoFast", 3)
         lasso(correlation, 0.48, "glassoFast", 3)
         lasso(correlation, 0.76, "huge", 20)
+        whole_call(load("precise", 1500).values, 0.76)
         hill_climbing(load("precise", 100), many)
         hubs(correlation)
         forests(load("m3d"), 1 if full else FOREST_SHARE)

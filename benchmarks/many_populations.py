@@ -1,6 +1,6 @@
 """Time and size of a study that is cut fine: 160 samples by 50 populations."""
 
-import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 import edgewise
+from benchmarks.harness import report, timed
 from edgewise.workflow import warm_up
 
 SAMPLES, POPULATIONS, CELLS, MARKERS = 160, 50, 160_000, 14
@@ -28,15 +29,17 @@ def study() -> pd.DataFrame:
 
 def main() -> None:
     warm_up(["sparse"])
-    cells, start = study(), time.perf_counter()
-    network = edgewise.fit(cells)
-    print(f"fit: {time.perf_counter() - start:.1f} s, {network!r}")
+    job = f"{SAMPLES} samples × {POPULATIONS} populations"
+    seconds, network = timed(partial(edgewise.fit, study()), 2)
+    report(f"{job}, the fit", f"{seconds:.1f} s", "6 s", seconds <= 6)
     with TemporaryDirectory() as folder:
-        for name, write in (("result", edgewise.Network.save), ("report.html", edgewise.export)):
-            path, start = Path(folder, name), time.perf_counter()
-            write(network, path)
-            print(
-                f"{name}: {time.perf_counter() - start:.1f} s, {path.stat().st_size / 1e6:.1f} MB"
+        for name, path, write, most in (
+            ("stored result", Path(folder, "result"), edgewise.Network.save, 10),
+            ("offline report", Path(folder, "report.html"), edgewise.export, 8),
+        ):
+            seconds, size = timed(partial(write, network, path))[0], path.stat().st_size / 1e6
+            report(
+                f"{job}, {name}", f"{size:.2f} MB in {seconds:.1f} s", f"{most} MB", size <= most
             )
 
 

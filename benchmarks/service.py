@@ -27,6 +27,7 @@ QUEUED_FITS = 200
 THROUGHPUT_FITS = 24
 KILL_EVERY = 4.0
 LONGEST_WAIT = 300
+IDLE_SECONDS = 10
 LAB_KEY = "the benchmark's own key"
 _seeds = count(2)
 
@@ -64,6 +65,11 @@ def laptop(folder: Path) -> None:
         report("What the service adds to a small fit", f"{added:.2f} s", "0.3 s", added <= 0.3)
         path = f"/api/studies/{study}/inspection"
         report("Inspection, again", f"{1000 * _median(lambda: server.ask('POST', path)):.0f} ms")
+        processes = [server.api.popen, *server.api.popen.children(recursive=True)]
+        busy = -sum(sum(process.cpu_times()[:2]) for process in processes)
+        time.sleep(IDLE_SECONDS)
+        busy += sum(sum(process.cpu_times()[:2]) for process in processes)
+        report("An idle server", f"{busy / IDLE_SECONDS:.1%} of a core")
 
 
 class Lab:

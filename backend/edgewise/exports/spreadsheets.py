@@ -1,6 +1,8 @@
 """The edge table as CSV and xlsx."""
 
 import io
+from math import isfinite
+from typing import Any
 
 import pandas as pd
 
@@ -35,6 +37,8 @@ def as_csv(table: pd.DataFrame) -> bytes:
 
 
 def write_xlsx(network: Network, display: Display) -> bytes:
+    from xlsxwriter import Workbook
+
     tables = {"Edges": _table(network, display, "links")}
     if isinstance(network.estimate, Difference):
         further = {"Levels": network.levels(), "Frequencies": network.frequencies()}
@@ -42,19 +46,28 @@ def write_xlsx(network: Network, display: Display) -> bytes:
             further = {"By population": network.ranked(display, by_population=True)} | further
         tables |= {name: table for name, table in further.items() if len(table)}
     file = io.BytesIO()
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
-    with pd.ExcelWriter(file, engine="xlsxwriter", engine_kwargs={"options": options}) as writer:
+    with Workbook(file, {"in_memory": True}) as book:
         for name, table in tables.items():
-            sheet = writer.book.add_worksheet(name)
-            # Without this handler, text in braces becomes an array formula despite the options.
-            sheet.add_write_handler(
-                str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else None
-            )
-            table.to_excel(writer, sheet_name=name, index=False, freeze_panes=(1, 2))
+            sheet = book.add_worksheet(name)
+            for column, (header, values) in enumerate(table.items()):
+                sheet.write_string(0, column, str(header), book.add_format({"bold": True}))
+                _write_column(sheet, column, values)
+            sheet.freeze_panes(1, 2)
             sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
             sheet.set_column(0, table.shape[1] - 1, 18)
-        methods = writer.book.add_worksheet("Methods")
-        methods.set_column(0, 0, 120, writer.book.add_format({"text_wrap": True}))
+        methods = book.add_worksheet("Methods")
+        methods.set_column(0, 0, 120, book.add_format({"text_wrap": True}))
         for row, line in enumerate(methods_text(network, display).splitlines()):
             methods.write_string(row, 0, line)
     return file.getvalue()
+
+
+def _write_column(sheet: Any, column: int, values: pd.Series) -> None:
+    """Text is written as text, so that none of it becomes a formula or a link."""
+    for row, (value, known) in enumerate(zip(values.tolist(), values.notna(), strict=True), 1):
+        if isinstance(value, bool):
+            sheet.write_boolean(row, column, value)
+        elif isinstance(value, int | float) and isfinite(value):
+            sheet.write_number(row, column, value)
+        elif known and value != "":
+            sheet.write_string(row, column, str(value))

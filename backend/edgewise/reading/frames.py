@@ -23,10 +23,7 @@ class FrameTable(Table):
         self._parsers = [
             ColumnParser(header) for header in number_repeats(str(c).strip() for c in frame.columns)
         ]
-        self._values = [
-            _parse(cells, parser)
-            for (_, cells), parser in zip(frame.items(), self._parsers, strict=True)
-        ]
+        self._values = _columns_of(frame, self._parsers)
         self.columns = tuple(Column(parser.name, parser.kind) for parser in self._parsers)
         self.notes = tuple(stray_notes(self._parsers, name))
 
@@ -57,6 +54,16 @@ def _are_codes(index: pd.Index) -> bool:
     """Numbers that name the rows, as Entrez's do, run far beyond the number of rows."""
     numbered = index.name is None and pd.api.types.is_integer_dtype(index)
     return bool(numbered and index.max() > 20 * len(index) and index.is_unique)
+
+
+def _columns_of(frame: pd.DataFrame, parsers: list[ColumnParser]) -> list[Array]:
+    """Thousands of genes are taken as one block, since a Series for each costs more than a fit."""
+    block = (frame.dtypes == np.float64).to_numpy() & (frame.shape[1] > len(frame))
+    numbers = iter((frame if block.all() else frame.iloc[:, block]).to_numpy().T)
+    return [
+        next(numbers) if block[at] else _parse(frame.iloc[:, at], parser)
+        for at, parser in enumerate(parsers)
+    ]
 
 
 def _parse(cells: pd.Series, parser: ColumnParser) -> Array:

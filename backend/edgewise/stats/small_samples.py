@@ -53,8 +53,8 @@ def summarise_together(
             whole,
             count=len(own),
             degrees_of_freedom=float(whole.degrees_of_freedom * share),
-            mean=mean,
             # Single precision says all that so few cells can, and is stored in half the room.
+            mean=mean.astype(np.float32).astype(np.float64),
             scatter=(own.T @ own).astype(np.float32).astype(np.float64),
             set_aside=len(own) - int(count),
         )

@@ -184,8 +184,12 @@ class ExpressionMatrix(_Measurements):
         return centred.T @ centred
 
     def correlation(self, columns: Columns = ALL) -> Array:
-        """(columns, columns) within batches."""
-        return correlation_of(self.scatter(columns))
+        """(columns, columns) within batches. Scaled first, which spares passes over the product."""
+        unit = self.cells.centred[:, columns].astype(np.float64)
+        unit /= np.linalg.norm(unit, axis=0)
+        correlation = unit.T @ unit
+        np.fill_diagonal(correlation, 1)
+        return correlation
 
     def pair_correlations(self, pairs: Array) -> Array:
         """Without a matrix of genes by genes."""

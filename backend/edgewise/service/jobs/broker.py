@@ -5,8 +5,14 @@ order of jobs can be decided at the last moment.
 """
 
 import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty
+from typing import Any
 
 from celery import Celery
+from kombu.transport.sqlalchemy import Channel as SqlChannel
 from kombu.transport.sqlalchemy import Transport as SqlTransport
 from sqlalchemy import URL
 
@@ -14,6 +20,29 @@ from edgewise.service.logs import log
 from edgewise.service.settings import Settings
 
 TASK = "edgewise.run_jobs"
+LONGEST_SKIP_SECONDS = 2
+
+
+class _FileChannel(SqlChannel):
+    """Asks SQLite only once its file has changed, since a query costs a hundred looks."""
+
+    _empty_at: tuple[int, float] | None = None
+
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
+        now = 0, 0.0
+        with suppress(OSError):
+            changed = Path(self.session.bind.url.database).stat().st_mtime_ns
+            now = changed, time.monotonic() // LONGEST_SKIP_SECONDS
+            if now == self._empty_at:
+                raise Empty
+        try:
+            return super()._get(queue)
+        except Empty:
+            self._empty_at = now
+            raise
+
+
+SqlTransport.Channel = _FileChannel
 # As a transport option, this would be passed on to SQLAlchemy.
 SqlTransport.polling_interval = 0.05
 

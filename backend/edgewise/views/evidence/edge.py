@@ -13,6 +13,7 @@ from edgewise.results.estimate import WithInterval
 from edgewise.results.kinds import Difference, WithPosterior
 from edgewise.results.network import Network, OwnNetwork, is_wide
 from edgewise.stats.densities import extent
+from edgewise.study.prepared import ExpressionMatrix
 from edgewise.views.evidence.alternatives import Alternative, alternatives
 from edgewise.views.evidence.between import groups_figure
 from edgewise.views.evidence.densities import density_curve, density_plot
@@ -160,10 +161,12 @@ def _by_sample(given: Given, pair: list[int]) -> Figure | None:
 
 
 def offline_pairs(network: Network) -> list[Pair]:
-    """Every pair of 60 markers; of more, the strongest; of one population, those shown."""
+    """Every pair of 60 markers; of more, or genes, the strongest; of a population, those shown."""
     count = OFFLINE_WIDE_PAIRS if is_wide(network) else OFFLINE_PAIRS
     if isinstance(network, OwnNetwork):
         count = min(count, len(network.table().lines))
+    elif isinstance(network.prepared, ExpressionMatrix):
+        count = min(count, max(OFFLINE_WIDE_PAIRS, 2 * len(network.table().lines)))
     strongest = network.estimate.pairs[network.table().best[: 2 * count]]
     pairs = dict.fromkeys(map(tuple, np.sort(strongest, axis=1).tolist()))
     return [Pair(source=network.markers[a], target=network.markers[b]) for a, b in pairs][:count]
