@@ -1,9 +1,7 @@
 import numpy as np
 from scipy.spatial import cKDTree
-from sklearn.manifold import TSNE, trustworthiness
 
 from edgewise.stats.clustering.embedding import hexagons
-from edgewise.stats.clustering.tsne import tsne
 from edgewise.study.cell_map import map_cells
 from edgewise.study.recipe import Recipe
 from edgewise.study.study import open_study
@@ -15,13 +13,6 @@ def test_each_point_goes_to_the_nearest_hexagon():
     centres, bins = hexagons(places, 0.1)
     assert (cKDTree(centres).query(places)[1] == bins).all()
     assert np.allclose(cKDTree(centres).query(centres, 2)[0][:, 1], 0.1)
-
-
-def test_neighbours_stay_together_as_well_as_in_scikit_learns_tsne():
-    rng = np.random.default_rng(0)
-    points = rng.normal(size=(200, 6)) + rng.normal(0, 2, (5, 6)).repeat(40, axis=0)
-    theirs = TSNE(perplexity=20, max_iter=600, random_state=0).fit_transform(points)
-    assert trustworthiness(points, tsne(points, 20)) > trustworthiness(points, theirs) - 0.005
 
 
 def test_the_map_parts_the_types_and_shows_no_single_cell():

@@ -4,10 +4,9 @@ from hashlib import sha256
 
 import numpy as np
 from cachetools import LRUCache, cached
-from scipy.spatial import KDTree
+from threadpoolctl import threadpool_limits
 
 from edgewise.core.arrays import Array
-from edgewise.stats.clustering.tsne import tsne
 
 LANDMARKS = 1_500
 NEIGHBOURS = 4
@@ -19,14 +18,23 @@ ROW_HEIGHT = np.sqrt(3) / 2
 @cached(LRUCache(4), key=lambda values: sha256(values.tobytes()).digest())
 def embed(values: Array) -> Array:
     """(cells, 2) within the unit square, from (cells, markers) `values`."""
+    from sklearn.manifold import TSNE
+    from sklearn.neighbors import NearestNeighbors
+
     rng = np.random.default_rng(0)
     spread = values.std(axis=0).clip(min=1e-9)
     # Markers share one scale, so that a dim one's noise stays small, unless their units differ.
     unit = np.clip(np.quantile(spread, 0.75), spread / 2, 4 * spread)
     points = (values - values.mean(axis=0)) / unit + rng.normal(0, 0.01, values.shape)
     landmarks = points[rng.permutation(len(points))[:LANDMARKS]]
-    places = tsne(landmarks, perplexity=min(30, len(landmarks) / 4))
-    distance, nearest = KDTree(landmarks).query(points, NEIGHBOURS)
+    perplexity = min(30, len(landmarks) / 4)
+    # One thread, to leave the others to a fit.
+    with threadpool_limits(1):
+        tsne = TSNE(perplexity=perplexity, max_iter=600, angle=0.8, random_state=0)
+        places = tsne.fit_transform(landmarks)
+        distance, nearest = (
+            NearestNeighbors(n_neighbors=NEIGHBOURS).fit(landmarks).kneighbors(points)
+        )
     around = (places / np.ptp(places, axis=0).max())[nearest]
     weights = (np.linalg.norm(around - around[:, :1], axis=2) < REACH) / (distance + 1e-6)
     placed = (around * weights[..., None]).sum(axis=1) / weights.sum(axis=1, keepdims=True)
