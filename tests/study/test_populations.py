@@ -12,7 +12,7 @@ from edgewise.cli import main
 from edgewise.simulation.distortions import DISTORTIONS
 from edgewise.simulation.graphs import simulate_network
 from edgewise.stats.clustering.groups import find_groups
-from edgewise.study.detect.lineages import class_by_name
+from edgewise.study.detect.lineages import class_by_name, suggest_lineage
 from edgewise.study.recipe import Recipe, from_format_1
 from edgewise.study.study import open_study
 from edgewise.study.summarise.preparation import prepare
@@ -141,6 +141,11 @@ def test_names_give_classes():
     assert {class_by_name(name) for name in ["pp38", "p-ERK1/2", "Ki-67", "IFNγ"]} == {"state"}
     assert {class_by_name(name) for name in ["HLA-DR", "CD45RA", "NK1.1", "IgM"]} == {"type"}
     assert {class_by_name(name) for name in ["PD-1", "FITC-A", "PE-A"]} == {None}
+
+
+def test_cd15_beside_cd14_marks_no_neutrophil():
+    assert suggest_lineage({"CD15": 1, "CD14": 1, "CD3": -1}) == "Monocytes"
+    assert suggest_lineage({"CD15": 1, "CD14": -1, "CD3": -1}) == "Neutrophils"
 
 
 def test_edits_survive_a_saved_recipe_and_reach_the_methods():

@@ -121,9 +121,10 @@ def test_what_spillover_could_make_is_not_sure_where_no_matrix_can_be_had(tmp_pa
     assert len(sure(edgewise.fit(tube, **from_format_1({})))) >= 3
 
 
-def test_a_real_panel_without_its_matrix_gets_no_wrong_one_and_no_sure_leak(shared, tmp_path):
+@pytest.mark.parametrize("name", ["attune_nxt_phospho_stat.fcs", "beckman_cyan.fcs"])
+def test_a_real_panel_without_a_matrix_gets_no_wrong_one_and_no_sure_leak(shared, tmp_path, name):
     bare = tmp_path / "bare.fcs"
-    whole = (shared / "fcs" / "attune_nxt_phospho_stat.fcs").read_bytes()
+    whole = (shared / "fcs" / name).read_bytes()
     bare.write_bytes(whole.replace(b"SPILL", b"OTHER"))
     assert not sure(edgewise.fit(bare))
 
@@ -144,6 +145,8 @@ def test_the_noise_that_compensation_leaves_links_no_dark_marker(tmp_path):
     tube = write_fcs(tmp_path / "a.fcs", light, DYES, spillover=(DYES, SPILL))
     assert sure(edgewise.fit(tube)) == {frozenset(DYES[::3])}
     assert frozenset(DYES[1:3]) in sure(edgewise.fit(tube, doubt=False))
+    exported = pd.DataFrame(light @ np.linalg.inv(SPILL), columns=[f"Comp-{dye}" for dye in DYES])
+    assert len(sure(edgewise.fit(exported))) == 1 < len(sure(edgewise.fit(exported, doubt=False)))
 
 
 def test_clean_cells_with_no_matrix_keep_their_links(tmp_path):

@@ -9,14 +9,14 @@ from itertools import pairwise
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.stats.leaks import Scores, links_of, tilts
+from edgewise.stats.leaks import Scores, tilts
 
 FEWEST_CELLS_A_CHANNEL = 150
 PLAIN_TILT = 0.07
 # Removing spillover leaves its photons' noise behind, which tilts a dark channel the other way.
 NOISE_TILT = 0.25
-# Where the cells' shapes mislead it, the fit runs to its bound of 1, or leaves a leak as a link.
-MOST_SPILLOVER, STRONGEST_LINK = 0.9, 0.6
+# Where the cells' shapes mislead it, the fit runs to its bound of 1, or leaves heavy tails.
+MOST_SPILLOVER, MOST_KURTOSIS = 0.9, 0.2
 MOST_STEPS = 300
 TRIAL_CELLS = 2_000
 # Nats a cell for each unit of spillover: enough to keep noise out of the matrix's zeros.
@@ -48,11 +48,18 @@ def blind_spillover(values: Array, markers: int, kind: Array, group: Array) -> A
             return None
         if (matrix - np.eye(markers)).max() > MOST_SPILLOVER:
             return None
-    for own in np.unique(kind):
-        scores = Scores(group[kind == own])(unmixed[:, kind == own])
-        if np.abs(links_of(scores @ scores.T)[:markers, :markers]).max() > STRONGEST_LINK:
-            return None
-    return matrix if after.min() > -0.02 - 3 / np.sqrt(count) else None
+    normal = all(
+        _jointly_normal(Scores(group[kind == own])(unmixed[:, kind == own]), markers)
+        for own in np.unique(kind)
+    )
+    return matrix if normal and after.min() > -0.02 - 3 / np.sqrt(count) else None
+
+
+def _jointly_normal(scores: Array, markers: int) -> bool:
+    """By the excess kurtosis of each marker given the rest, with three standard errors to spare."""
+    squares = (np.linalg.pinv(scores @ scores.T)[:markers] @ scores) ** 2
+    kurtosis = (squares**2).mean(axis=1) / squares.mean(axis=1) ** 2 - 3
+    return bool(kurtosis.max() < MOST_KURTOSIS + 3 * np.sqrt(24 / scores.shape[1]))
 
 
 def _tilts(values: Array, markers: int, scores_of: Scores) -> Array:

@@ -29,7 +29,7 @@ _SAME = {
     "b220": "cd45r",
     "cd56": "nk11 nkp46 cd335",
     "cd14": "cd33 cd115 cd64",
-    "cd66": "cd66b cd66a cd66ace cd15 ly6g",
+    "cd66": "cd66b cd66a cd66ace ly6g",
     "hladr": "mhcii mhc2 iaie",
     "cd303": "120g8 siglech cd317 pdca1 bdca2",
     "cd34": "cd117 ckit",
@@ -62,6 +62,9 @@ _LINEAGES = (
     ("B cells", "igm+ cd3- cd11b- cd14- cd123-"),
     ("Eosinophils", "siglecf+ cd3- cd19-"),
     ("Neutrophils", "cd66+ cd3- cd19- hladr-"),
+    # Monocytes carry some CD15 too.
+    ("Neutrophils", "cd15+ cd3- cd19- hladr!"),
+    ("Neutrophils", "cd15+ cd3- cd19- hladr- cd14-"),
     ("Basophils", "fcer1+ cd3- cd19- cd14- hladr-"),
     ("Microglia", "tmem119+ cd3-"),
     ("Microglia", "cd45! ly6c! cd11b~ cd3- cd19- cd66- cd34- hladr-"),

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from hashlib import sha256
+from itertools import compress
 
 import numpy as np
 
@@ -39,11 +40,8 @@ def spill_bounds(plan: Plan) -> Array:
         return np.array(
             [[most_spill(source, target) for target in channels] for source in channels]
         )
-    dyed = np.array([c.key not in plan.panel.size_keys and _is_optical(c) for c in columns])
-    if not dyed.any():
-        return bounds
-    values = plan.subset.complete(columns).of(columns)
-    if compensation.bare and shows_compensation(values[random_rows(len(values), 5_000)][:, dyed]):
+    dyed = _dyed(plan)
+    if not dyed.any() or (compensation.bare and _shows_compensation(plan)):
         return bounds
     sources = (
         dyed
@@ -51,6 +49,25 @@ def spill_bounds(plan: Plan) -> Array:
         else np.array([each in compensation.unstained for each in channels])
     )
     return np.outer(sources, dyed) * (1 - np.eye(len(columns)))
+
+
+def unmixed_elsewhere(plan: Plan) -> list[str]:
+    """The dyes, if they were compensated or unmixed with a matrix that the files do not hold."""
+    if plan.scales.mass or plan.scales.suggested == "none" or not (dyed := _dyed(plan)).any():
+        return []
+    dyes = list(compress(plan.panel.measured, dyed))
+    done = any(column.header.compensated for column in dyes) or _shows_compensation(plan)
+    return [column.name for column in dyes] if done else []
+
+
+def _dyed(plan: Plan) -> Array:
+    sizes = plan.panel.size_keys
+    return np.array([c.key not in sizes and _is_optical(c) for c in plan.panel.measured])
+
+
+def _shows_compensation(plan: Plan) -> bool:
+    values = plan.subset.complete(plan.panel.measured).of(plan.panel.measured)
+    return shows_compensation(values[random_rows(len(values), 5_000)][:, _dyed(plan)])
 
 
 def allow_for_spillover(plan: Plan) -> Findings[Plan]:

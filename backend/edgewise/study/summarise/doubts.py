@@ -1,6 +1,6 @@
 """Which links spillover, its noise or background could have made, by population and in all."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.reading.table import Spillover
 from edgewise.stats.leaks import (
     WEAKEST_LINK,
     Leak,
@@ -24,7 +23,7 @@ from edgewise.stats.leaks import (
 from edgewise.stats.spreading import made_by_spreading
 from edgewise.study.plan.background import background_events, only_unstained
 from edgewise.study.plan.plan import Plan
-from edgewise.study.plan.unknown_spillover import spill_bounds
+from edgewise.study.plan.unknown_spillover import spill_bounds, unmixed_elsewhere
 from edgewise.study.prepared import Doubt
 from edgewise.study.study import random_rows
 from edgewise.study.summarise import hidden_types
@@ -52,10 +51,12 @@ def find_doubts(plan: Plan) -> tuple[Doubt, ...]:
         return tuple(_of_hidden_types(plan, names))
     bounds, background = spill_bounds(plan), background_events(plan)
     spillover = None if plan.scales.mass else plan.compensation.between(plan.panel.measured)
-    if not bounds.any() and background is None and spillover is None:
+    dyes = spillover.channels if spillover else unmixed_elsewhere(plan)
+    if not (bounds.any() or dyes) and background is None:
         return ()
     cells = dict(_cells_by_population(plan))
-    doubts = list(_of_spreading(plan, cells, spillover)) if spillover else []
+    matrix = spillover.matrix if spillover else None
+    doubts = list(_of_spreading(plan, cells, dyes, matrix)) if dyes else []
     if bounds.any() or background is not None:
         doubts += _of_leaks(plan, cells, bounds, background)
     return tuple(doubts)
@@ -95,21 +96,21 @@ def _of_hidden_types(plan: Plan, names: list[str]) -> Iterator[Doubt]:
 
 
 def _of_spreading(
-    plan: Plan, cells: dict[str | None, Judged], spillover: Spillover
+    plan: Plan, cells: dict[str | None, Judged], dyed: Sequence[str], matrix: Array | None
 ) -> Iterator[Doubt]:
     names = [column.name for column in plan.panel.markers]
     measured = [column.name for column in plan.panel.measured]
-    dyes = [measured.index(name) for name in spillover.channels]
+    dyes = [measured.index(name) for name in dyed]
     square, width = np.ix_(dyes, dyes), len(measured)
     apart = {name: own for name, own in cells.items() if name is not None} or cells
     total = sum(own.stands_for for own in apart.values())
     pooled, rest = np.zeros((2, width, width))
     for population, own in apart.items():
         links, share = links_of(own.covariance(own.values)), np.zeros((width, width))
-        share[square] = made_by_spreading(own.values[dyes], spillover.matrix, links[square])
+        share[square] = made_by_spreading(own.values[dyes], matrix, links[square])
         yield from _listed(names, population, SPREADING, share * (np.abs(links) > WEAKEST_LINK))
         pooled += own.stands_for / total * links
-        rest += own.stands_for / total * links * (1 - share)
+        rest += own.stands_for / total * links * (share < 0.5)
     if None not in apart:
         yield from _listed(names, None, SPREADING, explained(pooled, rest))
 
@@ -118,19 +119,21 @@ def _of_leaks(
     plan: Plan, cells: dict[str | None, Judged], bounds: Array, background: Array | None
 ) -> Iterator[Doubt]:
     names, width = [column.name for column in plan.panel.markers], len(bounds)
-    everywhere: list[tuple[Leak, float]] = []
+    found = {
+        population: _likely_leaks(own.values, bounds, own.scores_of, mass=plan.scales.mass)
+        for population, own in cells.items()
+    }
+    # The instrument is the same for every population, but a leak shows most where its source is
+    # bright, and a rare population needs the others' evidence.
+    likely = (leak for own in found.values() for leak, chance in own if chance > 0.5)
+    leaking = [end for leak in likely for end in (leak.source, leak.target)]
     for population, judged in cells.items():
         own, scores_of, covariance = judged.values, judged.scores_of, judged.covariance
         products, listed = covariance(own), partial(_listed, names, population)
-        found = _likely_leaks(own, bounds, scores_of, mass=plan.scales.mass)
-        # The instrument is the same for every population, but a leak shows most where its source
-        # is bright, and a rare population needs the others' evidence.
-        leaks = {frozenset((leak.source, leak.target)): (leak, p) for leak, p in everywhere + found}
-        everywhere = found if population is None else everywhere
+        known = found.get(None, []) + found[population]
+        leaks = {frozenset((leak.source, leak.target)): (leak, p) for leak, p in known}
         links, share = links_of(products), np.zeros_like(products)
         if not plan.scales.mass:
-            likely = (leak for leak, chance in everywhere + found if chance > 0.5)
-            leaking = [end for leak in likely for end in (leak.source, leak.target)]
             share[leaking] = share[:, leaking] = BESIDE_A_LEAK
         # A link is as doubtful as the least likely of the leaks that it takes to explain it.
         for least in {round(chance, 1) for _, chance in leaks.values()}:
