@@ -1,4 +1,5 @@
 import io
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -103,7 +104,9 @@ def test_populations_are_stored_and_exported(network, tmp_path):
     edgewise.export(again, tmp_path / "b.txt", population="B")
     assert "one population alone: B." in (tmp_path / "b.txt").read_text()
     edgewise.export(again, tmp_path / "all.svg", between=True)
-    dashed = (tmp_path / "all.svg").read_text().count("stroke-dasharray")
+    dashed = len(
+        ElementTree.parse(tmp_path / "all.svg").findall("*[@id='edges']/*[@stroke-dasharray]")
+    )
     assert dashed == network.edges()["between_only"].count() > 0
 
 
