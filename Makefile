@@ -1,4 +1,5 @@
-SUPPORTED := -c "import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))" 2>/dev/null
+SUPPORTED := -c "import platform, sys; intel_mac = sys.platform + platform.machine() == 'darwinx86_64'; \
+	sys.exit(not (3, 11) <= sys.version_info < (3, 14 if intel_mac else 15))" 2>/dev/null
 PYTHON ?= $(shell for each in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$each $(SUPPORTED) && echo $$each && break; done)
 BIN := $(CURDIR)/.venv/bin
@@ -46,7 +47,7 @@ programs:
 
 # An environment that another Python left behind is made anew.
 .venv/bin/uv: $(shell .venv/bin/python $(SUPPORTED) || echo unusable)
-	"$(PYTHON)" $(SUPPORTED) || { echo "Edgewise needs Python 3.11 to 3.14, and found none." \
+	"$(PYTHON)" $(SUPPORTED) || { echo "Edgewise needs Python 3.11 to 3.14 (3.13 on an Intel Mac), and found none." \
 		"Name one with PYTHON=, or see Installing in README.md, which needs no Python."; exit 1; }
 	"$(PYTHON)" -m venv --clear .venv
 	"$(BIN)/python" -m pip install --quiet --constraint requirements.lock uv

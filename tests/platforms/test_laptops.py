@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 import sys
 import tomllib
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -34,12 +35,13 @@ PLATFORMS = [
     "x86_64-manylinux_2_28",
     "aarch64-manylinux_2_28",
 ]
+# numba's last build for Intel Macs is older than Python 3.14, as the README says.
+SUPPORTED = sorted(set(product(PLATFORMS, PYTHONS)) - {("x86_64-apple-darwin", "3.14")})
 # Published without a wheel, but pure Python.
 NEEDS_NO_COMPILER = "flowio"
 
 
-@pytest.mark.parametrize("python", PYTHONS)
-@pytest.mark.parametrize("platform", PLATFORMS)
+@pytest.mark.parametrize(("platform", "python"), SUPPORTED)
 def test_the_locked_dependencies_install_without_a_compiler(platform, python):
     command = f"""uv --system-certs --quiet pip compile pyproject.toml --group build
         --constraint requirements.lock --python-platform {platform} --python-version {python}
