@@ -52,7 +52,7 @@ class DenseOptions(ChainOptions):
 def _factor_positions(markers: int) -> tuple[Array, Array]:
     """Where each coordinate lies in B: the diagonal first."""
     rows, columns = np.tril_indices(markers, -1)
-    return np.r_[:markers, rows], np.r_[:markers, columns]
+    return np.r_[:markers, rows].astype(np.int32), np.r_[:markers, columns].astype(np.int32)
 
 
 def _data(correlation: Array, degrees_of_freedom: float, eta: float) -> dict[str, Any]:
@@ -62,27 +62,31 @@ def _data(correlation: Array, degrees_of_freedom: float, eta: float) -> dict[str
     root = np.linalg.cholesky(
         (degrees_of_freedom * correlation + blend * np.eye(markers)) / (degrees_of_freedom + blend)
     )
+    rows, columns = _factor_positions(markers)
     return {
         "root": root,
         "whitened": np.linalg.solve(root, np.linalg.cholesky(correlation)),
         "degrees_of_freedom": float(degrees_of_freedom),
         "step": 1 / math.sqrt(degrees_of_freedom + blend),
         "eta": float(eta),
+        "rows": rows,
+        "columns": columns,
     }
 
 
 @lru_cache(maxsize=8)
-def _compile(markers: int) -> Any:
+def _compile(width: int) -> Any:
     import nutpie
     import pymc as pm
     import pytensor.tensor as pt
 
-    rows, columns = _factor_positions(markers)
+    # No size is written into the graph, so PyTensor's cache on disk serves every panel.
     with pm.Model() as model:
-        root, whitened, degrees_of_freedom, step, eta = (
-            pm.Data(name, value) for name, value in _data(np.eye(markers), 1, 1).items()
+        root, whitened, degrees_of_freedom, step, eta, rows, columns = (
+            pm.Data(name, value) for name, value in _data(np.eye(width), 1, 1).items()
         )
-        moves = step * pm.Flat("coordinates", shape=len(rows))
+        markers = root.shape[0]
+        moves = step * pm.Flat("coordinates", shape=rows.shape[0])
         log_diagonal = moves[:markers]
         entries = pt.concatenate([pt.exp(log_diagonal), moves[markers:]])
         factor = pt.zeros((markers, markers))[rows, columns].set(entries)
@@ -92,7 +96,7 @@ def _compile(markers: int) -> Any:
         likelihood = -degrees_of_freedom / 2 * (log_determinant + trace)
         prior = (eta - 1) * log_determinant
         prior += ((2 - markers - 2 * eta) * pt.log(deviations) - deviations).sum()
-        jacobian = (np.arange(markers + 1, 1, -1) * log_diagonal).sum()
+        jacobian = ((markers + 1 - rows[:markers]) * log_diagonal).sum()
         pm.Potential("density", likelihood + prior + jacobian)
     return nutpie.compile_pymc_model(model)
 
