@@ -171,7 +171,8 @@ def journey(browser: Browser, server: Server, path: Path) -> dict[str, list[str]
     fit_id = urlsplit(page.url).path.rpartition("/")[2]
     link = server.ask("POST", f"/api/fits/{fit_id}/links")["url"]
     step("open a link", lambda: reader.goto(link), reader.locator(drawn))
-    page.goto(setup, wait_until="networkidle")
+    page.goto(setup)
+    find.and_(page.locator(":enabled")).wait_for()
     if button("Compare conditions").count():
         button("Compare conditions").click()
         start = page.get_by_role("dialog").locator("button[type=submit], button.primary").last
