@@ -1,20 +1,27 @@
 """Reading and working the result page, as a user does."""
 
+import re
+
 from playwright.sync_api import expect
 
 GRAPH = "[data-main-view] .graph > svg"
 QUESTIONS = {
-    "What is linked?": ("Network", "Direction", "Neighbourhood", "Hubs and communities"),
-    "Where does it differ?": ("Each population", "Conditions", "Pooling"),
-    "How strong is the evidence?": (
+    "What is linked|What changed": (
+        "Network",
+        "Direction",
+        "Neighbourhood",
+        "Hubs and communities",
+    ),
+    "Where does it differ": ("Each population", "Conditions", "Pooling"),
+    "How strong is the evidence": (
         "Present or absent",
         "Correlations",
         "Intervals",
         "Histograms",
         "Independence",
     ),
-    "Do others agree?": ("Reference", "Compare methods", "Side by side"),
-    "Can I trust this?": ("Checks", "Resampling"),
+    "Do others agree": ("Reference", "Compare methods", "Side by side"),
+    "Can I trust this": ("Checks", "Resampling"),
 }
 
 
@@ -26,8 +33,9 @@ def open_fit(page, fit, query=""):
 def open_view(page, name):
     """Clicks the tab of its question, and then the view if it is not the first there."""
     question = next(question for question, views in QUESTIONS.items() if name in views)
-    page.get_by_role("tab", name=question).click()
-    expect(page.get_by_role("tab", name=question, selected=True)).to_be_visible()
+    tab = page.get_by_role("tab", name=re.compile(question))
+    tab.click()
+    expect(tab).to_have_attribute("aria-selected", "true")
     panel = page.get_by_role("tabpanel", name=name, exact=True)
     if not panel.count():
         page.get_by_role("group", name="View", exact=True).get_by_label(name).check()

@@ -199,6 +199,24 @@ def test_on_a_tablet_the_page_fits_and_fingers_drag_and_select(new_page, sachs_f
         assert page.evaluate("document.documentElement.scrollWidth") <= TABLET["width"]
 
 
+@pytest.mark.parametrize("width", [390, 1280])
+def test_long_names_are_whole_in_the_edge_table(new_page, server, chain_table, width):
+    names = ["phospho-STAT5 (Y694)", "Cleaved caspase-3 (Asp175)", "pERK1/2", "CD45RA", "E"]
+    study = server.upload(("long.csv", chain_table(names)))
+    page = new_page(viewport={"width": width, "height": 800})
+    open_fit(page, server.fit(study["id"], markers=names, transform="none"))
+    labels = page.locator(".edge-table th button")
+    expect(labels).to_have_count(6)
+    cut = """all => all.filter(
+      one => one.scrollWidth > one.clientWidth + 1 || one.scrollHeight > one.clientHeight + 1
+    ).map(one => one.textContent)"""
+    assert labels.evaluate_all(cut) == []
+    # Scrolling draws only some rows, and counts on their being equally high.
+    rows = page.locator(".edge-table tbody tr")
+    assert rows.evaluate_all("all => all.every(r => r.offsetHeight === parseInt(r.style.height))")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
 def test_names_stay_text_in_the_page_the_address_and_the_figure(page, server, chain_table):
     names = ["a&pick=b #c", "<img src=x onerror=alert(1)>", "__proto__", "IFN-γ_1", "constructor"]
     study = server.upload(("<b>odd.csv", chain_table(names)))

@@ -32,13 +32,15 @@ export function useViews(): Tab[] {
 export function ViewChooser({ views, current }: { views: Tab[]; current: Tab }) {
   const answering = (question: Question) => views.filter((view) => view.question === question);
   const questions = (Object.keys(QUESTIONS) as Question[]).filter((one) => answering(one).length);
+  const compared = useResult().network.kind === "difference";
+  const labels = compared ? { ...QUESTIONS, links: "What changed?" } : QUESTIONS;
   const siblings = answering(current.question);
   return (
     <>
       <Tabs
         label="Questions"
         value={current.question}
-        options={questions.map((value) => ({ value, label: QUESTIONS[value] }))}
+        options={questions.map((value) => ({ value, label: labels[value] }))}
         onChange={(question) => setView(TAB, answering(question)[0].id)}
       />
       {siblings.length > 1 && (

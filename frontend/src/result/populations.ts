@@ -6,6 +6,8 @@ export type OwnNetwork = { name: string; network: Network; shown: Shown };
 export type Holding = { names: string[]; opposed: boolean };
 
 const MOST_NAMED = 3;
+/** As many as fit under a pair in the edge table. */
+const MOST_LETTERS = 30;
 
 export function ownNetworks(
   networks: Network[],
@@ -41,7 +43,8 @@ export function whereItHolds(holding: Holding | undefined, total: number): strin
   const names = holding?.names ?? [];
   if (!names.length) return "in all populations taken together";
   if (names.length === total) return `in all ${total} populations`;
-  return `in ${names.length > MOST_NAMED ? `${names.length} of ${total} populations` : listing(names)}`;
+  const long = names.length > 1 && listing(names).length > MOST_LETTERS;
+  return `in ${long || names.length > MOST_NAMED ? `${names.length} of ${total} populations` : listing(names)}`;
 }
 
 /** Those that the mixing of populations makes, unless they are drawn within populations too. */

@@ -18,7 +18,7 @@ export default function GroupsTab() {
           title={compared ? "Make another comparison" : "Which links changed?"}
           description={
             compared
-              ? "The changes that this one found are under “What is linked?”. This view sets the networks side by side."
+              ? "The changes that this one found are under “What changed?”. This view sets the networks side by side."
               : "This view sets the networks side by side. To test whether a link changed, make a comparison."
           }
           actions={<CompareAgain fit={fit} />}

@@ -28,7 +28,7 @@ export function sortRows(pairs: Pair[], markers: string[], sort: Sort): Pair[] {
 }
 
 // In pixels, as in result.css. A letter is as wide as a capital.
-const [ONE_LINE, FURTHER_LINE, BESIDE_NAMES, LETTER, MOST_LINES] = [36, 16, 212, 8, 4];
+const [ONE_LINE, FURTHER_LINE, BESIDE_NAMES, LETTER, MOST_LINES] = [36, 16, 218, 8, 4];
 
 /** All rows are equally high, with room for the longest names to wrap. */
 export function rowHeight(rows: Pair[], markers: string[], width: number): number {
