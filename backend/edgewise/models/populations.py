@@ -31,6 +31,8 @@ KEPT_NUMBERS = 300_000
 """The joint draws of all populations together, unless that leaves a chain under `FEWEST_DRAWS`."""
 FEWEST_DRAWS = 25
 STRONG = 0.25
+WEAKEST_LONE_LINK = 0.2
+"""A few misassigned cells, or a dim marker's noise, make weaker ones in a single population."""
 
 
 def fit_within_populations(
@@ -114,8 +116,9 @@ def _with_own_links(
     size = np.array([posterior.expected_size() for posterior in shown])
     surer = sure > pooled.posterior.probability(delta) + SURER
     stronger = (sure > 0.9) & (size > STRONGER * pooled.posterior.expected_size())
+    backed = (size > WEAKEST_LONE_LINK) | (pooled.posterior.probability(delta) > 0.5)
     # Among populations that are about as sure, the one with the strongest link speaks.
-    merit = np.where(surer | stronger, sure + size / 10, -1)
+    merit = np.where((surer | stronger) & backed, sure + size / 10, -1)
     best = np.where(merit.max(axis=0) > 0, merit.argmax(axis=0), -1)
     combined = pooled
     for index, own in enumerate(candidates.values()):
@@ -125,7 +128,9 @@ def _with_own_links(
         f"The same model was fitted to each of {count} populations alone. Where one of them "
         "made a link more probable than all together did, or half as strong again, the pair took "
         f"that population's posterior, with the odds of exceeding any size divided by {count} to "
-        "allow for the choice. An edge thus stands for a link within at least one population."
+        "allow for the choice. A link that was unlikely in all together had to be stronger than "
+        f"{WEAKEST_LONE_LINK} for that. An edge thus stands for a link within at least one "
+        "population."
     )
     quick = sum(not own.convergence.chains for own in candidates.values())
     if quick or not pooled.convergence.chains:

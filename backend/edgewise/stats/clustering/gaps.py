@@ -16,7 +16,7 @@ from edgewise.core.compiling import kernel
 
 # A valley lies below this share of the lower peak, by this many standard errors of counting.
 SHALLOWEST_VALLEY = 0.8
-STANDARD_ERRORS, HINT = 3.5, 1.5
+STANDARD_ERRORS, CLOSE, HINT = 3.5, 2.5, 1.5
 # Further blur, as a share of the clusters' spread, which hides ripples and a floor's spike.
 BLUR = 0.3
 BINS = 48
@@ -73,7 +73,7 @@ def join_pieces(values: Array, sample: Array, pieces: list[Cluster]) -> list[Clu
         return valley(values, sample, first, second) < SHALLOWEST_VALLEY
 
     def closely(first: Cluster, second: Cluster) -> bool:
-        return not first.differs(second) or valley(values, sample, first, second, close=True) < 1
+        return not first.differs(second) or valley(values, sample, first, second, CLOSE, True) < 1
 
     kinds = _join_until(lambda a, b: a.differs(b) or gap(a, b), _join_until(hint, pieces))
     plain = _join_until(gap, kinds) if any(a.differs(b) for a in kinds for b in kinds) else kinds
