@@ -1,4 +1,4 @@
-"""Do the default pipeline's probabilities mean what they say? Prints docs/calibration.md's tables.
+"""Do the default pipeline's probabilities mean what they say? See docs/accuracy.md.
 
 It measures accuracy, not time. The graphs' seeds and the two crop networks were kept out of the
 models' tuning.

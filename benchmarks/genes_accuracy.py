@@ -1,4 +1,4 @@
-"""The accuracy figures of docs/genes.md, as Markdown tables."""
+"""The gene figures of docs/accuracy.md, as Markdown tables."""
 
 import resource
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What docs/comparing.md promises, under default settings."""
+"""What the manual promises of a comparison, under default settings."""
 
 import numpy as np
 import pytest
