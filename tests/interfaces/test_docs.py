@@ -1,5 +1,6 @@
 """The manual's commands and examples run as written, and its links lead somewhere."""
 
+import inspect
 import os
 import re
 import subprocess
@@ -8,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+import edgewise
+from edgewise.library import INPUT_OPTIONS
 from tests.chain import chain_cells
 from tests.servers import running_server
 
@@ -49,6 +52,18 @@ def test_the_http_page(tmp_path):
         script = blocks(ROOT / "docs" / "http.md", "python")
         script = script.replace("http://127.0.0.1:8000", server.url) + "print(len(edges), url)"
         assert run([sys.executable, "-c", script], tmp_path).startswith(f"6 {server.url}/shared#")
+
+
+def test_the_python_page_gives_every_call_its_own_parameters():
+    page = (ROOT / "docs" / "python.md").read_text()
+    stated = dict(re.findall(r"^\*\*`(\w+)\(([^)]*)\)`", page, re.M))
+    assert stated.keys() == {
+        n for n in edgewise.__all__ if inspect.isfunction(getattr(edgewise, n))
+    }
+    for name, listed in stated.items():
+        real = inspect.signature(getattr(edgewise, name)).parameters
+        own = [each for each in real if "..." not in listed or each not in INPUT_OPTIONS]
+        assert re.findall(r"\w+", re.sub(r"=[^,]*", "", listed)) == own, name
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
