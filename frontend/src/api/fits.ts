@@ -2,7 +2,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { navigate } from "../state/address";
 import { api, queryClient, type Schemas, unwrap } from "./client";
-import { JOB_WAIT_SECONDS } from "./results";
+import { JOB_WAIT_SECONDS, type ViewAnswer } from "./results";
 import { isActive } from "./source";
 
 export type Fit = Schemas["FitInfo"];
@@ -44,7 +44,11 @@ export function useProvisional({ id: fit_id, status }: Fit) {
   const params = { path: { fit_id } };
   return useQuery({
     queryKey: ["provisional", fit_id],
-    queryFn: () => unwrap(api.GET("/api/fits/{fit_id}/provisional", { params })),
+    queryFn() {
+      const graph = unwrap(api.GET("/api/fits/{fit_id}/provisional", { params }));
+      // The client's types widen tuples to arrays.
+      return graph as Promise<ViewAnswer<"graph"> | null>;
+    },
     enabled: status === "running",
     refetchInterval: 500,
     gcTime: 0,
