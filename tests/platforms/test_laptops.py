@@ -59,6 +59,7 @@ def test_the_citation_file_names_this_version():
 def test_plain_edgewise_opens_the_page(monkeypatch):
     calls = []
     monkeypatch.setattr(sys, "argv", ["edgewise"])
+    monkeypatch.setattr(os, "environ", os.environ.copy())
     monkeypatch.setattr(cli.gc, "freeze", lambda: None)
     monkeypatch.setattr(launch, "serve", lambda *arguments: calls.append(arguments))
     assert cli.run() == 0

@@ -33,6 +33,8 @@ def run() -> int:
         # Redirected on Windows, they would take a code page that has no Greek letters.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
+    # numba compiles PyMC's models. Laptops have no C++ compiler, which PyTensor would warn of.
+    os.environ.setdefault("PYTENSOR_FLAGS", "cxx=")
     arguments = sys.argv[1:] or ["serve"]
     if arguments[0] not in ("serve", "worker"):
         # Imports make many lasting objects, and sweeping them costs a fifth of a small fit.
