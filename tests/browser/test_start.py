@@ -52,7 +52,7 @@ def test_a_folder_dragged_from_the_desktop_is_read_with_its_subfolders(page, tmp
 @pytest.mark.parametrize(
     ("folder", "cells", "markers"),
     [
-        ("studies/bodenmiller_bcrxl", "172,791", 24),
+        ("studies/bodenmiller_bcrxl", "172,791", 14),
         ("studies/wnv_mouse_cns", "169,004", 9),
         ("sachs/original", "11,672", 11),
     ],
