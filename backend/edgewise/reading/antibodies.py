@@ -28,6 +28,8 @@ def gene_key(name: str) -> str:
 
 
 def _words(name: str) -> list[str]:
+    if _GREEK.fullmatch(name):  # Delta is a protein, and not a marker named D
+        return [name]
     return re.findall(r"[^\W_]+", _GREEK.sub(lambda letter: GREEK[letter[0].casefold()], name))
 
 
