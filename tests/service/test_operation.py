@@ -48,11 +48,13 @@ def test_the_parts_of_an_analysis_spread_over_workers(lab, join_lab):
     assert ended["answer"]
     assert person.ask("POST", path, json=question) == ended
     assert ended["id"] == started["id"]
-    reference = {"files": ("known.csv", b"from,to\na,b\n")}
-    person.ask("POST", f"/api/studies/{study}/reference", files=reference)
-    assert person.ask("GET", path) is None, "its scores would belong to no reference"
     for worker in (first, second):
         wait_until(lambda w=worker: "part" in [end["kind"] for end in w.events("job_ended")], 10)
+    reference = {"files": ("known.csv", b"from,to\na,b\n")}
+    person.ask("POST", f"/api/studies/{study}/reference", files=reference)
+    again = person.ended(path)
+    assert again["id"] != ended["id"], "its scores would belong to no reference"
+    assert (again["status"], again["question"]) == ("done", ended["question"])
     second.popen.terminate()
     assert second.popen.wait(60) == 0
 
