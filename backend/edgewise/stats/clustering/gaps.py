@@ -7,7 +7,8 @@ units of the finest detail that counts: the density is blurred by at least one.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 
 import numpy as np
 
@@ -25,6 +26,8 @@ CLOSE_BLUR, CLOSE_MARKERS = 0.7, 3
 # Where each type fills its own samples, the rarer is a mere shoulder in every one. A close look
 # then takes a deep valley in all samples together, if they share this much of the lower peak.
 DEEP_VALLEY, SHARED_PEAK = 0.5, 0.05
+# Neighbours lie within this many of their standard deviations, and this many make a crowd.
+NEAR, CROWD = 5, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +52,11 @@ class Cluster:
     def differs(self, other: "Cluster") -> bool:
         return len({self.kind, other.kind} - {None}) > 1
 
+    def distance(self, other: "Cluster") -> float:
+        """Between the means, in standard deviations along the line through them."""
+        step = other.mean - self.mean
+        return step @ step / np.sqrt(step @ (self.covariance + other.covariance) @ step / 2 + 1e-9)
+
     @cached_property
     def mean(self) -> Array:
         return self.sums / len(self.rows)
@@ -56,6 +64,9 @@ class Cluster:
     @cached_property
     def covariance(self) -> Array:
         return self.products / len(self.rows) - np.outer(self.mean, self.mean)
+
+
+Apart = Callable[[Cluster, Cluster], bool]
 
 
 def join_pieces(values: Array, sample: Array, pieces: list[Cluster]) -> list[Cluster]:
@@ -75,14 +86,46 @@ def join_pieces(values: Array, sample: Array, pieces: list[Cluster]) -> list[Clu
     def closely(first: Cluster, second: Cluster) -> bool:
         return not first.differs(second) or valley(values, sample, first, second, CLOSE, True) < 1
 
-    kinds = _join_until(lambda a, b: a.differs(b) or gap(a, b), _join_until(hint, pieces))
-    plain = _join_until(gap, kinds) if any(a.differs(b) for a in kinds for b in kinds) else kinds
+    def settle(clusters: list[Cluster], known: Apart) -> list[Cluster]:
+        while True:
+            clusters = _join_until(lambda a, b: known(a, b) or gap(a, b), clusters)
+            fewer = _join_slices(values, sample, clusters, known)
+            if len(fewer) == len(clusters):
+                return clusters
+            clusters = fewer
+
+    kinds = settle(_join_until(hint, pieces), Cluster.differs)
+    several = any(a.differs(b) for a in kinds for b in kinds)
+    plain = settle(kinds, lambda a, b: False) if several else kinds
     # A close look would cut the floor off one population, so it takes a proven mixture.
     mixed = sum(len(cluster.rows) > RARE * len(values) for cluster in plain) > 1
     return _join_until(closely, kinds) if mixed else plain
 
 
-def _join_until(apart: Callable[[Cluster, Cluster], bool], pieces: list[Cluster]) -> list[Cluster]:
+def _join_slices(
+    values: Array, sample: Array, clusters: list[Cluster], known: Apart
+) -> list[Cluster]:
+    """Joins each cluster that has no valley towards a crowd of neighbours to the nearest of them.
+
+    In many dimensions, two slices of one cloud seem to have a gap: other slices hold the cells
+    between them.
+    """
+    left = list(clusters)
+    for own in sorted(clusters, key=lambda each: len(each.rows)):
+        if own not in left:
+            continue
+        others = [each for each in left if each is not own and not known(own, each)]
+        near = sorted((each for each in others if own.distance(each) < NEAR), key=own.distance)
+        if (
+            len(near) >= CROWD
+            and valley(values, sample, own, reduce(add, near)) > SHALLOWEST_VALLEY
+        ):
+            left[left.index(near[0])] += own
+            left.remove(own)
+    return left
+
+
+def _join_until(apart: Apart, pieces: list[Cluster]) -> list[Cluster]:
     clusters, means = list(pieces), np.array([piece.mean for piece in pieces])
     waiting = np.linalg.norm(means[:, None] - means, axis=2) + np.diag(np.full(len(means), np.inf))
     alive = np.ones(len(clusters), bool)

@@ -9,7 +9,7 @@ from edgewise.core.arrays import Array
 # Tools that share reads between transcripts leave some counts fractional.
 WHOLE_SHARE = 0.5
 MOST_MARKERS = 0.8
-WIDEST_JITTER = 2
+NARROWEST_JITTER, WIDEST_JITTER = 0.2, 2
 JITTER_SQUARE = 1 / 3
 FEWEST_NEGATIVES = 10
 
@@ -24,7 +24,8 @@ def are_jittered(markers: Sequence[Array]) -> bool:
     """Ion counts without their metals' names: many zeros, scattered by about one count."""
     dim = [own for own in markers if own[len(own) // 20] < 0]
     close = [
-        np.median(own[own < 0]) > -WIDEST_JITTER and own[-1] > 10 * WIDEST_JITTER for own in dim
+        NARROWEST_JITTER < -np.median(own[own < 0]) < WIDEST_JITTER and own[-1] > 10 * WIDEST_JITTER
+        for own in dim
     ]
     return 2 * sum(close) > len(markers)
 
