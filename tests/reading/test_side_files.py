@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from edgewise.core.errors import InputError
 from edgewise.reading.reference import read_names, read_reference
 from edgewise.reading.sources import read_sources
+from edgewise.study.factors import in_order
+from tests.study.making import cells, check, inspected
 
 CELLS = pd.DataFrame({"a": [1.0, 2.0], "b": [3.0, 5.0]})
 CHAIN = [("raf", "mek"), ("mek", "erk")]
@@ -104,6 +106,7 @@ def test_a_reference_from_a_data_frame():
         "Dye;A;B;C\nC;0;0;100\nB;10,0;100;0\nA;100;20,0;\n",
         ",A,B,C\nA,1,0.2,0\nB,0.1,1,0\n",
         "Matrix 1\n<\t>\nA\tB\tC\n1\t0.2\t0\n0.1\t1\t0\n0\t0\t1\n",
+        "Dye,A,B,C\n,1,0.2,0\n,0.1,1,0\n,0,0,1\n",
         "A,B,C,Dye\n100%,20%,0%,a\n10%,100%,0%,b\n0%,0%,100%,c\n",
     ],
 )
@@ -117,6 +120,29 @@ def test_every_spelling_of_a_spillover_matrix(write, text):
 def test_a_gap_in_a_spillover_matrix_is_named(write):
     reading = read_sources([CELLS, write(",A,B\nA,1,#REF!\nB,0.1,1\n")])
     assert "from A into B is not a number" in reading.problems[0].message
+
+
+@pytest.mark.parametrize(("own", "fault"), [("", "of a for itself"), ("n/a", "from a into a")])
+def test_a_matrix_with_one_slip_is_no_sample_and_the_slip_is_named(write, own, fault):
+    matrix = write(f",a,b,c\na,{own},20,0\nb,10,100,0\nc,0,0,100\n")
+    found = inspected([cells(markers="abc"), matrix])
+    assert len(found.files) == 1
+    assert fault in check(found, "question").text
+
+
+@pytest.mark.parametrize(
+    "doses", [("0", "2,5", "1.500,5"), ("0", "2.5", "1,500.5"), ("0", "\uff12.5", "1 500.5")]
+)
+def test_a_sample_sheets_numbers_get_one_spelling(write, doses):
+    rows = "".join(f"{at}.fcs\t0{at}\t{dose}\n" for at, dose in enumerate(doses))
+    sheet = read_sources([CELLS, write(f"file\tdonor\tdose\n{rows}")]).samples
+    assert sheet.columns["dose"] == ["0", "2.5", "1500.5"]
+    assert sheet.columns["donor"] == ["00", "01", "02"]
+
+
+def test_a_dose_that_could_be_two_amounts_is_put_in_no_order():
+    assert in_order(["10", "1,5", "100"]) == ["1,5", "10", "100"]
+    assert in_order(["10", "1,500", "100"]) is None
 
 
 def test_a_correlation_matrix_is_not_taken_for_spillover(write):
@@ -139,7 +165,7 @@ def test_a_label_is_not_split_at_another_delimiter(write, delimiter, label):
 
 
 def test_a_panel_sheet(write):
-    text = "Antigen;Channel;Role;Cofactor\nCD3;Nd142Di;type;7,5\n;Ir191Di;none;\n"
+    text = "Antigen;Channel;Role;Cofactor\nCD3;Nd142Di;type;7,5\n;Ir191Di;\uff4eone;-\n"
     rows = [
         tuple(row.model_dump().values()) for row in read_sources([CELLS, write(text)]).panel.rows
     ]

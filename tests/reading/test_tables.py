@@ -272,3 +272,22 @@ def test_a_block_of_statistics_under_the_table_is_left_out(read):
     below = numbers.agg(["count", "mean", "std", "min", "max"])
     assert read(pd.concat([numbers, below]).to_csv()).rows == len(numbers)
     assert read(numbers.rename(index={39: "MAX"}).to_csv()).rows == len(numbers)
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda number: f"({-number:,.2f})" if number < 0 else number,
+        lambda number: f"{-number}-" if number < 0 else number,
+        lambda number: "".join(chr(ord(sign) + 0xFEE0) for sign in str(number)),
+    ],
+)
+def test_accountants_negatives_and_full_width_digits_are_numbers(read, spell):
+    spelled = CLEAN.assign(**{name: CLEAN[name].map(spell) for name in CLEAN.columns[:3]})
+    assert (CLEAN["CD3"] < 0).any()
+    assert_clean(read(spelled.to_csv(index=False)))
+
+
+def test_a_wide_table_is_converted_in_parts(read, monkeypatch):
+    monkeypatch.setattr(sheets, "ARROW_COLUMNS", 3)
+    assert_clean(read(CLEAN.to_csv(index=False)))

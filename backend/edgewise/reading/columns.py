@@ -13,8 +13,10 @@ from edgewise.reading.spelling import (
     MINUS,
     MISSING_LABELS,
     MISSING_NUMBER,
+    OTHER_SPELLING,
     clean_cell,
     number_pattern,
+    respelled,
 )
 from edgewise.reading.table import number_labels
 
@@ -138,6 +140,9 @@ class ColumnParser:
             except pa.ArrowInvalid:
                 pass
         cells = pc.utf8_trim(cells, GROUPING + '\t"=')
+        if pc.any(other := pc.match_substring_regex(cells, OTHER_SPELLING)).as_py():
+            usual = map(respelled, cells.filter(other).to_pylist())
+            cells = pc.replace_with_mask(cells, other, pa.array(usual, pa.string()))
         valid = pc.match_substring_regex(cells, number_pattern(self._mark))
         numbers = pc.if_else(valid, cells, None)
         numbers = pc.replace_substring(numbers, "," if self._mark == "." else ".", "")

@@ -23,6 +23,8 @@ HEAD_ROWS = 300
 HEAD_CHARACTERS = 1 << 16
 BLOCK_CHARACTERS = 1 << 22
 BLOCK_CELLS = 1 << 19
+# Arrow spends several kilobytes on each column that it converts at once.
+ARROW_COLUMNS = 22_000
 LONGEST_ROW = 8_000_000
 MOST_ROW_CELLS = 200_000
 # Short rows are padded to the longest.
@@ -140,34 +142,41 @@ class TextSheet(Sheet):
     def _with_arrow(self, block: str, plain: list[bool], mark: str) -> list[pa.Array] | None:
         from pyarrow import csv as arrow_csv
 
-        types = {
-            str(at): pa.float64() if number else pa.string() for at, number in enumerate(plain)
-        }
-        encoded = block.encode()
+        names, encoded = list(map(str, range(len(plain)))), block.encode()
+        columns = []
         try:
-            table = arrow_csv.read_csv(
-                pa.py_buffer(encoded),
-                arrow_csv.ReadOptions(
-                    use_threads=False, block_size=len(encoded) + 1, column_names=list(types)
-                ),
-                arrow_csv.ParseOptions(delimiter=self.delimiter, newlines_in_values='"' in block),
-                arrow_csv.ConvertOptions(
-                    column_types=types,
-                    decimal_point=mark,
-                    null_values=["", "NA"],
-                    strings_can_be_null=True,
-                    check_utf8=False,
-                ),
-            )
+            for first in range(0, len(names), ARROW_COLUMNS):
+                types = {
+                    name: pa.float64() if plain[int(name)] else pa.string()
+                    for name in names[first : first + ARROW_COLUMNS]
+                }
+                table = arrow_csv.read_csv(
+                    pa.py_buffer(encoded),
+                    arrow_csv.ReadOptions(
+                        use_threads=False, block_size=len(encoded) + 1, column_names=names
+                    ),
+                    arrow_csv.ParseOptions(
+                        delimiter=self.delimiter, newlines_in_values='"' in block
+                    ),
+                    arrow_csv.ConvertOptions(
+                        column_types=types,
+                        include_columns=list(types),
+                        decimal_point=mark,
+                        null_values=["", "NA"],
+                        strings_can_be_null=True,
+                        check_utf8=False,
+                    ),
+                )
+                columns += [
+                    column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+                    for column in table.columns
+                ]
         except pa.ArrowInvalid:
             return None
         # An open quotation mark in the last column would swallow the rows after it.
         if table.num_rows and '"' in block and block.count('"') % 2 and "\n" in str(table[-1][-1]):
             raise self._open_quote()
-        return [
-            column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-            for column in table.columns
-        ]
+        return columns
 
     def _batches_of(
         self, rows: Iterable[list[str]], skip: int, width: int

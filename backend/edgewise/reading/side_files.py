@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from itertools import islice, pairwise
 from typing import Literal
@@ -19,6 +20,7 @@ from edgewise.reading.spelling import (
     header_key,
     is_number,
     is_remark,
+    plain_numbers,
     small_number,
 )
 from edgewise.reading.spillover import looks_like_spillover
@@ -196,7 +198,7 @@ def read_samples(grid: Grid, name: str) -> SampleSheet:
         )
     header = number_repeats(cell or f"Column {at + 1}" for at, cell in enumerate(header))
     columns = {
-        title: ["" if cell in MISSING_LABELS else cell for cell in cells]
+        title: plain_numbers(["" if cell in MISSING_LABELS else cell for cell in cells])
         for title, cells in zip(header, zip(*body, strict=True), strict=True)
     }
     key = header[_sample_key(grid) or 0]
@@ -240,7 +242,8 @@ def read_panel(grid: Grid, name: str) -> PanelSheet:
         channel, marker, role, factor = (
             "" if at is None or row[at] in MISSING_LABELS else row[at] for at in positions
         )
-        cofactor = small_number(factor) if factor else None
+        cofactor = small_number(factor) if factor.strip("-–—") else None
+        role = unicodedata.normalize("NFKC", role)
         if cofactor is not None and not 0 < cofactor < math.inf:
             raise InputError(
                 f"{name}: the cofactor of {channel or marker} is “{factor}”. Give a number above 0."

@@ -83,6 +83,8 @@ class Reading:
     reference: Reference | None = None
     sheets: dict[str, Grid] = field(default_factory=dict)
     """The rows of each sheet that holds no measurements, whether or not its purpose is known."""
+    faults: dict[str, str] = field(default_factory=dict)
+    """Why a sheet could not serve the purpose that it seems to have."""
     used: list[tuple[str, Path | pd.DataFrame]] = field(default_factory=list)
     contents: dict[Path, dict[str, str]] = field(default_factory=dict)
     """For each source, the full name of every file in it, and the short one that recipes use."""
@@ -242,6 +244,7 @@ def _read_file(
             raise
         for number, sheet in enumerate(sheets):
             try:
+                check_size(sheet.name, 0, max(map(len, sheet.head), default=0), limits)
                 if kind := recognise(sheet):
                     rows = list(sheet.rows())
                     parsed.side_sheets.append(_SideSheet(kind=kind, name=sheet.name, rows=rows))
@@ -261,8 +264,12 @@ def _read_file(
     reading.problems += parsed.problems
     for side in parsed.side_sheets:
         reading.sheets[side.name] = side.rows
-        if side.kind:
-            _keep(reading, side.kind, side.name, _interpret(side.kind, side.rows, side.name))
+        try:
+            if side.kind:
+                _keep(reading, side.kind, side.name, _interpret(side.kind, side.rows, side.name))
+        except InputError as error:
+            reading.faults[side.name] = str(error)
+            raise
 
 
 def _interpret(kind: Kind, rows: Grid, name: str) -> Any:

@@ -24,6 +24,9 @@ BELOW_LIMIT = re.compile(
 MINUS = "−–"
 GROUPING = "'’ \u00a0\u202f"
 _EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
+OTHER_SPELLING = "[\uff10-\uff19]|" r"^\(.*[0-9]\)$|[0-9]-$"
+"""Finds what `respelled` changes. Valid in RE2 as well."""
+_OTHER_SPELLING = re.compile(OTHER_SPELLING)
 
 
 def number_pattern(mark: str) -> str:
@@ -42,8 +45,16 @@ def clean_cell(cell: str) -> str:
     return unicodedata.normalize("NFC", cell.replace("\0", "").strip())
 
 
+def respelled(cell: str) -> str:
+    """Full-width digits, (1.2) and 1.2-, which spreadsheets write and read, in the usual way."""
+    if not _OTHER_SPELLING.search(cell):
+        return cell
+    usual = re.sub("[\uff01-\uff5e]", lambda wide: unicodedata.normalize("NFKC", wide[0]), cell)
+    return re.sub(r"^\((.*)\)$|^(.*)-$", r"-\1\2", usual)
+
+
 def is_number(cell: str) -> bool:
-    return _EITHER.match(cell) is not None
+    return bool(cell and (_EITHER.match(cell) or _EITHER.match(respelled(cell))))
 
 
 def is_remark(line: str) -> bool:
@@ -54,7 +65,7 @@ def is_remark(line: str) -> bool:
 def proven_marks(cells: Iterable[str]) -> set[str]:
     """The decimal marks that these cells prove: "1,5" proves a comma, "1,500" nothing."""
     marks = set()
-    for cell in cells:
+    for cell in map(respelled, cells):
         point, comma = bool(_WITH_POINT.match(cell)), bool(_WITH_COMMA.match(cell))
         if point != comma:
             marks.add("." if point else ",")
@@ -63,7 +74,7 @@ def proven_marks(cells: Iterable[str]) -> set[str]:
 
 def to_float(cell: str, mark: str) -> float:
     """One cell that `is_number`."""
-    bare = re.sub(f"[{',' if mark == '.' else '.'}{GROUPING}]", "", cell)
+    bare = re.sub(f"[{',' if mark == '.' else '.'}{GROUPING}]", "", respelled(cell))
     return float(re.sub(f"[{MINUS}]", "-", bare.replace(",", ".")))
 
 
@@ -72,6 +83,21 @@ def small_number(cell: str) -> float:
     cell = cell.removesuffix("%").strip()
     last = "," if cell.rfind(",") > cell.rfind(".") else "."
     return to_float(cell, min(proven_marks([cell]), default=last)) if is_number(cell) else np.nan
+
+
+def plain_numbers(cells: list[str]) -> list[str]:
+    """A column of numbers with decimal points and no grouping; any other column as it is."""
+    filled = list(filter(None, cells))
+    marks = proven_marks(filled)
+    if not all(map(is_number, filled)) or len(marks) != 1:
+        return cells
+    (mark,) = marks
+    return [
+        cell
+        if re.fullmatch("[-+0-9eE.]*" if mark == "." else "[0-9]*", cell)
+        else np.format_float_positional(to_float(cell, mark), trim="-")
+        for cell in cells
+    ]
 
 
 def read_matrix(grid: Grid) -> tuple[list[str], list[str], Array] | None:
@@ -89,7 +115,8 @@ def read_matrix(grid: Grid) -> tuple[list[str], list[str], Array] | None:
     values = np.array([[numbers[cell] for cell in row] for row in body]).reshape(-1, len(header))
     known = np.isfinite(values)
     words = ~known.any(axis=0) & [any(row[at] for row in body) for at in range(len(header))]
-    words[0] |= not header[0] or [row[0] for row in body] == header[1:]
+    firsts = [row[0] for row in body]
+    words[0] |= not header[0] or firsts in (header[1:], [""] * len(header[1:]))
     rows, columns = np.flatnonzero(known[:, ~words].any(axis=1)), np.flatnonzero(~words)
     if not len(rows):
         return None

@@ -65,6 +65,11 @@ def read_spillover(grid: Grid, name: str) -> Spillover:
             f"{name} is not a spillover matrix. Give a square table with channel names in its "
             "first row and 1 (or 100) on its diagonal."
         )
+    for dye in np.flatnonzero(~_own_share_is_whole(found.matrix)):
+        raise InputError(
+            f"{name}: the entry of {found.channels[dye]} for itself should be 1 (or 100). "
+            "Correct it."
+        )
     for dye, detector in np.argwhere(np.isnan(found.matrix)):
         raise InputError(
             f"{name}: the spillover from {found.channels[dye]} into {found.channels[detector]} is "
@@ -87,12 +92,17 @@ def _unit_diagonal(grid: Grid) -> Spillover | None:
     if matrix.shape != (len(detectors),) * 2 or len(detectors) < 2:
         return None
     matrix = _as_fractions(matrix)
-    unit = np.allclose(np.nan_to_num(np.diagonal(matrix), nan=1), 1, atol=1e-3)
-    return Spillover(tuple(detectors), matrix) if unit else None
+    unit = _own_share_is_whole(matrix)
+    # One slip does not make it a table of cells.
+    return Spillover(tuple(detectors), matrix) if unit.sum() >= max(2, len(unit) - 1) else None
+
+
+def _own_share_is_whole(matrix: Array) -> Array:
+    return np.isclose(np.nan_to_num(np.diagonal(matrix), nan=1), 1, atol=1e-3)
 
 
 def _as_fractions(matrix: Array) -> Array:
-    return matrix / 100 if np.allclose(np.diagonal(matrix), 100, atol=0.1) else matrix
+    return matrix / 100 if np.isclose(np.diagonal(matrix), 100, atol=0.1).mean() > 0.5 else matrix
 
 
 def _plain(channel: str) -> str:

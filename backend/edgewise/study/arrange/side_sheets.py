@@ -36,6 +36,8 @@ def place_side_sheets(state: Arrangement) -> Findings[Arrangement]:
         if len(kinds) > 1:
             answers = {k: (ANSWERS[k], _pairs(study, rows, k)[: PREVIEWED + 1]) for k in kinds}
             text = f"{name} names some of the markers. What is it?"
+            if fault := reading.faults.get(name):
+                text = f"{fault} Or is the file something else?"
             yield question("side_files", text, answers, recipe, key=name)
         elif kinds:
             if kind:
