@@ -6,6 +6,7 @@ import io
 import json
 import re
 import zipfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from edgewise.results.sharing import Naming, shared
 from edgewise.service.api.descriptions import job_fields
 from edgewise.service.store.tables import JobRow, LinkRow
 from edgewise.views.catalog import analyses, views
+from tests.reading import test_workspaces
 from tests.reading.fcs_writer import fcs_bytes
 from tests.servers import Client
 from tests.service.tables import chain_frame
@@ -134,6 +136,61 @@ def test_nor_of_populations_genes_or_conditions_that_are_people(tmp_path):
     )
     genes.to_csv(tmp_path / f"{SECRET}.csv")
     assert_exports_keep_it(edgewise.fit(tmp_path / f"{SECRET}.csv", "glasso"))
+
+
+@pytest.mark.parametrize(
+    ("files", "labels", "seen"),
+    [
+        ("{person}_{label}", ["A", "B"], ["Condition 1", "Condition 2"]),
+        ("{person}_{label}", ["d1", "d2"], ["Condition 1", "Condition 2"]),
+        (
+            "{person}_{label}",
+            ["BCRXL", "Ref"],
+            [f"Group {n} {c}" for n in "12" for c in ("BCRXL", "Ref")],
+        ),
+        (SECRET + "_P10{at}_{label}", ["BCRXL", "Ref"], ["BCRXL", "Ref"]),
+        ("patient{at}_{label}", ["Cmpd7", "Solvent"], ["Cmpd7", "Solvent"]),
+    ],
+)
+def test_conditions_from_file_names_keep_what_names_nobody(tmp_path, files, labels, seen):
+    for seed, ((at, person), label) in enumerate(product(enumerate(DONORS[:2], 1), labels)):
+        name = files.format(person=person, label=label, at=at)
+        chain_frame(seed, 60).to_csv(tmp_path / f"{name}.csv", index=False)
+    public = shared(edgewise.fit(tmp_path, "glasso", robust=False), Naming())
+    assert sorted({sample.condition for sample in public.samples}) == seen
+
+
+@pytest.mark.parametrize("model", ["sparse", "compare"])
+def test_nor_of_populations_and_conditions_that_are_called_after_donors(model):
+    blasts = f"blasts_{DONORS[0]}"
+    cells = chain_frame(cells=2400).assign(
+        patient=np.repeat(DONORS, 600),
+        condition=["ctrl", f"{DONORS[1]} serum"] * 1200,
+        population=["T cells", "T cells", blasts, blasts] * 600,
+    )
+    network = edgewise.fit(cells, model)
+    public = shared(network, Naming())
+    assert sorted(public.own_networks) == ["Population 2", "T cells"]
+    assert_no_secret(repr([public.prepared, public.estimate, public.populations]), "the result")
+    own = shared(network.within(blasts), Naming()).edges()
+    assert own["score"].tolist() == network.within(blasts).edges()["score"].tolist()
+    on_screen = Display(population=blasts, view=f"population={blasts}")
+    report = readable(FORMATS["html"].write(network, on_screen))
+    assert_no_secret(report, "the report")
+    assert json.loads(report)["view"] == "population=Population+2"
+    assert blasts not in FORMATS["svg"].write(network, on_screen).decode()
+
+
+@pytest.mark.parametrize(("gate", "said"), [(f"{SECRET} blasts", False), ("Lymphocytes", True)])
+def test_nor_of_a_gate_that_is_called_after_its_tube(tmp_path, gate, said):
+    (tmp_path / f"{SECRET}.fcs").write_bytes(
+        fcs_bytes(test_workspaces.TRUE, test_workspaces.CHANNELS)
+    )
+    tree = test_workspaces.sample(f"{SECRET}.fcs").replace("Lymphocytes", gate)
+    start = f'<Workspace version="20.0" flowJoVersion="10.8" {test_workspaces.NAMESPACES}>'
+    (tmp_path / "gates.wsp").write_text(f"{start}<SampleList>{tree}</SampleList></Workspace>")
+    network = edgewise.fit(tmp_path, "glasso", gate=gate, robust=False)
+    assert (gate in FORMATS["txt"].write(network, Display()).decode()) == said
 
 
 def test_nor_of_a_result_that_release_0_1_0_stored():

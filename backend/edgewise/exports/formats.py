@@ -37,7 +37,9 @@ class Format:
                 f"[{shared_level(network, name[1:-1])}]" if name == f"[{name[1:-1]}]" else name: at
                 for name, at in display.positions.items()
             }
-            display = display.model_copy(update={"panel_names": panels, "positions": places})
+            own = display.population and shared_level(network, display.population)
+            changes = {"panel_names": panels, "positions": places, "population": own}
+            display = display.model_copy(update=changes)
         shown = network.within(display.population)
         return self.writer(network if self.whole else shown, display)
 

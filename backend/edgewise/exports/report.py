@@ -13,7 +13,7 @@ from edgewise.exports.display import Display
 from edgewise.exports.methods import fixed_text
 from edgewise.models.registry import get_model
 from edgewise.results.network import Network, OwnNetwork
-from edgewise.results.sharing import Naming, plain_settings, shared, shared_view
+from edgewise.results.sharing import Naming, plain_settings, shared, shared_level, shared_view
 from edgewise.views.catalog import views
 
 PLACEHOLDER = b"EDGEWISE_REPORT_DATA"
@@ -33,7 +33,7 @@ def write_report(
     naming = Naming(show_names=display.show_names)
     networks = {key: shared(network, naming) for key, network in networks.items()}
     main = next(iter(networks.values()))
-    names = main.own_networks
+    names, on_screen = main.own_networks, shared_level(main, display.population or "")
     content = {
         "title": title,
         "view": shared_view(main, display.view),
@@ -48,7 +48,7 @@ def write_report(
             for key, network in networks.items()
         ],
         "views": {key: _answers(network) for key, network in networks.items()},
-        "own_views": {name: _answers(main.within(name)) for name in _in_full(names, display)},
+        "own_views": {name: _answers(main.within(name)) for name in _in_full(names, on_screen)},
         "analyses": analyses or {},
         "methods": {name: fixed_text(main.within(name)) for name in ["", *names]},
     }
@@ -57,11 +57,9 @@ def write_report(
     return template.read_bytes().replace(PLACEHOLDER, packed, 1)
 
 
-def _in_full(names: list[str], display: Display) -> list[str]:
+def _in_full(names: list[str], on_screen: str) -> list[str]:
     """Every population's network is in a report; the plots behind it, only for these."""
-    return [
-        name for at, name in enumerate(names) if at < MOST_IN_FULL or name == display.population
-    ]
+    return [name for at, name in enumerate(names) if at < MOST_IN_FULL or name == on_screen]
 
 
 def _answers(network: Network) -> dict[str, list[dict[str, Any]]]:

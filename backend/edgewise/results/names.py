@@ -5,14 +5,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, Literal
 
+import numpy as np
+
 from edgewise.core.messages import Note
 from edgewise.reading.table import number_repeats
 from edgewise.results.changes import Compared, Part
 from edgewise.results.kinds import Difference, Perturbations
 from edgewise.results.network import Network
-from edgewise.study.prepared import Sample
+from edgewise.results.populations import PopulationFit
+from edgewise.study.prepared import CellSummary, Population, Sample
 
-Kind = Literal["sample", "donor", "batch", "specimen", "condition"]
+Kind = Literal["sample", "donor", "batch", "specimen", "condition", "population"]
 Names = dict[Kind, dict[str, str]]
 """Of each kind, a name and what takes its place."""
 
@@ -24,6 +27,7 @@ def names_in(network: Network) -> dict[Kind, list[str]]:
     samples, estimate = network.prepared.samples, network.estimate
     found: dict[Kind, list[str | None]] = {
         "condition": [sample.condition for sample in samples],
+        "population": [sample.population for sample in samples],
         "donor": [sample.donor for sample in samples],
         "batch": [sample.batch for sample in samples],
         "specimen": [sample.specimen for sample in samples],
@@ -51,8 +55,10 @@ def compared_names(network: Network) -> set[str]:
 
 
 def levels_among(network: Network, names: Names) -> dict[str, str]:
-    """Those that sentences and options use: conditions, and whatever a comparison compares."""
-    levels, compared = dict(names.get("condition", {})), compared_names(network)
+    """Those that sentences and options use: conditions, populations, and whatever is compared."""
+    compared = compared_names(network)
+    levels = {a: b for a, b in names.get("population", {}).items() if a != b}
+    levels |= names.get("condition", {})
     for kind in ("batch", "donor"):
         levels = {a: b for a, b in names.get(kind, {}).items() if a in compared} | levels
     return {old: new for old, new in levels.items() if old != new}
@@ -83,6 +89,7 @@ def renamed(network: Network, wanted: Names) -> Network:
     levels = levels_among(network, names)
     replicates = names["batch"] | names["sample"] | names["specimen"] | names["donor"]
     reword = rewording(levels, replicates)
+    types = {old: new for old, new in names["population"].items() if old != new}
     samples = _renamed_samples(network.prepared.samples, names)
     by_name = {a.name: b.name for a, b in zip(network.prepared.samples, samples, strict=True)}
 
@@ -100,7 +107,7 @@ def renamed(network: Network, wanted: Names) -> Network:
             return replace(item, levels=level(item.levels), groups=level(item.groups))
         if isinstance(item, Part):
             rows = tuple((replicates.get(name, name), at, group) for name, at, group in item.rows)
-            return replace(item, rows=rows)
+            return replace(item, rows=rows, population=types.get(item.population, item.population))
         if isinstance(item, Perturbations):
             return replace(
                 item,
@@ -112,6 +119,12 @@ def renamed(network: Network, wanted: Names) -> Network:
             return item
         own = {field.name: changed(getattr(item, field.name)) for field in fields(item)}
         own |= {name: reword(own[name]) for name in ("method", "design") if name in own}
+        if "population" in own:
+            own["population"] = types.get(own["population"], own["population"])
+        if isinstance(item, Population | PopulationFit):
+            own["name"] = types.get(item.name, item.name)
+        if types and own.get("strength_in") is not None:
+            own["strength_in"] = np.array([types.get(name, name) for name in own["strength_in"]])
         if isinstance(item, Difference):
             own["samples"] = tuple(by_name[name] for name in item.samples)
         return replace(item, **own)
@@ -120,6 +133,9 @@ def renamed(network: Network, wanted: Names) -> Network:
     if "targets" in options:
         options["targets"] = [(level(name), marker) for name, marker in options["targets"]]
     prepared = network.prepared
+    if isinstance(prepared, CellSummary):
+        found, doubts = changed((prepared.populations, prepared.doubts))
+        prepared = replace(prepared, populations=found, doubts=doubts)
     stated = [*level(prepared.stated_conditions), *wanted.get("condition", {}).values()]
     return replace(
         network,
@@ -127,6 +143,7 @@ def renamed(network: Network, wanted: Names) -> Network:
         prepared=replace(
             prepared,
             samples=samples,
+            steps=tuple(map(rewording(types, {}), prepared.steps)),
             notes=changed(prepared.notes),
             shareable_notes=changed(prepared.shareable_notes),
             stated_conditions=tuple(stated),
@@ -140,13 +157,14 @@ def _renamed_samples(samples: tuple[Sample, ...], names: Names) -> tuple[Sample,
     def one(sample: Sample) -> Sample:
         old = sample.origin or sample.name
         tube = names["sample"][old]
-        part = (sample.population or "") * (sample.name != old)
         labels: dict[str, Any] = {
             kind: names[kind].get(getattr(sample, kind)) for kind in names if kind != "sample"
         }
+        part = (labels["population"] or "") * (sample.name != old)
+        unchanged = (tube, labels["population"]) == (old, sample.population)
         return replace(
             sample,
-            name=sample.name if tube == old else f"{tube} {part}".strip(),
+            name=sample.name if unchanged else f"{tube} {part}".strip(),
             origin=sample.origin and tube,
             design={key: names["condition"].get(own, own) for key, own in sample.design.items()},
             **labels,

@@ -1,7 +1,8 @@
 """A result as other people get it. Links, reports and exports are made from nothing else."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, get_args, get_origin
 from urllib.parse import parse_qsl, urlencode
@@ -23,14 +24,15 @@ from edgewise.results.names import (
     rewording,
 )
 from edgewise.results.network import Network, OwnNetwork
-from edgewise.study.detect.file_names import stem
-from edgewise.study.factors import design_columns, is_common_condition
+from edgewise.study.detect.file_names import is_surely_donor, stem
+from edgewise.study.factors import design_columns, is_common_condition, words_of
 from edgewise.study.prepared import Prepared, Sample
 from edgewise.study.recipe import FileLabels, Recipe
 
 REFERENCE = "known network"
-NAMED_IN_VIEW = ("condition", "comparison")
-"""The parts of the page's address that hold conditions."""
+ANYBODY = {"patient", "donor", "subject", "mouse", "sample", "cell", "cells", "table"}
+NAMED_IN_VIEW = ("condition", "comparison", "population")
+"""The parts of the page's address that hold names."""
 
 
 class Naming(Schema):
@@ -52,37 +54,64 @@ def is_shared(network: Network) -> bool:
 
 
 def shared_level(network: Network, name: str) -> str:
-    """What a shared network calls one of its owner's conditions."""
+    """What a shared network calls one of its owner's conditions or populations."""
     whole = _whole(network)
     return whole.renamed_levels.get(name, name) if isinstance(whole, SharedNetwork) else name
 
 
 def neutral_names(network: Network) -> Names:
-    """A condition that was guessed from a file's name may be a patient, unless donors share it."""
     found = names_in(network)
-    donors: dict[str | None, set[str | None]] = defaultdict(set)
-    for sample in network.prepared.samples:
-        donors[sample.condition].add(sample.donor)
-    found["condition"] = [
-        name
-        for name in found["condition"]
-        if name in donors
-        and len(donors[name] - {None}) < 2
-        and name not in network.prepared.stated_conditions
-        and not is_common_condition(name)
-    ]
-    return {
+    names: Names = {
         kind: {name: f"{kind.capitalize()} {at}" for at, name in enumerate(own, 1)}
         for kind, own in found.items()
     }
+    # A tumour's cells are often labelled by their patient.
+    personal = _own_words(found["donor"])
+    types = names["population"].items()
+    return names | {
+        "condition": _neutral_conditions(network.prepared, found["condition"], personal),
+        "population": {name: label for name, label in types if personal & _own_words([name])},
+    }
+
+
+def _neutral_conditions(
+    prepared: Prepared, conditions: list[str], personal: set[str]
+) -> dict[str, str]:
+    """One that was guessed from a file's name may be a patient, unless donors share it.
+
+    Common words stay: Smith_LPS becomes "Group 1 LPS".
+    """
+    donors: dict[str | None, set[str]] = defaultdict(set)
+    for sample in prepared.samples:
+        donors[sample.condition] |= {sample.donor} if sample.donor else set()
+    labels: dict[str, str] = {}
+    groups: dict[str, int] = {}
+    for name in conditions:
+        guessed = name in donors and name not in prepared.stated_conditions
+        in_doubt = guessed and sum(map(is_surely_donor, donors[name])) < 2
+        if is_common_condition(name) or not (in_doubt or personal & _own_words([name])):
+            continue
+        words = words_of(name)
+        # A bare number may be part of a date of birth.
+        common = [word for word in words if is_common_condition(word) and not word.isdigit()]
+        rest = " ".join(word for word in words if word not in common)
+        number = groups.setdefault(rest, len(groups) + 1)
+        kept = " ".join(filter(None, common))
+        labels[name] = f"Group {number} {kept}" if kept else f"Condition {number}"
+    return labels
+
+
+def _own_words(names: Iterable[str | None]) -> set[str]:
+    """Those that could tell who somebody is."""
+    words = (word for name in names for word in re.findall(r"[^\W_]{3,}", name or ""))
+    return {word.casefold() for word in words if not is_common_condition(word)} - ANYBODY
 
 
 def names_left_as_they_are(network: Network) -> dict[str, list[str]]:
     prepared, recipe = network.prepared, network.prepared.recipe
     designs = (column for sample in prepared.samples for column in sample.design)
     return {
-        "Populations": [sample.population for sample in prepared.samples if sample.population],
-        "Gates": [recipe.gate] if recipe.gate else [],
+        "Gates": [recipe.gate] if recipe.gate and not _gate_names_somebody(prepared) else [],
         "Columns": [*designs, *recipe.where, *recipe.ranges, *getattr(prepared, "covariates", ())],
         f"{prepared.node_noun.capitalize()}s": list(prepared.markers),
     }
@@ -92,7 +121,7 @@ def shared(network: Network, naming: Naming, *, keep_compared: bool = False) -> 
     """Without the owner's notes or recipe, and under neutral names unless `naming` has others."""
     if isinstance(network, OwnNetwork):
         whole = shared(network.whole, naming, keep_compared=keep_compared)
-        return whole.within(network.name)
+        return whole.within(shared_level(whole, network.name))
     if isinstance(network, SharedNetwork):
         return network
     names = {} if naming.show_names else neutral_names(network)
@@ -137,6 +166,9 @@ def _notes(prepared: Prepared) -> tuple[Note, ...]:
 def _steps(network: Network, names: Names, show_names: bool) -> tuple[str, ...]:
     """A filter quotes its values, which may be donors or samples."""
     samples, steps = network.prepared.samples, network.prepared.steps
+    if not show_names and _gate_names_somebody(network.prepared):
+        gate = f"the gate “{network.prepared.recipe.gate}”"
+        steps = tuple(step.replace(gate, "a gate of the supplied workspace") for step in steps)
     known = {s.condition for s in samples} | {s.population for s in samples}
     known -= {*names.get("condition", {})}
     for column, values in network.prepared.recipe.where.items():
@@ -146,6 +178,11 @@ def _steps(network: Network, names: Names, show_names: bool) -> tuple[str, ...]:
             unnamed = f"{column} was among {counted(len(values), 'chosen value')}"
             steps = tuple(step.replace(clause, unnamed) for step in steps)
     return steps
+
+
+def _gate_names_somebody(prepared: Prepared) -> bool:
+    names = (name for own in prepared.samples for name in (own.donor, own.origin or own.name))
+    return bool(_own_words([prepared.recipe.gate]) & _own_words(names))
 
 
 def plain_settings(schema: type[BaseModel], values: Mapping[str, Any]) -> dict[str, Any]:
@@ -170,7 +207,7 @@ def shared_view(network: Network, view: str) -> str:
     parts = parse_qsl(view.removeprefix("?"), keep_blank_values=True)
     if not (isinstance(network, SharedNetwork) and any(key in NAMED_IN_VIEW for key, _ in parts)):
         return view
-    present = {sample.condition for sample in network.prepared.samples}
+    present = {sample.condition for sample in network.prepared.samples} | {*network.own_networks}
     if isinstance(network.estimate, Difference):
         present |= {each.name for each in network.estimate.comparisons}
     reword = rewording(network.renamed_levels, {})

@@ -15,7 +15,10 @@ CONTROL_NAME = re.compile(
     re.IGNORECASE,
 )
 _BASELINE = re.compile(rf"{CONTROL_NAME.pattern}|healthy|hc|normal|naive|pre|before", re.IGNORECASE)
-_AMOUNT = re.compile(r"[a-z _]*?(-?(?:\d+[.,]?\d*|\.\d+)(?:e[+-]?\d+)?)[ _]*([a-z/]*)")
+# 1,500 is no amount, since it could be either of two.
+_AMOUNT = re.compile(
+    r"[a-z _]*?(?![1-9]\d{0,2},\d{3}(?!\d))(-?(?:\d+[.,]?\d*|\.\d+)(?:e[+-]?\d+)?)[ _]*([a-z/]*)"
+)
 _PREFIXES = {"p": 1e-12, "n": 1e-9, "u": 1e-6, "m": 1e-3}
 _UNITS = {
     r"s(ec(ond)?s?)?": 1,
@@ -27,10 +30,12 @@ _UNITS = {
 } | {rf"{prefix}(m|mol|g|l)(/[a-z]+)?": size for prefix, size in _PREFIXES.items()}
 _COMMON_WORD = re.compile(
     rf"{_BASELINE.pattern}|stim(ulated)?|treat(ed|ment)|drug|rest(ing)?|activated|infected|post"
-    r"|after|ko|low|mid|high|anti|lps|pma|iono(mycin)?|bcr|tcr|xl|(cd\d{1,3}|icam\d)+|il\d{0,2}"
+    r"|after|ko|low|mid|high|anti|lps|(pma)?iono(mycin)?|pma|(bcr|tcr|fcr)(xl)?|xl|veh|us|ns|nt"
+    r"|((a|α|anti)?(cd\d{1,3}l?|icam\d|ig[gme]))+|il\d{0,2}|\d{1,2}[abαβ]|poly(ic)?|insulin|dex"
+    r"|blood|marrow|spleen|tumou?r|pbmcs?|diagnosis|relapse|remission|visit\d?"
     r"|(g|m|gm)?csf|egf|scf|tpo|flt3l|cpg|r848|seb|pha|h2o2|pvo4|(per)?vanadate|u0126|ly294002"
     r"|(akt|mek|erk|p38|jnk|jak|pkc|pi3k|mtor)?inhib(itor)?|[a-z]{3,}(tinib|[iu]mab|mycin)"
-    r"|(ifn|tnf|tgf)[abg]?|(day|week|dose|d|t)?\d{0,2}|[\d.]{1,5}([pnum][mg]|h|min)",
+    r"|(ifn|tnf|tgf|il\d\d?)[abgαβγ]?\d?|(day|week|dose|d|t)?\d{0,2}|[\d.]{1,5}([pnum][mg]|h|min)",
     re.IGNORECASE,
 )
 _GRADES = ("low", "mid", "med", "medium", "high")
@@ -38,7 +43,11 @@ _GRADES = ("low", "mid", "med", "medium", "high")
 
 def is_common_condition(name: str) -> bool:
     """Made of words that every lab uses, so that it is nobody's name."""
-    return all(map(_COMMON_WORD.fullmatch, re.split(r"[_+\s/-]+", name)))
+    return all(map(_COMMON_WORD.fullmatch, words_of(name)))
+
+
+def words_of(name: str) -> list[str]:
+    return re.split(r"[_+\s/-]+", name)
 
 
 def value_of(sample: Sample, column: str) -> str | None:

@@ -47,6 +47,12 @@ def stem(name: str) -> str:
     return _EXTENSION.sub("", re.split(r"[/\\]", name)[-1])
 
 
+def is_surely_donor(label: str) -> bool:
+    """A bare code such as A, d1 or P2 could be a visit or a passage of the person named by it."""
+    bare = _CODE.fullmatch(label) or _SHORT_DONOR.fullmatch(label)
+    return not bare or bool(_NUMBERED["donor"].fullmatch(label))
+
+
 def guess_labels(files: Sequence[str]) -> list[dict[str, str]]:
     """A few oddly named files stay unlabelled, and do not spoil the pattern of the others."""
     guesses = _guess_together(files)
