@@ -21,6 +21,7 @@ page: $(PAGE)
 
 test: programs lint page
 	$(NPM) test
+	"$(BIN)/python" -m compileall -q backend
 	PATH="$(BIN):$$PATH" pytest -n 2 --dist loadfile $(OPTIONS)
 
 lint: .venv/test-tools frontend/node_modules/.package-lock.json
