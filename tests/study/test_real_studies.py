@@ -20,7 +20,7 @@ NO_NETWORK = {
 MARKERS = {
     "attune_nxt_phospho_stat.fcs": 10,
     "bd_facsdiva_8colour.fcs": 6,
-    "bd_lsr2.fcs": 6,
+    "bd_lsr2.fcs": 2,  # and CD3, CD4, CD20 and CD33, which define the cell types
     "beckman_cytoflex_s.fcs": 4,
     "beckman_fc500.lmd": 3,
     "cytek_aurora_unmixed.fcs": 28,
@@ -49,6 +49,7 @@ def test_every_instrument_gives_markers_or_a_true_reason(shared):
         assert inspected(path, clean=False, populations="none").kept == summary.rows, path.name
         assert len(result.markers) == MARKERS.get(path.name, len(result.markers)), path.name
         assert np.linalg.eigvalsh(result.correlation())[0] > 0, path.name
+    assert len(prepared(shared / "fcs" / "bd_lsr2.fcs", populations="none").markers) == 6
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,10 @@ FEWEST_CELLS_A_CHANNEL = 150
 PLAIN_TILT = 0.07
 # Removing spillover leaves its photons' noise behind, which tilts a dark channel the other way.
 NOISE_TILT = 0.25
-# Where the cells' shapes mislead it, the fit runs to its bound of 1, or leaves heavy tails.
+# Where the cells' shapes mislead it, the fit runs to its bound, or leaves heavy tails.
 MOST_SPILLOVER, MOST_KURTOSIS = 0.9, 0.2
+# Below 1, at which two channels that spill into each other make a singular matrix.
+BOUND = 0.99
 MOST_STEPS = 300
 TRIAL_CELLS = 2_000
 # Nats a cell for each unit of spillover: enough to keep noise out of the matrix's zeros.
@@ -108,7 +110,7 @@ def _most_likely(
 
     if start is None:
         start = np.append(np.full(markers, -0.7), np.zeros(off.sum()))
-    bounds = [(-2, 0.3)] * markers + [(0, most) for most in 1 / ratio[off]]
+    bounds = [(-2, 0.3)] * markers + [(0, most) for most in BOUND / ratio[off]]
     options = {"maxfun": steps, "ftol": 1e-7, "maxcor": 20}
     best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     return mixing(best.x) * ratio, best.x
