@@ -70,6 +70,13 @@ def test_one_population_stays_whole(distortion, rng):
     assert (result.markers, result.cells.subgroup) == (tuple(TYPES + STATES), None)
 
 
+@pytest.mark.parametrize("markers", [16, 30, 50])
+@pytest.mark.parametrize("distortion", ["clean", "floor"])
+def test_a_round_cloud_of_many_cells_is_not_cut_into_slices(markers, distortion, rng):
+    values = DISTORTIONS[distortion](rng.normal(size=(30_000, markers)), rng)
+    assert edgewise.populations(pd.DataFrame(values).add_prefix("m")).table["groups"].sum() == 1
+
+
 @pytest.mark.parametrize(
     ("shares", "shift"),
     [((1, 0, 0), 2.5), ((1, 0, 0), 10), ((0.5, 0.3, 0.2), 1), ((0.5, 0.3, 0.2), 2.5)],

@@ -122,7 +122,9 @@ class Scales:
             find_isotope(column.header.channel) is not None or column.name.endswith(("Di", "Dd"))
             for column in self._panel.markers
         ]
-        jittered = [own[0] >= -1 and _quantile(own, 0.05) < 0 and own[-1] > 50 for own in markers]
+        jittered = [
+            -1 <= own[0] < -0.5 and _quantile(own, 0.05) < 0 and own[-1] > 50 for own in markers
+        ]
         named = re.search("cytof(?!lex)|dvs|helios", instruments, re.I)
         return bool(named or _mostly(tagged) or _mostly(jittered))
 
