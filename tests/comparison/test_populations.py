@@ -113,3 +113,11 @@ def test_by_default_mixed_cells_show_rewiring_and_nothing_else(change, expected)
 
 def test_an_anchor_donor_in_every_batch_needs_little_memory():
     assert anchored(20, anchor=True)[1] < 200
+
+
+def test_the_cells_behind_a_change_are_those_of_its_population(blood):
+    whole, own = (
+        edgewise.view(network, "edge", source="a", target="b")
+        for network in (blood, blood.within("B"))
+    )
+    assert whole.population == "B" and whole.partial == own.partial > 0.08

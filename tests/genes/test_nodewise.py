@@ -6,6 +6,7 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import poisson
 
+import edgewise
 from benchmarks.compendia import load, ranking_precision
 from edgewise.core.errors import InputError
 from edgewise.models.fitting import fit_network
@@ -173,3 +174,7 @@ def test_raising_from_progress_cancels(model):
     chosen, prepared = get_model(model), prepare_matrix(regulated(60, 210, 4))
     with pytest.raises(KeyboardInterrupt):
         fit_network(prepared, chosen, chosen.options(), cancel)
+
+
+def test_the_widest_real_compendium_converges_by_default(shared):
+    assert edgewise.fit(shared / "ecoli" / "precise" / "log_tpm.csv.gz").convergence.settled

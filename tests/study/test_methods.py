@@ -49,3 +49,14 @@ def test_each_correction_is_stated_where_it_ran():
     dim = frame.assign(c=np.maximum(frame.c, 1.4))
     assert stated(dim) == ["copula", "heavy tails", "damped"]
     assert stated(dim, robust=False) == []
+
+
+def test_the_populations_of_one_tube_are_not_called_samples():
+    text = methods(edgewise.fit(three_conditions().rename(columns={"condition": "population"})))
+    assert "in 1 sample (3 populations)" in text and "Groups were combined" in text
+    assert "Samples" not in text
+
+
+def test_the_note_on_centring_counts_samples_and_not_their_populations():
+    frame = three_conditions().assign(population=["B", "T"] * 800)
+    assert any("each of the 3 samples" in note.text for note in edgewise.fit(frame).notes)

@@ -155,6 +155,19 @@ def test_cd15_beside_cd14_marks_no_neutrophil():
     assert suggest_lineage({"CD15": 1, "CD14": -1, "CD3": -1}) == "Neutrophils"
 
 
+def test_a_dim_marker_does_not_outvote_bright_ones():
+    assert suggest_lineage({"CD20": 1, "CD16": 1, "CD56": 1, "HLA-DR": -1}) == "NK cells"
+    monocyte = {"CD20": -1, "CD3": -1, "CD56": 0, "HLA-DR": 1}
+    assert suggest_lineage(monocyte, hint="NK cells") == "Monocytes"
+
+
+def test_compensated_blood_is_named_as_its_scatter_and_markers_say(shared):
+    found = edgewise.populations(sorted((shared / "controls" / "fortessa_12colour").glob("*.fcs")))
+    brightest = found.medians.idxmax()
+    assert brightest[["CD20", "CD56", "CD45RO"]].tolist() == ["B cells", "NK cells", "Monocytes"]
+    assert found.table.markers.str.contains("CD20+", regex=False).sum() == 1
+
+
 def test_edits_survive_a_saved_recipe_and_reach_the_methods():
     frame, _ = blood()
     edits = {name: {"name": "T cells"} for name in ("CD4 T cells", "CD8 T cells")}

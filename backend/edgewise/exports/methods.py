@@ -79,7 +79,7 @@ def selection_sentence(network: Network, display: Display) -> str:
     shown, rate = f"The network shows {counted(len(table.lines), 'edge')}", table.rate
     false, expected = table.expected_false, ""
     if false is not None and len(table.lines):
-        amount = "below 0.1" if false < 0.05 else f"{false:.1f}"
+        amount = "below 0.1" if false < 0.05 else f"{false:.{1 if false < 10 else 0}f}"
         expected = f", and the expected number of false edges is {amount}"
     if threshold is None and rate is None and not isinstance(estimate, WithPosterior):
         return f"{shown}, as selected by the model{expected}."

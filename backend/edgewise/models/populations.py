@@ -128,12 +128,12 @@ def _with_own_links(
         f"The same model was fitted to each of {count} populations alone. Where one of them "
         "made a link more probable than all together did, or half as strong again, the pair took "
         f"that population's posterior, with the odds of exceeding any size divided by {count} to "
-        "allow for the choice. A link that was unlikely in all together had to be stronger than "
-        f"{WEAKEST_LONE_LINK} for that. An edge thus stands for a link within at least one "
-        "population."
+        "allow for the choice, which lowers the strength a little. A link that was unlikely in all "
+        f"together had to be stronger than {WEAKEST_LONE_LINK} for that. An edge thus stands for a "
+        "link within at least one population."
     )
     quick = sum(not own.convergence.chains for own in candidates.values())
-    if quick or not pooled.convergence.chains:
+    if quick != (0 if pooled.convergence.chains else len(candidates)):
         method += (
             f" Of these posteriors, {quick} came from expectation propagation and "
             f"{len(candidates) - quick} from sampling."

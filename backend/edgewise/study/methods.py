@@ -15,8 +15,8 @@ CORRECTIONS: dict[Correction, str] = {
     "that markers share.",
     "damping": "The correlations of dim markers, with over 75% of their values at the floor, were "
     "damped towards zero where there were too few cells to measure them.",
-    "wild values": "Where such values were common, those that were wild in one channel only were "
-    "replaced by their prediction from the others.",
+    "wild values": "Where outlying events were common, values that were wild in one channel only "
+    "were replaced by their prediction from the others.",
     "counting": "Counts were taken as Poisson about each cell's amount of the marker, and the "
     "correlations were corrected to those of the amounts, at a cost in effective sample size.",
     "depth": "Sequencing depth was removed as a factor common to all counts, in the amount that "
@@ -39,7 +39,7 @@ def describe_preparation(
     if isinstance(prepared, ExpressionMatrix):
         yield from prepared.steps
         return
-    several = len(samples) > 1
+    several, tubes = len(samples) > 1, len(set(map(_tube, samples)))
     yield (
         f"The analysis used {counted(sum(sample.count for sample in samples), 'cell')}"
         f"{_design(samples) if several else ''} and {len(prepared.markers)} markers "
@@ -48,14 +48,19 @@ def describe_preparation(
     yield from prepared.steps
     if several and uses_means:
         yield "Each sample entered the model through its markers' means and their covariance."
-    elif several:
+    elif tubes > 1:
         yield "Markers were centred within each sample."
     made = {correction for sample in samples for correction in sample.corrections}
     yield from (sentence for name, sentence in CORRECTIONS.items() if name in made)
     if set_aside := sum(sample.set_aside for sample in samples):
         yield f"The estimate set aside {counted(set_aside, 'event')}."
     if several and pooled and prepared.robust:
-        yield "Samples were combined by their mean partial correlation."
+        parts = "Samples and populations" if 1 < tubes < len(samples) else "Samples"
+        yield f"{parts if tubes > 1 else 'Groups'} were combined by their mean partial correlation."
+
+
+def _tube(sample: Sample) -> str:
+    return sample.origin or sample.name
 
 
 def _design(samples: Sequence[Sample]) -> str:
@@ -64,5 +69,5 @@ def _design(samples: Sequence[Sample]) -> str:
         for role, noun in LEVELS.items()
     }
     levels = [f"{count} {noun}" for noun, count in counts.items() if count > 1]
-    tubes = len({sample.origin or sample.name for sample in samples})
+    tubes = len(set(map(_tube, samples)))
     return f" in {counted(tubes, 'sample')}" + (f" ({listing(levels)})" if levels else "")

@@ -3,12 +3,12 @@ import { type GraphLine, type LegendKey, UNDERLAY } from "../graph";
 import {
   count,
   decimal,
-  fixed,
   INK,
   MUTED,
   NEGATIVE,
   POSITIVE,
   percent,
+  roughly,
   signColour,
   significant,
 } from "../ui";
@@ -58,7 +58,7 @@ export function legendOf(network: Network, underlaid: boolean): LegendKey[] {
 export function tally({ lines, expectedFalse }: Shown): [shown: string, mistaken: string] {
   const shown = `${count(lines.length, "edge")} shown`;
   if (expectedFalse === null || !lines.length) return [shown, ""];
-  const amount = fixed(expectedFalse, 1);
+  const amount = roughly(expectedFalse);
   return [shown, `${expectedFalse < 0.05 ? "under 0.1" : `about ${amount}`} expected to be false`];
 }
 

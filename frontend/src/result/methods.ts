@@ -1,6 +1,6 @@
 /** The methods text's sentences that follow the sliders, for a report that has no server.
  * The test vectors hold them to those of edgewise/exports/methods.py, letter for letter. */
-import { count, fixed, significant } from "../ui/format";
+import { count, roughly, significant } from "../ui/format";
 import { hasProbabilities, type Network, type Shown } from "./pairs";
 import { scoreAgainstReference } from "./reference/scoring";
 
@@ -22,7 +22,7 @@ export function selectionSentence(network: Network, shown: Shown): string {
   const edges = `The network shows ${count(lines.length, "edge")}`;
   let expected = "";
   if (expectedFalse !== null && lines.length) {
-    const amount = expectedFalse < 0.05 ? "below 0.1" : fixed(expectedFalse, 1);
+    const amount = expectedFalse < 0.05 ? "below 0.1" : roughly(expectedFalse);
     expected = `, and the expected number of false edges is ${amount}`;
   }
   if (shown.own) return `${edges}, as selected by the model${expected}.`;

@@ -62,3 +62,6 @@ export const byName = new Intl.Collator("en-GB", { numeric: true }).compare;
 export function sentenceCase(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 }
+
+/** An expected count. */
+export const roughly = (value: number) => fixed(value, value < 10 ? 1 : 0);

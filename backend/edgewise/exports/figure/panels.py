@@ -126,6 +126,8 @@ def _conditions(network: Network, display: Display) -> tuple[list[Panel], str]:
         f"partial correlation larger than {found.deltas[stop]} in size. A link that is drawn in "
         "one panel and not in another has not necessarily changed."
     )
+    if network.own_networks:
+        caption += " A condition's strengths are averaged over the populations."
     if compared:
         number, opening = _comparison(network, display)
         lines = lines_of(network, display, number)

@@ -125,8 +125,8 @@ def _method(
         f"samples of {prepared.count:,}. Each gene's leading candidates were sampled by collapsed "
         "Gibbs. A pair's probability is its posterior inclusion probability, averaged over the two "
         "regressions where both exist, and pairs above 0.5 were selected. "
-        f"{ranked} by probability plus {_credit(random_effect):.2g} times their |z| given the "
-        "random effect alone."
+        f"{ranked} by probability + {_credit(random_effect):.2g} |z|, where z is the pair's "
+        "statistic given the random effect alone."
     )
 
 
@@ -177,4 +177,5 @@ MODEL = Model(
         "Devlin B, Roeder K (1999). Genomic control for association studies. "
         "Biometrics 55:997-1004.",
     ),
+    version=2,
 )

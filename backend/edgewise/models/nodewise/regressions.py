@@ -13,8 +13,9 @@ from edgewise.stats.mcmc.diagnostics import Convergence, standard_error
 
 CANDIDATES = 16
 """Sampled for each gene, besides those that forward selection chose."""
-SWEEPS = 50
-FEWEST_CHAINS, MOST_CHAINS = 3, 60
+SWEEPS = (50, 500, 5_000)
+"""A chain's lengths, tried in turn. More short chains would only average over their starts."""
+FEWEST_CHAINS, MOST_CHAINS = 3, 30
 TARGET_ERROR = 0.02
 NARROWEST_SLAB = 0.1
 FEWEST_CONTROLS = 30
@@ -70,7 +71,7 @@ def regress_all(
         candidates = _candidates(usable, alone[gene], partial[gene], chosen[gene])
         if not len(candidates):
             return 0
-        chains = sample_regression(
+        chains, length = sample_regression(
             random_effect.correlations_among(np.append(candidates, gene), responses=1),
             chosen[gene, candidates],
             observations[gene],
@@ -80,7 +81,7 @@ def regress_all(
         )
         probability[gene, candidates] = chains.mean(axis=0)
         error[gene, candidates] = standard_error(chains)
-        return len(chains) * SWEEPS
+        return len(chains) * length
 
     sweeps = 0
     for batch in batches:
@@ -96,22 +97,24 @@ def sample_regression(
     slab: float,
     log_odds: float,
     generator: np.random.Generator,
-) -> Array:
-    """(chains, candidates) probabilities from short chains, added until they agree.
+) -> tuple[Array, int]:
+    """(chains, candidates) probabilities from chains, added until they agree, and their length.
 
     They start in turn from forward selection's answer and from nothing.
     """
-    chains = np.zeros((MOST_CHAINS, len(start)))
-    count = 0
-    while count < MOST_CHAINS:
-        for chain in range(count, count + FEWEST_CHAINS):
-            uniforms = generator.random((WARM_UP + SWEEPS, 2, len(start)))
-            first = start & (chain % 2 == 0)
-            run_chain(correlations, first, observations, slab, log_odds, uniforms, chains[chain])
-        count += FEWEST_CHAINS
-        if Convergence.of_chains(standard_error(chains[:count])).shortfall(TARGET_ERROR) <= 1:
-            break
-    return chains[:count]
+    for length in SWEEPS:
+        chains = np.zeros((MOST_CHAINS, len(start)))
+        for count, means in enumerate(chains, 1):
+            uniforms = generator.random((WARM_UP + length, 2, len(start)))
+            first = start & (count % 2 == 1)
+            run_chain(correlations, first, observations, slab, log_odds, uniforms, means)
+            if count % FEWEST_CHAINS == 0 and _agree(chains[:count]):
+                return chains[:count], length
+    return chains, length
+
+
+def _agree(chains: Array) -> bool:
+    return Convergence.of_chains(standard_error(chains)).shortfall(TARGET_ERROR) <= 1
 
 
 def _worth(found: Screen, allowed: Array, degrees_of_freedom: float) -> Array:

@@ -54,8 +54,11 @@ _LINEAGES = (
     ("CD8 T cells", "cd3+ cd4! cd8? cd19- cd14- cd66-"),
     ("T cells", "cd3+ cd19- cd14- cd66- cd34-"),
     ("Plasma cells", "cd138+ cd3- cd14- cd66- b220-"),
+    # Two markers outvote one, which a little spillover can raise where there are no B cells.
+    ("NK cells", "cd56+ cd16+ hladr! cd3- cd14- cd66-"),
     ("B cells", "cd19+ cd3- cd14- cd66-"),
-    ("NK cells", "cd56+ cd3- cd19- cd14- cd66-"),
+    # Monocytes can be dim for CD56.
+    ("NK cells", "cd56+ cd3- cd19- cd14- cd66- hladr-"),
     ("NK cells", "cd7+ cd3! cd56? cd19- cd14- cd34- cd123-"),
     ("Plasmacytoid DCs", "cd303+ cd3- cd19- cd11b-"),
     ("B cells", "b220+ cd19? cd3- cd11b- cd11c- ly6c-"),

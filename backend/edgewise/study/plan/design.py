@@ -96,25 +96,27 @@ def report_size(plan: Plan) -> Findings[Plan]:
 
 
 def report_centring(plan: Plan) -> Findings[Plan]:
-    recipe, samples = plan.recipe, len(plan.groups)
-    if samples == 1:
+    if len(plan.groups) == 1:
         return plan
+    # A column of populations cuts each sample into several groups.
+    recipe, tubes = plan.recipe, len({group.origin for group in plan.groups})
+    parts = f"{tubes:,} samples" if tubes > 1 else f"{len(plan.groups):,} groups"
     if recipe.pool:
         text = (
-            f"The {samples:,} samples were pooled without centring, so differences between "
-            "them will look like links."
+            f"The {parts} were pooled without centring, so differences between them will look "
+            "like links."
         )
         remedy = {"Centre within each sample": recipe.changed(pool=False)}
         yield check("pooled", "warning", text, remedies=remedy)
         return plan
     conditions = list(dict.fromkeys(filter(None, (g.label("condition") for g in plan.groups))))
-    text, remedies = f"The cells come from {samples:,} samples.", {}
+    text, remedies = f"The cells come from {parts}.", {}
     if len(conditions) > 1:
         text = f"The cells come from {len(conditions)} conditions: {listing(conditions, 4)}."
         only = recipe.changed(where=recipe.where | {"condition": conditions[:1]})
         remedies[f"Use only {conditions[0]}"] = only
     applied = (
-        f"Values were centred within each of the {samples:,} samples, so that differences "
+        f"Values were centred within each of the {parts}, so that differences "
         "between them make no links."
     )
     yield check("centred", "info", text, applied, remedies)

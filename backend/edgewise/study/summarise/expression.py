@@ -17,7 +17,9 @@ def prepare_expression(plan: ExpressionPlan, notes: tuple[Note, ...]) -> Express
         centred[:] = normal_scores(centred)
         centred -= centred.mean(axis=0)
         steps.append("Each gene was replaced by the normal scores of its ranks.")
-    steps.append(f"The analysis used {values.shape[1]:,} genes and {len(values):,} samples.")
+    size = f"{values.shape[1]:,} genes and {len(values):,} samples"
+    if not any(step.endswith(f"had {size}.") for step in steps):
+        steps.append(f"The analysis used {size}.")
     return ExpressionMatrix(
         markers=tuple(plan.markers),
         samples=batches_of(values, index, names),

@@ -24,17 +24,20 @@ def describe_populations(plan: Plan, unused: Counter[Unused]) -> Iterator[str]:
         where = "within the given populations" if len(found.populations) > 1 else "among the cells"
         yield f"A search for gaps in the density found no distinct groups {where}."
     else:
+        sampled = len(found.subset) < sum(plan.kept().values())
         yield (
             f"{'Within each given population, cells' if found.labelled else 'Cells'} were grouped "
-            f"by {listing((column.name for column in found.columns), EVERY)}: on a random "
-            f"{counted(len(found.subset), 'cell')}, k-means clusters were joined until a valley in "
-            "the density, within samples, lay between every two, and every cell was then assigned "
-            "by quadratic discriminant analysis."
+            f"by {listing((column.name for column in found.columns), EVERY)}: on "
+            f"{'a random ' if sampled else 'all '}{counted(len(found.subset), 'cell')}, k-means "
+            "clusters were joined until a valley in the density, within samples, lay between every "
+            "two, and every cell was then assigned by quadratic discriminant analysis."
         )
         if not found.labelled and len(found.populations) > 1:
             each = map(_with_markers, found.populations)
             yield f"The populations were {listing(each, EVERY)}."
-        yield f"Each of the {len(found.owners)} groups was centred apart in each sample."
+        if len(found.owners) > len(found.populations):
+            yield f"In all there were {len(found.owners)} finer groups."
+        yield "Each group was centred apart in each sample."
     yield from _edits(found)
     if parts := [f"{counted(unused[why], 'event')} {UNUSED[why]}" for why in UNUSED if unused[why]]:
         yield f"The analysis left out {listing(parts)}."

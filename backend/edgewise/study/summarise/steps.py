@@ -7,6 +7,7 @@ from edgewise.core.messages import Note
 from edgewise.core.phrases import counted, listing
 from edgewise.study.detect.vocabulary import TWICE_REASON, WIDTH_REASON
 from edgewise.study.plan.cleaning import describe_cleaning
+from edgewise.study.plan.files import CONTROL_REASON
 from edgewise.study.plan.panel import NOT_CHOSEN
 from edgewise.study.plan.plan import Plan
 from edgewise.study.plan.selection import filter_clauses
@@ -68,9 +69,11 @@ def lost_cells(plan: Plan, count: int) -> str:
 
 def _cells(plan: Plan, kept: int) -> Iterator[str]:
     recipe = plan.recipe
-    if plan.left_out:
-        # Counted, not named: links carry this text, and a file's name can be a patient's.
-        yield f"It left out {counted(len(plan.left_out), 'file')}."
+    # Counted, not named: links carry this text, and a file's name can be a patient's.
+    if controls := sum(reason == CONTROL_REASON for reason in plan.left_out.values()):
+        yield f"It did not count {counted(controls, 'staining control')} among the samples."
+    if others := len(plan.left_out) - controls:
+        yield f"It left out {counted(others, 'file')}."
     if skipped := [
         name for name in recipe.skip if any(g.name == name for g in plan.grouping.groups)
     ]:

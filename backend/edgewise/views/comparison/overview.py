@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import chain
+from textwrap import wrap
 
 import numpy as np
 from pydantic import Field
@@ -28,8 +29,11 @@ from edgewise.views.figures import (
     numbers,
     scatter,
 )
+from edgewise.views.graph.labels import shortened
 
 FADED = 0.2
+HEADING = 14
+"""Letters on a line above a column."""
 
 
 class ShiftRow(Schema):
@@ -123,6 +127,7 @@ def _levels_figure(rows: list[ShiftRow], markers: Sequence[str], compared: Compa
         "hoverongaps": False,
         "hovertemplate": "%{y} in %{x}: %{z} standard deviations<extra></extra>",
     }
+    headings = ["<br>".join(map(label, wrap(shortened(name), HEADING))) for name in populations]
     sure, unsure = (np.where(own, shift, np.nan)[order] for own in (selected, ~selected))
     texts = [
         ["" if np.isnan(value) else f"{value:+.1f}".replace("-", "−") for value in own]
@@ -134,7 +139,7 @@ def _levels_figure(rows: list[ShiftRow], markers: Sequence[str], compared: Compa
             heatmap(populations, names, unsure, **look, opacity=FADED, showscale=False),
             heatmap(populations, names, sure, **look, text=texts, texttemplate="%{text}"),
         ],
-        xaxis=names_axis(populations, side="top", showgrid=False),
+        xaxis=names_axis(populations, side="top", showgrid=False) | {"ticktext": headings},
         yaxis=names_axis(names, autorange="reversed", showgrid=False),
         margin={"l": 48, "r": 12, "t": 30, "b": 8},
         height=max(220, (60 if len(populations) <= 6 else 140) + 22 * len(names)),

@@ -7,6 +7,7 @@ from edgewise.core.phrases import listing
 from edgewise.core.schema import Schema
 from edgewise.models.donors.replicates import origin_of
 from edgewise.models.doubts import NOTABLE, shares_of_doubt
+from edgewise.results.kinds import Difference
 from edgewise.results.network import Network
 from edgewise.study.detect.masses import find_isotope, most_spill
 from edgewise.study.prepared import CellSummary, ExpressionMatrix
@@ -31,8 +32,10 @@ def alternatives(network: Network, given: Given, pair: list[int]) -> list[Altern
         "Spillover": _spillover(network, prepared, pair),
         "Cell size": _cell_size(prepared, pair),
         "Many zeros": _zeros(prepared, pair),
-        "One sample": _one_sample(given, pair, network.delta),
     }
+    # A change is judged by its replicates, not by the strength in all samples together.
+    if not isinstance(network.estimate, Difference):
+        findings["One sample"] = _one_sample(given, pair, network.delta)
     return [
         Alternative(title=title, concern=concern, text=text)
         for title, (concern, text) in findings.items()

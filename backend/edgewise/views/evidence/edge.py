@@ -8,6 +8,7 @@ from pydantic import Field
 
 from edgewise.analysis.given import Given, explain_away, given_others, pair_indices
 from edgewise.analysis.tested import were_tested
+from edgewise.core.arrays import Array
 from edgewise.core.schema import Schema
 from edgewise.results.estimate import WithInterval
 from edgewise.results.kinds import Difference, WithPosterior
@@ -97,22 +98,28 @@ def edge_evidence(network: Network, asked: Pair) -> EdgeEvidence:
 
 
 def strength_in(network: Network, pair: list[int]) -> str | None:
+    """The population that the pair's line stands for: of a comparison, its surest change's."""
     estimate = network.estimate
+    if isinstance(estimate, Difference) and len(estimate.populations) > 1:
+        return estimate.parts[estimate.part[_rows_of(network, pair)[0]]].population
     if not isinstance(estimate, WithInterval) or estimate.strength_in is None:
         return None
     return str(estimate.strength_in[(estimate.pairs == sorted(pair)).all(axis=1)][0]) or None
 
 
-def _posterior(network: Network, pair: list[int]) -> tuple[float | None, Figure | None]:
-    estimate = network.estimate
-    source, target = estimate.pairs.T
+def _rows_of(network: Network, pair: list[int]) -> Array:
+    """Either way round, the best first."""
+    source, target = network.estimate.pairs.T
     rows = np.flatnonzero(
         ((source == pair[0]) & (target == pair[1])) | ((source == pair[1]) & (target == pair[0]))
     )
-    if not isinstance(estimate, WithPosterior) or not len(rows):
+    return rows[np.argsort(-network.table().score[rows], kind="stable")] if len(rows) > 1 else rows
+
+
+def _posterior(network: Network, pair: list[int]) -> tuple[float | None, Figure | None]:
+    estimate = network.estimate
+    if not isinstance(estimate, WithPosterior) or not len(rows := _rows_of(network, pair)):
         return None, None
-    if len(rows) > 1:
-        rows = rows[np.argsort(-network.table().score[rows], kind="stable")]
     draws = estimate.posterior.draws[:, :, rows[0]].ravel()
     draws, zero = draws[draws != 0], round(1 - float(estimate.posterior.inclusion[rows[0]]), 4)
     if len(draws) < 20:

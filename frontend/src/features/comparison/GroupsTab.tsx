@@ -27,7 +27,7 @@ export default function GroupsTab() {
       {answer && (
         <Card
           title={`Links by ${answer.factor}`}
-          description={`Links that are probable in some ${answer.factor}${compared ? ", or that changed" : ""}; those that differ most come first. Click one to open it.`}
+          description={`Links that are probable in some ${answer.factor}${compared ? ", or that changed" : ""}; those that differ most come first. ${network.own_networks.length ? "Strengths are averaged over the populations: choose one above for its own. " : ""}Click one to open it.`}
         >
           {linked ? (
             <Chart

@@ -24,6 +24,10 @@ type Column = { name: string; holds: (row: Pair) => boolean };
 const asText = (name: string) =>
   shortened(name).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll("%{", "&#37;{");
 
+/** On lines of about 14 letters, so that neighbours do not touch. */
+const asHeading = (name: string) =>
+  name.length > 14 ? asText(name).replace(/(.{1,13}[ -])(?=.{7})/g, "$1<br>") : asText(name);
+
 /** The links that changed, by population or, where there is only one, by comparison. */
 export function Rewiring({ compared, all }: { compared: Compared; all: Compared[] }) {
   const { whole } = useResult();
@@ -125,7 +129,7 @@ function heatmap(
     data: [trace(false), trace(true)],
     layout: {
       ...style.layout,
-      xaxis: { ...axis(columns.map(({ name }) => asText(name))), side: "top" },
+      xaxis: { ...axis(columns.map(({ name }) => asHeading(name))), side: "top" },
       yaxis: { ...axis(names), autorange: "reversed" },
       margin: { l: 48, r: 12, t: 30, b: 8 },
       height: Math.max(115, (columns.length <= 6 ? 50 : 130) + 22 * links.length),

@@ -31,6 +31,7 @@ export default function EdgeEvidence(props: EdgeProps) {
             {(samples > 1 || own_networks.length > 0) &&
               !expression &&
               `Each sample${own_networks.length ? " and population" : ""} is moved to the common mean, as in the fit. `}
+            {measure === "difference" && "The plots hold all conditions together. "}
             The second plot has {heldFixed(evidence.held_fixed)} regressed out. A direct link keeps
             its slope there; an indirect one goes flat. Here the correlation goes from{" "}
             {decimal(evidence.marginal)} (marginal) to {decimal(evidence.partial)} (partial).

@@ -74,8 +74,8 @@ export const EdgeRow = memo(function EdgeRow({ pair, position, height, selected,
         )}
         {!change && pair.shown && !edge.doubt && own.length > 0 && holds && (
           <span className="aside muted where" title={holds.names.join(", ")}>
-            {holds.opposed ? "signs differ " : ""}
             {whereItHolds(holds, own.length)}
+            {holds.opposed && "; signs differ"}
           </span>
         )}
       </th>

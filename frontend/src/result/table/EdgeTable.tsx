@@ -58,7 +58,7 @@ export function EdgeTable() {
       )}
       <p className="muted small table-note">
         {network.reference &&
-          "Shaded pairs are in the reference; it names both ends of a new one without joining them. "}
+          "Shaded pairs are in the reference. “New” means that it has both names, but no link between them. "}
         {network.wide
           ? `At most the best ${count(network.edges.length, "pair")} are listed here. Export the edge table for the rest.`
           : "Click an edge, a marker or a row to see the evidence. For a pair with no edge, click one marker and shift-click the other."}

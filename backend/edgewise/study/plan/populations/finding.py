@@ -134,7 +134,11 @@ class Finder:
     def _profiles(self, rule: Rule, members: list[tuple[int, ...]]) -> Profiles:
         rows = [np.flatnonzero(np.isin(self._subgroup, own)) for own in members]
         names = [column.name for column in rule.columns]
-        return Profiles.of(names, [self._of(rule.columns, _thinned(own)) for own in rows])
+        found = Profiles.of(names, [self._of(rule.columns, _thinned(own)) for own in rows])
+        if self._scale != "asinh":
+            return found
+        # An overcompensated group below zero would make the other dim groups look positive.
+        return replace(found, medians=found.medians.clip(min=0))
 
     def _of(self, columns: Columns, rows: Array) -> Array:
         return self._values[:, [self._keys.index(column.key) for column in columns]][rows]
