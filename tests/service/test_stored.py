@@ -14,6 +14,14 @@ from tests.service.stored_study import EXPECTED, STORED, VIEWS
 from tests.service.test_backup import use
 
 RELEASES = ["0.1.0"]
+# A fit goes by its model's present title.
+RETITLED = {
+    "Bayesian network": "Hill-climbing Bayesian network",
+    "Compare two conditions": "Compare conditions",
+    "Hub lasso": "Hub graphical lasso",
+    "Neighbourhood regressions": "Neighbourhood selection",
+    "Scale-free lasso": "Scale-free graphical lasso",
+}
 
 
 def assert_holds(found, expected, place=()):
@@ -22,8 +30,8 @@ def assert_holds(found, expected, place=()):
         if expected.get("transform", "auto") != "auto" and expected["robust"] is None:
             # In format 1 a named transform meant the plain covariance.
             expected = expected | {"robust": False}
-        if expected.get("title") == "Compare two conditions":
-            expected = expected | {"title": "Compare conditions"}
+        if "status" in expected and expected.get("title") in RETITLED:
+            expected = expected | {"title": RETITLED[expected["title"]]}
         for key in expected:
             assert key in found, (*place, key)
             assert_holds(found[key], expected[key], (*place, key))
