@@ -148,6 +148,8 @@ def test_swapped_names_leave_a_gate_on_its_channel(laptop, study):
         for recipe in (gate, swapped)
     )
     assert plain == renamed
+    fit = laptop.fit(study["id"], model="glasso", recipe=swapped)
+    assert "d was at least 1" in laptop.post(f"/api/fits/{fit['id']}/exports/txt", json={}).text
 
 
 def test_the_exported_recipe_holds_the_delta_on_screen(laptop, fit):

@@ -135,7 +135,11 @@ def test_nor_of_populations_genes_or_conditions_that_are_people(tmp_path):
         [f"{SECRET}_{at}" for at in range(30)],
     )
     genes.to_csv(tmp_path / f"{SECRET}.csv")
-    assert_exports_keep_it(edgewise.fit(tmp_path / f"{SECRET}.csv", "glasso"))
+    network = edgewise.fit(tmp_path / f"{SECRET}.csv", "nodewise", regulators=["gene1", SECRET])
+    assert SECRET in repr(network.notes)
+    assert_exports_keep_it(network, but=["json"])
+    with pytest.raises(edgewise.EdgewiseError, match="not a comparison"):
+        edgewise.view(network, "pooling")
 
 
 @pytest.mark.parametrize(

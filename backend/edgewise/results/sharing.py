@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from edgewise.core.messages import Note
 from edgewise.core.phrases import counted
 from edgewise.core.schema import Schema
-from edgewise.results.kinds import Difference
+from edgewise.results.kinds import AnyEstimate, Difference
 from edgewise.results.names import (
     Kind,
     Names,
@@ -24,6 +24,7 @@ from edgewise.results.names import (
     rewording,
 )
 from edgewise.results.network import Network, OwnNetwork
+from edgewise.results.reference import find_names
 from edgewise.study.detect.file_names import is_surely_donor, stem
 from edgewise.study.factors import design_columns, is_common_condition, words_of
 from edgewise.study.prepared import Prepared, Sample
@@ -141,6 +142,7 @@ def shared(network: Network, naming: Naming, *, keep_compared: bool = False) -> 
         stated_conditions=(),
     )
     reference = network.match.in_use(REFERENCE) if network.match else None
+    network = _without_other_regulators(network)
     result = renamed(replace(network, prepared=public, reference=reference), names)
     parts = {field.name: getattr(result, field.name) for field in fields(Network)}
     return SharedNetwork(**parts, renamed_levels=levels_among(network, names))
@@ -152,6 +154,28 @@ def _without_other_columns(network: Network) -> tuple[Sample, ...]:
     return tuple(
         replace(sample, design={key: own for key, own in sample.design.items() if key in shown})
         for sample in network.prepared.samples
+    )
+
+
+def _without_other_regulators(network: Network) -> Network:
+    """A line of their file that is no gene could be anything."""
+    listed = network.options.get("regulators")
+    if not listed:
+        return network
+
+    def counted_only(estimate: AnyEstimate) -> AnyEstimate:
+        texts = (re.sub("(?s)(not among the genes): .*", r"\1.", n.text) for n in estimate.notes)
+        notes = zip(estimate.notes, texts, strict=True)
+        return replace(estimate, notes=tuple(n.model_copy(update={"text": t}) for n, t in notes))
+
+    genes = [network.markers[at] for at in find_names(listed, network.markers) if at >= 0]
+    return replace(
+        network,
+        options=network.options | {"regulators": genes},
+        estimate=counted_only(network.estimate),
+        populations=tuple(
+            replace(own, estimate=counted_only(own.estimate)) for own in network.populations
+        ),
     )
 
 

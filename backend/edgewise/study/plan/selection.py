@@ -217,9 +217,13 @@ def _packed_gate(study: Study, table: Table, gate: str) -> Array:
     return np.packbits(study.reading.gates.mask(table, gate, study.tables))
 
 
-def filter_clauses(recipe: Recipe) -> list[str]:
+def filter_clauses(recipe: Recipe, panel: Panel | None = None) -> list[str]:
+    """A gated marker is called as in the network, where it may have been renamed."""
     clauses = [f"{name} was {' or '.join(values)}" for name, values in recipe.where.items()]
-    return clauses + [f"{name} was {_bounds(bounds)}" for name, bounds in recipe.ranges.items()]
+    for name, bounds in recipe.ranges.items():
+        column = panel.find(name) if panel else None
+        clauses.append(f"{column.name if column else name} was {_bounds(bounds)}")
+    return clauses
 
 
 def _bounds(bounds: Range) -> str:

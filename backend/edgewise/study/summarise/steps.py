@@ -81,7 +81,7 @@ def _cells(plan: Plan, kept: int) -> Iterator[str]:
     if plan.repeated:
         yield f"{counted(plan.repeated, 'cell')} that were in two files were counted once."
     yield from describe_cleaning(plan)
-    clauses = filter_clauses(recipe)
+    clauses = filter_clauses(recipe, plan.panel)
     if recipe.gate:
         clauses.append(f"they lay in the gate “{recipe.gate}”")
     if clauses:

@@ -32,9 +32,10 @@ class Pooling(Schema):
 
 
 def pooling(network: Network, _: NoQuestion) -> Pooling:
+    on_cells = changed_on_cells(network)  # first, since it refuses any fit but a comparison
     within, pooled = within_and_pooled(network)
     return Pooling(
-        changed_on_cells=changed_on_cells(network),
+        changed_on_cells=on_cells,
         moved=int((np.abs(pooled - within) > NOTICEABLE).sum()),
         figure=_pooling_figure(network, within, pooled),
     )
