@@ -14,7 +14,7 @@ from edgewise.core.errors import InputError
 from edgewise.core.progress import Progress, silent
 from edgewise.core.schema import Schema
 from edgewise.core.threads import one_blas_thread
-from edgewise.exports.display import Arrangement, Display, Panels, Width
+from edgewise.exports.display import Arrangement, Display, LinkColours, Panels, Width
 from edgewise.exports.formats import format_of
 from edgewise.exports.objects import add_labels, add_network, as_graph
 from edgewise.reading.reference import Matching, read_names, read_reference
@@ -321,6 +321,7 @@ def export(
     width: Width | None = None,
     caption: bool | None = None,
     colour_by: ColourBy | None = None,
+    colour_links: LinkColours = "sign",
     show_reference: bool | None = None,
     show_targets: bool | None = None,
     layout: Arrangement | None = None,
@@ -369,6 +370,8 @@ def export(
         False leaves out the words beneath a figure.
     colour_by
         Colour the markers by "class", "level" or "change" of level.
+    colour_links
+        Colour the links of a figure of many genes by "sign", "reference" or "community".
     show_reference
         False leaves out the reference's grey bands.
     show_targets

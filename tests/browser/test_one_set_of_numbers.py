@@ -174,6 +174,8 @@ def test_the_screen_and_every_export_agree(server, studies, page, new_page, kind
             colours = {ends(name): colour for name, colour in figure["lines"]}
             marks = {(colours[ends(label)], known) for label, known in rows}
             assert len(marks) == len(dict(marks)) == len({known for _, known in rows})
+            printed = printed_lines(page)
+            assert {ends(name): line.get("stroke") for name, line in printed.items()} == colours
         methods = page.get_by_role("textbox", name="Methods text").input_value()
         assert f"The network shows {len(rows)} edge" in methods
         if false := re.search(r"([\d.]+) expected to be false", tally):
@@ -181,7 +183,9 @@ def test_the_screen_and_every_export_agree(server, studies, page, new_page, kind
 
         open_fit(page, fit, f"{query}&tab={'levels' if kind == 'difference' else 'reference'}")
         button(page, "Export").click()
-        assert list(printed_lines(page)) == [label for label, _ in rows]
+        # Coloured by the reference, its links are drawn over the others.
+        layered = sorted(rows, key=lambda row: "colour=reference" in query and not row[1])
+        assert list(printed_lines(page)) == [label for label, _ in layered]
         check_tables(page, rows, methods)
         report = report or download(page, button(page, "Offline report: HTML"))
         button(page, "Close").click()

@@ -8,6 +8,7 @@ from edgewise.results.estimate import Thresholds
 from edgewise.views.graph.colours import ColourBy
 
 Arrangement = Literal["circle", "force", "pathway"]
+LinkColours = Literal["sign", "reference", "community"]
 Panels = Literal["populations", "conditions"]
 Width = Literal["single", "medium", "double"] | Annotated[float, Field(ge=50, le=500)]
 COLUMN_MILLIMETRES = {"single": 89, "medium": 120, "double": 183}
@@ -34,6 +35,7 @@ class Display(Thresholds):
     colour_by: ColourBy | None = Field(
         None, description="Colour the markers by class, level, or change of level"
     )
+    colour_links: LinkColours = Field("sign", description="In a figure of many genes")
     show_reference: bool = Field(True, description="Draw the reference beneath the links")
     show_targets: bool | None = Field(
         None, description="Draw a pathway's conditions; by default unless they would crowd it"

@@ -75,6 +75,7 @@ class Scene:
     """The best first."""
     colouring: Colouring | None = None
     usual_strength: float = USUAL_STRENGTH
+    looks: dict[str, Look] = field(default_factory=LOOKS.copy)
 
     @property
     def crowded(self) -> bool:

@@ -173,7 +173,7 @@ class CellSummary(_Measurements):
 class ExpressionMatrix(_Measurements):
     """Its `cells` are all the arrays, its `markers` are genes, and its `samples` are batches."""
 
-    row_noun: ClassVar = "array"
+    row_noun: ClassVar = "sample"
     node_noun: ClassVar = "gene"
     robust: ClassVar = False
 

@@ -10,4 +10,4 @@ export * from "./LayoutControls";
 export { useMainFigure } from "./mainFigure";
 export * from "./pairs";
 export * from "./populations";
-export { COMPARISON, GROUP_STRENGTH, GROUP_SURE, POPULATION, TAB } from "./viewKeys";
+export { COLOUR_LINKS, COMPARISON, GROUP_STRENGTH, GROUP_SURE, POPULATION, TAB } from "./viewKeys";

@@ -16,6 +16,7 @@ export const PATHWAY_PLACES = {
 };
 export const TARGETS = choiceKey("targets", ["auto", "shown", "hidden"]);
 export const COLOUR_BY = choiceKey("markers", ["plain", "class", "level", "change"]);
+export const COLOUR_LINKS = choiceKey("colour", ["sign", "reference", "community"]);
 export const GROUP_SURE = numberKey("group-sure", 0.5, [0.2, 0.99]);
 export const GROUP_STRENGTH = numberKey("group-delta", 0.1, [0, 0.99]);
 export const UNDERLAID = flagKey("reference", true);

@@ -103,7 +103,7 @@ def band(curve: list[complex], frame: Frame) -> Shape:
 
 def line_marks(line: Line, curve: list[complex], frame: Frame, scene: Scene) -> list[Shape]:
     """Its shaft, and an arrow's head."""
-    look, opacity = LOOKS[line.look], opacity_of(line.sure)
+    look, opacity = scene.looks[line.look], opacity_of(line.sure)
     width = max(0.25, frame.line * width_of(line.strength, scene.usual_strength))
     dashes = (1.6 + width, 1.2 + width / 2) if look.dashed else None
     dashes = (0.01, 0.7 + 1.6 * width) if line.doubted else dashes

@@ -6,7 +6,7 @@ from functools import partial
 
 from edgewise.exports.figure.graph import Frame, band, faint, line_marks, node_mark
 from edgewise.exports.figure.marks import Mark, Shape, Text, text_width
-from edgewise.exports.scene import LOOKS, Line, Scene
+from edgewise.exports.scene import Line, Scene
 from edgewise.views.figures import INK
 
 SIZE = 6.5
@@ -22,7 +22,7 @@ Key = tuple[str, float, Callable[[complex], Sequence[Shape]]]
 
 def _groups(scenes: list[Scene], frame: Frame, underlaid: bool) -> dict[str, list[Key]]:
     first, lines = scenes[0], [line for scene in scenes for line in scene.lines]
-    usual = first.usual_strength
+    usual, looks = first.usual_strength, first.looks
 
     def sample(line: Line, colour: str | None, at: complex) -> list[Shape]:
         end = at + SAMPLE + 1.3 * frame.node * line.arrow
@@ -38,16 +38,16 @@ def _groups(scenes: list[Scene], frame: Frame, underlaid: bool) -> dict[str, lis
 
     groups: dict[str, list[Key]] = {"Link": [], "Change": []}
     drawn = {line.look for line in lines}
-    for name in filter(drawn.__contains__, LOOKS):
-        key = stroke(LOOKS[name].label, None, look=name, arrow=name in ("raises", "lowers"))
-        groups[LOOKS[name].heading].append(key)
+    for name in filter(drawn.__contains__, looks):
+        key = stroke(looks[name].label, None, look=name, arrow=name in ("raises", "lowers"))
+        groups[looks[name].heading].append(key)
     if any(line.doubted for line in lines):
         groups["Link"].append(stroke("In doubt", doubted=True))
     if underlaid:
         groups["Link"].append(
             ("Reference", SAMPLE, lambda at: [band([at + 3, at + 4, at + SAMPLE - 3], frame)])
         )
-    headings = {LOOKS[name].heading for name in drawn}
+    headings = {looks[name].heading for name in drawn}
     if len(headings) > 1:
         groups["Change (last panel)"] = groups.pop("Change")
     if lines:
@@ -60,7 +60,7 @@ def _groups(scenes: list[Scene], frame: Frame, underlaid: bool) -> dict[str, lis
     if first.colouring:
         groups[first.colouring.title] = [node(k.label, k.colour) for k in first.colouring.keys]
     if len(first.regulators):
-        groups["Marker"].append(node("Regulator", "#FFFFFF", square=True))
+        groups["Marker"].append(node("Regulator", INK if first.crowded else "#FFFFFF", square=True))
     if any(scene.unlinked.any() for scene in scenes):
         groups["Marker"].append(("No link", 2 * NODE, lambda at: [faint(at + NODE, NODE / 2)]))
     return {heading: keys for heading, keys in groups.items() if keys}

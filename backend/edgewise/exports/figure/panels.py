@@ -8,11 +8,12 @@ import numpy as np
 from edgewise.core.errors import InputError
 from edgewise.core.phrases import counted
 from edgewise.exports.display import Display
+from edgewise.exports.figure.genes import by_community, by_reference
 from edgewise.exports.methods import selection_rule, selection_sentence, significant
 from edgewise.exports.scene import Line, Scene, colouring_of, laid_out, lines_of, scene_of
 from edgewise.models.registry import get_model
 from edgewise.results.kinds import Difference, GraphPosterior
-from edgewise.results.network import Network, OwnNetwork
+from edgewise.results.network import Network, OwnNetwork, is_wide
 from edgewise.stats.posterior import DEFAULT_DELTA
 from edgewise.study.factors import value_of
 from edgewise.views.comparison.groups import WORTH_SENDING, Group, groups
@@ -67,6 +68,10 @@ def _comparison(network: Network, display: Display) -> tuple[int, str]:
 def _alone(network: Network, display: Display) -> tuple[list[Panel], str]:
     number, opening = _comparison(network, display)
     scene = scene_of(network, display, number)
+    if is_wide(network) and display.colour_links != "sign":
+        scene = (by_reference if display.colour_links == "reference" else by_community)(
+            scene, network
+        )
     # The table's count is of all a run's comparisons.
     several = isinstance(network.estimate, Difference) and len(network.estimate.comparisons) > 1
     rule = (selection_rule if several else selection_sentence)(network, display)

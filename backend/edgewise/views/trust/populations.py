@@ -60,7 +60,7 @@ def check_populations(network: Network, cells: CheckedCells) -> TrustCheck | Non
     return _check(
         verdict="caution",
         answer=answer.strip() + scope(network),
-        next_step=change_set_up("Fit one kind of array at a time.")
+        next_step=change_set_up("Fit one kind of sample at a time.")
         if arrays
         else WITHIN_POPULATIONS,
         explanation=explanation,

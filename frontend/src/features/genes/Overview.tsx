@@ -1,6 +1,7 @@
 import { useDeferredValue, useMemo } from "react";
 import { useView } from "../../api";
 import {
+  COLOUR_LINKS,
   captionOf,
   hasProbabilities,
   type Pair,
@@ -10,7 +11,6 @@ import {
   useShown,
 } from "../../result";
 import { useViewState } from "../../state/address";
-import { choiceKey } from "../../state/viewKey";
 import {
   ErrorNotice,
   INK,
@@ -28,7 +28,6 @@ import type { Scene } from "./marks";
 import { CAMERA, NetworkCanvas } from "./NetworkCanvas";
 import { OverviewSlider } from "./OverviewSlider";
 
-const COLOURING = choiceKey("colour", ["sign", "reference", "community"]);
 const KNOWN = SERIES[2];
 const COMMUNITY_COLOURS = SERIES.slice(0, 6);
 
@@ -43,7 +42,7 @@ export default function Overview() {
 function Drawn({ overview }: { overview: Answer }) {
   const { network } = useResult();
   const { reference } = network;
-  const [colouring, setColouring] = useViewState(COLOURING);
+  const [colouring, setColouring] = useViewState(COLOUR_LINKS);
   const communal = colouring === "community";
   const { data: structure, error } = useView("structure", undefined, { enabled: communal });
   const [camera, setCamera] = useViewState(CAMERA);

@@ -6,7 +6,7 @@ import { useColouring } from "../colouring";
 import { useCompanions, usePathwayLayout, useResult, useShown, useThresholds } from "../context";
 import { mainFigure } from "../mainFigure";
 import { referenceSentence, selectionSentence } from "../methods";
-import { BETWEEN, COMPARISON, LAYOUT, NAMED, PLACES, UNDERLAID } from "../viewKeys";
+import { BETWEEN, COLOUR_LINKS, COMPARISON, LAYOUT, NAMED, PLACES, UNDERLAID } from "../viewKeys";
 
 /** What is on screen, in the server's terms. */
 export function useDisplay(): Display {
@@ -33,6 +33,7 @@ export function useDisplay(): Display {
       ? comparison
       : null,
     colour_by: useColouring()?.by ?? null,
+    colour_links: useViewState(COLOUR_LINKS)[0],
     show_reference: underlaid,
     ...(network.kind === "graph-posterior"
       ? {
