@@ -169,8 +169,8 @@ def fit(
         The chosen model's own, such as `chains` or `penalty`. `edgewise fit --help` lists them.
     """
     attached, flat = _sort_options(locals() | model_options)
-    del flat["data"], flat["progress"], flat["model_options"]
-    request = parse_request(flat)
+    own = ("data", "progress", "model_options")
+    request = parse_request({name: value for name, value in flat.items() if name not in own})
     return run_fit(_open(data, attached, progress), request, progress)
 
 
@@ -516,7 +516,8 @@ def _read_recipe(path: Path) -> dict[str, Any]:
 
 
 def _open(data: Data, side_files: Mapping[str, Any], progress: Progress) -> Study:
-    sources = Path(data) if isinstance(data, PathLike) else data
+    several = isinstance(data, Iterable) and not isinstance(data, Mapping)
+    sources: Any = data if several and getattr(data, "ndim", 1) == 1 else [data]
     attached = {kind: file for kind, file in side_files.items() if kind in SIDE_FILES}
     given = {n.removeprefix("reference_"): v for n, v in side_files.items() if n in MATCHING}
     choices = checked(Matching, given, "The reference").model_dump(exclude_unset=True)

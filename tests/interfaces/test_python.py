@@ -3,10 +3,12 @@
 import inspect
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import edgewise
+from edgewise.core.errors import InputError
 from edgewise.exports.display import Display
 from edgewise.library import MATCHING, SIDE_FILES
 from edgewise.models.registry import get_model
@@ -59,3 +61,12 @@ def test_loading_anything_else_is_explained(tmp_path):
     chain_cells().to_csv(tmp_path / "cells.csv")
     with pytest.raises(edgewise.InputError, match="not a network"):
         edgewise.load(tmp_path / "cells.csv")
+
+
+@pytest.mark.parametrize("call", [edgewise.fit, edgewise.inspect, edgewise.populations])
+@pytest.mark.parametrize(
+    "data", [np.ones((9, 3)), np.ones(9), [np.ones((9, 3))], [[1, 2]], {"a": [1, 2]}, None]
+)
+def test_bare_numbers_are_asked_for_their_markers(call, data):
+    with pytest.raises(InputError, match="columns=markers"):
+        call(data)

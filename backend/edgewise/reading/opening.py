@@ -1,5 +1,6 @@
 """From whatever a caller gives to files and their sheets."""
 
+from os import PathLike
 from pathlib import Path
 
 import pandas as pd
@@ -18,8 +19,13 @@ Source = str | Path | NamedFile | pd.DataFrame
 def named_file(source: str | Path | NamedFile) -> NamedFile:
     if isinstance(source, NamedFile):
         file = source._replace(path=Path(source.path))
-    else:
+    elif isinstance(source, str | PathLike):
         file = NamedFile(Path(source).expanduser(), Path(source).absolute().as_posix())
+    else:
+        raise InputError(
+            "Give a pandas data frame or the path of a file. Bare numbers name no markers: "
+            "use pandas.DataFrame(values, columns=markers)."
+        )
     if not file.path.exists():
         shown = source.name if isinstance(source, NamedFile) else source
         raise InputError(f"There is no file or folder called {shown}. Check its name.")
