@@ -12,6 +12,7 @@ import edgewise
 from edgewise.cli import main
 from edgewise.core.errors import InputError
 from edgewise.examples import blood
+from edgewise.results.estimate import Thresholds
 from edgewise.stats.posterior import Posterior
 from edgewise.stats.selection import best_of
 from edgewise.views.catalog import views
@@ -128,9 +129,61 @@ def test_every_kind_of_model_finds_a_link_of_one_population(model):
             for question in view.offline(own):
                 view.compute(own, question)
     table = network.table()
-    drawn = frozenset("cd") in by_pair(table.frame().iloc[table.lines])
-    assert drawn or any("c–d in rare" in note.text for note in network.notes)
-    assert drawn or network.estimate.kind != "posterior"
+    lone = by_pair(table.frame().iloc[table.lines])[frozenset("cd")]
+    assert lone.strength_in == "rare"
+    assert lone.partial_correlation == pytest.approx(0.8 / np.hypot(1, 0.8), abs=0.12)
+    for view in views().values():
+        for question in view.offline(network):
+            view.compute(network, question)
+
+
+WITHOUT_POSTERIOR = [
+    *(("glasso", {}), ("hub-glasso", {}), ("scale-free-glasso", {}), ("nodewise", {})),
+    *(("hill-climb", {"bootstrap": 5}), ("hill-climb", {"moralise": True})),
+]
+
+
+def cancelling_cells(markers=6):
+    """Only m0 and m1 are linked, with opposite signs. The types differ in every marker's level."""
+    values = np.random.default_rng(0).normal(size=(2000, markers))
+    values[:, 1] += np.repeat([0.8, -0.6], 1000) * values[:, 0]
+    values[1000:] += 3
+    cells = pd.DataFrame(values).add_prefix("m")
+    return cells.assign(population=np.repeat(["one", "other"], 1000))
+
+
+@pytest.mark.parametrize(("model", "options"), WITHOUT_POSTERIOR)
+def test_signs_that_cancel_are_drawn_and_levels_make_no_link(model, options, tmp_path):
+    edgewise.fit(cancelling_cells(), model, **options).save(tmp_path / "saved")
+    network = edgewise.load(tmp_path / "saved")
+    (line,) = network.edges().query("selected and abs(partial_correlation) > 0.1").itertuples()
+    assert {line.source, line.target} == {"m0", "m1"}
+    assert (line.strength_in, line.opposite_in) == ("one", "other")
+    assert line.partial_correlation == network.within("one").edges()["partial_correlation"][0] > 0.5
+    assert not network.table().arrow.any()
+    assert edgewise.view(network, "edge", source="m1", target="m0").population == "one"
+    assert edgewise.view(network, "edge", source="m2", target="m0").population is None
+
+
+def test_a_lone_link_follows_the_penalty_slider_and_is_resampled_in_its_own_cells():
+    cells = cancelling_cells()
+    cells["m1"] -= np.repeat([0.2, 0], 1000) * cells["m0"]
+    cells["m3"] += 0.3 * cells["m2"]
+    network = edgewise.fit(cells, "glasso")
+    path = network.estimate
+    slid = [network.table(Thresholds(threshold=at)).strength for at in path.penalties]
+    np.testing.assert_allclose(slid[path.chosen], path.strength, atol=1e-6)
+    assert slid[0][0] == 0 < abs(slid[path.chosen][0])
+    resampled = edgewise.analyse(edgewise.fit(cells, "hill-climb"), "bootstrap", resamples=10)
+    assert by_pair(pd.DataFrame(resampled.model_dump()))[frozenset(("m0", "m1"))].confidence == 1
+
+
+@pytest.mark.parametrize("model", ["glasso", "hill-climb", "nodewise"])
+def test_chance_links_of_small_populations_stay_out_of_the_whole(model):
+    cells = pd.DataFrame(np.random.default_rng(0).normal(size=(12 * 60, 8))).add_prefix("m")
+    network = edgewise.fit(cells.assign(population=np.repeat(list("abcdefghijkl"), 60)), model)
+    assert len(network.populations) == 12
+    assert not any(network.estimate.strength_in)
 
 
 def test_causal_keeps_a_link_whose_signs_cancel():

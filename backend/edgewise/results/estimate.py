@@ -93,13 +93,15 @@ class Estimate(ABC):
     """Marker indices. Where they are given, a pair without one was never tested."""
     doubt: Array | None = None
     """What besides biology could have made each link, or "". None where no link is in doubt."""
+    strength_in: Array | None = None
+    """The population whose figures each pair took; empty where they are those of all together."""
 
     @abstractmethod
     def judge(self, at: Thresholds) -> Judgement: ...
 
     def columns(self, judged: Judgement) -> dict[str, Array]:
         """This kind's own columns of the edge table."""
-        return {}
+        return {} if self.strength_in is None else {"strength_in": self.strength_in.astype(object)}
 
     def uses(self, sample: Sample) -> bool:
         return True
@@ -116,12 +118,9 @@ class WithInterval(Estimate):
     lower: Array
     upper: Array
     """The ends of the strength's 90% interval."""
-    strength_in: Array | None = None
-    """The population whose figures each pair took; empty where they are those of all together."""
 
     def columns(self, judged: Judgement) -> dict[str, Array]:
-        own = {} if self.strength_in is None else {"strength_in": self.strength_in.astype(object)}
-        return {"lower": self.lower, "upper": self.upper} | own
+        return {"lower": self.lower, "upper": self.upper} | super().columns(judged)
 
 
 def select(probability: Array, threshold: float | None, rate: float | None) -> Array:

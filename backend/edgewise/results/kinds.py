@@ -244,7 +244,8 @@ class SearchedGraph(PointEstimate):
     """The share of bootstrap resamples that join the pair."""
 
     def columns(self, judged: Judgement) -> dict[str, Array]:
-        return {} if self.confidence is None else {"confidence": self.confidence}
+        own = {} if self.confidence is None else {"confidence": self.confidence}
+        return own | super().columns(judged)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """A finished fit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -96,6 +97,12 @@ class Network:
                 name=population,
             )
         return self._own[population]
+
+    def strength_in(self, pair: Sequence[int]) -> str | None:
+        """The population whose figures these two markers took, if they are not those of all."""
+        if (names := self.estimate.strength_in) is None:
+            return None
+        return "".join(names[np.isin(self.estimate.pairs, pair).all(axis=1)][:1]) or None
 
     @cached_property
     def _own(self) -> dict[str, "Network"]:

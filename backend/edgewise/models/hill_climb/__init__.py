@@ -139,6 +139,7 @@ MODEL = Model(
     bootstrap=count_support,
     sequence=moral_sequence,
     max_markers=6_000,
+    version=2,
     suits=("cells", "expression"),
     citations=(
         "Chickering DM (1995). A transformational characterization of equivalent Bayesian network "

@@ -26,6 +26,7 @@ def lasso_model(pose: Callable[[Array, OptionsT], Problem], **declared: Any) -> 
             pose(prepared.correlation(), options), sizes, progress
         ),
         max_markers=6_000,
+        version=2,
         **declared,
     )
 

@@ -10,7 +10,6 @@ from edgewise.analysis.given import Given, explain_away, given_others, pair_indi
 from edgewise.analysis.tested import were_tested
 from edgewise.core.arrays import Array
 from edgewise.core.schema import Schema
-from edgewise.results.estimate import WithInterval
 from edgewise.results.kinds import Difference, WithPosterior
 from edgewise.results.network import Network, OwnNetwork, is_wide
 from edgewise.stats.densities import extent
@@ -102,9 +101,7 @@ def strength_in(network: Network, pair: list[int]) -> str | None:
     estimate = network.estimate
     if isinstance(estimate, Difference) and len(estimate.populations) > 1:
         return estimate.parts[estimate.part[_rows_of(network, pair)[0]]].population
-    if not isinstance(estimate, WithInterval) or estimate.strength_in is None:
-        return None
-    return str(estimate.strength_in[(estimate.pairs == sorted(pair)).all(axis=1)][0]) or None
+    return network.strength_in(pair)
 
 
 def _rows_of(network: Network, pair: list[int]) -> Array:

@@ -40,7 +40,13 @@ def run(
     model = get_model(network.model)
     assert model.bootstrap
     options, pairs = model.options(**network.options), network.selected_pairs()
-    return model.bootstrap(network.prepared, options, pairs, range(*part), progress).tolist()
+    sources = np.array([network.strength_in(pair) or "" for pair in pairs.tolist()])
+    counts = np.zeros((2, len(pairs)), int)
+    # A link that came from one population is looked for in that one's cells.
+    for name in set(sources.tolist()):
+        cells, rows = network.within(name).prepared, sources == name
+        counts[:, rows] = model.bootstrap(cells, options, pairs[rows], range(*part), progress)
+    return counts.tolist()
 
 
 def combine(

@@ -53,7 +53,10 @@ export default function Verdict(props: EdgeProps) {
         {verdict(`${props.source} and ${props.target}`, pair, network.deltas.length ? delta : null)}
         {pair && ` ${whyNotDrawn(pair, shown)}`.trimEnd()}
         {extras.strength_in &&
-          ` These figures are from ${extras.strength_in}, where it shows most. They are a little weaker than that population’s own, to allow for having looked in ${network.own_networks.length} populations.`}
+          ` These figures are from ${extras.strength_in}, where it shows most.`}
+        {extras.strength_in &&
+          network.deltas.length > 0 &&
+          ` They are a little weaker than that population’s own, to allow for having looked in ${network.own_networks.length} populations.`}
         {!network.convergence.settled && " The fit has not converged, so this may change."}
       </p>
       <Facts facts={facts} />

@@ -1,101 +1,26 @@
-"""A network for each population, and one for all of them that averages no link out of sight."""
+"""Each pair takes the posterior of the population in which it shows most."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from threading import Lock
 from typing import Any
 
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.core.errors import InputError
-from edgewise.core.messages import Note
-from edgewise.core.parts import map_parts
-from edgewise.core.phrases import listing
-from edgewise.core.progress import Progress, Relay, offer_preview
-from edgewise.models.donors.replicates import fewest_to_regress
 from edgewise.models.sampling.summary import INTERVAL, convergence_warnings
-from edgewise.results.estimate import Thresholds
-from edgewise.results.kinds import AnyEstimate, GraphPosterior, LinkPosterior
-from edgewise.results.populations import PopulationFit, of_population
+from edgewise.results.kinds import GraphPosterior, LinkPosterior
+from edgewise.results.populations import PopulationFit
 from edgewise.stats.posterior import Posterior
 from edgewise.stats.selection import best_of, discounted
-from edgewise.study.prepared import Prepared
-
-Fit = Callable[[Prepared, Progress], AnyEstimate]
 
 SURER, STRONGER = 0.05, 1.5
 """By how much more probability, or how many times the size, a population must beat the pool."""
-KEPT_NUMBERS = 300_000
-"""The joint draws of all populations together, unless that leaves a chain under `FEWEST_DRAWS`."""
-FEWEST_DRAWS = 25
 STRONG = 0.25
 WEAKEST_LONE_LINK = 0.2
 """A few misassigned cells, or a dim marker's noise, make weaker ones in a single population."""
 
 
-def fit_within_populations(
-    prepared: Prepared, fit: Fit, delta: float, progress: Progress, *, threads: bool
-) -> tuple[AnyEstimate, tuple[PopulationFit, ...]]:
-    """The populations are in falling order of size. There are none where the cells are of one."""
-    sizes: Counter[str] = Counter()
-    for sample in prepared.samples:
-        if sample.population:
-            sizes[sample.population] += sample.count
-    if len(sizes) < 2:
-        return fit(prepared, progress), ()
-    names = [name for name, _ in sizes.most_common()]
-    report = _shared_progress(progress, len(names) + 1)
-    pooled = together = fit(prepared, Relay(report(0), progress))
-    offer_preview(progress, lambda: together)
-
-    def fit_own(part: int) -> AnyEstimate | str:
-        own = of_population(prepared, names[part - 1])
-        if own.degrees_of_freedom < fewest_to_regress(len(own.markers)):
-            return "There are too few cells."
-        try:
-            return fit(own, report(part))
-        except InputError as error:
-            return str(error)
-
-    parts = range(1, len(names) + 1)
-    fits = map_parts(fit_own, parts, AnyEstimate | str, sizes) if threads else map(fit_own, parts)
-    outcomes = dict(zip(names, fits, strict=True))
-    found = [PopulationFit(name, own) for name, own in outcomes.items() if not isinstance(own, str)]
-    notes = [
-        Note(text=f"No network is given for {listing(_with(outcomes, reason))} alone. {reason}")
-        for reason in dict.fromkeys(own for own in outcomes.values() if isinstance(own, str))
-    ]
-    if found and isinstance(pooled, LinkPosterior):
-        pooled = _with_own_links(pooled, found, delta)
-    elif found and isinstance(pooled, GraphPosterior):
-        pooled = _with_own_lines(pooled, found)
-    elif found:
-        notes += _note_lone_links(pooled, found, prepared.markers, delta)
-    kept = tuple(_thinned(population, len(found)) for population in found)
-    return replace(pooled, notes=(*pooled.notes, *notes)), kept
-
-
-def _with(outcomes: dict[str, AnyEstimate | str], reason: str) -> list[str]:
-    return [name for name, own in outcomes.items() if isinstance(own, str) and own == reason]
-
-
-def _shared_progress(progress: Progress, parts: int) -> Callable[[int], Progress]:
-    done, lock = np.zeros(parts), Lock()
-
-    def of_part(part: int) -> Progress:
-        def report(stage: str, fraction: float | None = None) -> None:
-            with lock:
-                done[part] = max(done[part], fraction or 0)
-                progress("Fitting each population" if part else stage, float(done.mean()))
-
-        return report
-
-    return of_part
-
-
-def _with_own_links(
+def with_own_links(
     pooled: LinkPosterior, populations: Sequence[PopulationFit], delta: float
 ) -> LinkPosterior:
     """Each pair takes a population's posterior where that shows more than the pooled one.
@@ -205,7 +130,7 @@ def _with_rows(
     return whole
 
 
-def _with_own_lines(pooled: GraphPosterior, populations: Sequence[PopulationFit]) -> GraphPosterior:
+def with_own_lines(pooled: GraphPosterior, populations: Sequence[PopulationFit]) -> GraphPosterior:
     """Strong links of one population keep their strength, and join the graph without an arrow."""
     count, whole = len(populations), pooled
     names = np.full(len(pooled.pairs), "")
@@ -231,33 +156,3 @@ def _with_own_lines(pooled: GraphPosterior, populations: Sequence[PopulationFit]
         f"strength. If it was new, it was added without a direction, its odds divided by {count}."
     )
     return replace(whole, strength_in=names, method=f"{pooled.method} {method}")
-
-
-def _note_lone_links(
-    pooled: AnyEstimate, populations: Sequence[PopulationFit], markers: Sequence[str], delta: float
-) -> list[Note]:
-    """For a kind with no posterior to share out, where a union would multiply the false edges."""
-    at = Thresholds(delta=delta)
-    drawn = set(map(frozenset, pooled.pairs[pooled.judge(at).shown].tolist()))
-    lone = [
-        f"{markers[min(pair)]}–{markers[max(pair)]} in {each.name}"
-        for each in populations
-        for pair in each.estimate.pairs[
-            each.estimate.judge(at).shown & (np.abs(each.estimate.strength) > STRONG)
-        ].tolist()
-        if frozenset(pair) not in drawn
-    ]
-    text = f"Some strong links show only in a population's own network: {listing(lone)}."
-    return [Note(level="warning", text=text)] if lone else []
-
-
-def _thinned(population: PopulationFit, count: int) -> PopulationFit:
-    """Probabilities come from the quantiles, so fewer draws cost only smoothness in a plot."""
-    estimate = population.estimate
-    if not isinstance(estimate, LinkPosterior):
-        return population
-    draws = estimate.posterior.draws
-    chains, length, pairs = draws.shape
-    kept = min(length, max(FEWEST_DRAWS, KEPT_NUMBERS // (count * chains * pairs)))
-    posterior = replace(estimate.posterior, draws=draws[:, np.arange(kept) * length // kept])
-    return replace(population, estimate=replace(estimate, posterior=posterior))
