@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import edgewise
-from edgewise.library import INPUT_OPTIONS
+from edgewise.library.inputs import INPUT_OPTIONS
 from tests.chain import chain_cells
 from tests.servers import running_server
 

@@ -10,7 +10,7 @@ import pytest
 import edgewise
 from edgewise.core.errors import InputError
 from edgewise.exports.display import Display
-from edgewise.library import MATCHING, SIDE_FILES
+from edgewise.library.inputs import MATCHING, SIDE_FILES
 from edgewise.models.registry import get_model
 from tests.chain import chain_cells
 

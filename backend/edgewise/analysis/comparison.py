@@ -18,9 +18,9 @@ from edgewise.results.changes import EVERY_CELL, SMALLEST_SHIFT, Part, Shift
 from edgewise.results.kinds import LinkPosterior
 from edgewise.results.network import Network, difference_of
 from edgewise.stats.mixed.hierarchy import Design, fit_hierarchy
-from edgewise.stats.mixed.mixtures import INTERVAL, Mixture, beyond, quantiles
+from edgewise.stats.mixed.mixtures import Mixture, beyond, quantiles
 from edgewise.stats.pairs import all_pairs, partial_correlations, precision_of
-from edgewise.stats.posterior import DEFAULT_DELTA
+from edgewise.stats.posterior import DEFAULT_DELTA, INTERVAL
 from edgewise.study.factors import value_of
 
 DELTAS = [0.02, 0.05, DEFAULT_DELTA, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5]

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from edgewise.library import MATCHING, OPTION_READERS, SIDE_FILES
+from edgewise.library.inputs import MATCHING, OPTION_READERS, SIDE_FILES
 from edgewise.study.recipe import Recipe
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from edgewise.core.arrays import Array
 
 DEFAULT_DELTA = 0.1
+INTERVAL = (0.05, 0.95)
 LEVELS = np.linspace(0, 1, 101)
 KEPT_DRAWS = 250
 """A chain, at most."""

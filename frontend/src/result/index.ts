@@ -1,6 +1,5 @@
 /** What features build on. */
 export { FigureButton } from "./actions/FigureExport";
-export { useDisplay } from "./actions/saving";
 export * from "./colouring";
 export * from "./context";
 export * from "./drawing";

@@ -1,7 +1,7 @@
 /** Between a gate's linear values and places on its plot, which run from 0 to 1. */
 import type { Schemas } from "../api";
 
-export type Axis = Schemas["Density"]["x"];
+type Axis = Schemas["Density"]["x"];
 export type Polygon = NonNullable<Schemas["Density"]["polygon"]>;
 export type Point = [number, number];
 

@@ -5,7 +5,7 @@
 import { api, isOutage, queryClient, type Schemas, unwrap } from "../api";
 import type { Study } from "../start/upload";
 
-export type Settings = Pick<Study, "recipe" | "suggested" | "files">;
+type Settings = Pick<Study, "recipe" | "suggested" | "files">;
 type Edit = { before: Partial<Settings>; after: Partial<Settings> };
 type State = {
   saved: Study;
@@ -30,7 +30,7 @@ export function saverOf(study: Study): Saver {
   return saver;
 }
 
-export const settingsOf = ({ recipe, suggested, files }: Settings) => ({
+const settingsOf = ({ recipe, suggested, files }: Settings) => ({
   recipe,
   suggested,
   files,

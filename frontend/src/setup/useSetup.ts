@@ -8,7 +8,7 @@ import { saverOf, withUnsent } from "./saver";
 export type Recipe = Study["recipe"];
 export type Inspection = Schemas["Inspection"];
 export type SideFileKind = NonNullable<Study["files"][number]["kind"]>;
-export type Setup = ReturnType<typeof useSetupState> & { inspection: Inspection };
+type Setup = ReturnType<typeof useSetupState> & { inspection: Inspection };
 
 export const SetupContext = createContext<Setup | null>(null);
 export const useSetup = () => use(SetupContext) as Setup;

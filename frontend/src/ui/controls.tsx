@@ -113,7 +113,7 @@ export function Slider({ label, term, shown, onChange, ...range }: SliderProps) 
   );
 }
 
-export type Choice<Value> = { value: Value; label: string; hint?: string };
+type Choice<Value> = { value: Value; label: string; hint?: string };
 
 type ChoiceProps<Value> = {
   label: string;

@@ -32,7 +32,6 @@ from edgewise.results.changes import Compared, Part, Sides
 from edgewise.results.kinds import Difference
 from edgewise.stats.mcmc.diagnostics import Convergence
 from edgewise.stats.mixed.mixtures import (
-    INTERVAL,
     POINTS,
     beyond,
     quantiles,
@@ -41,7 +40,7 @@ from edgewise.stats.mixed.mixtures import (
     with_zeros,
 )
 from edgewise.stats.pairs import all_pairs
-from edgewise.stats.posterior import DEFAULT_DELTA, ONLY_RULE, Posterior, kept_draws
+from edgewise.stats.posterior import DEFAULT_DELTA, INTERVAL, ONLY_RULE, Posterior, kept_draws
 from edgewise.study.prepared import ExpressionMatrix, Prepared, Sample
 
 

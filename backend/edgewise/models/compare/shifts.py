@@ -11,7 +11,8 @@ from edgewise.models.compare.changes import Answer, answer
 from edgewise.models.compare.contrast import Contrast
 from edgewise.models.compare.populations import Stratum, by_population
 from edgewise.results.changes import SMALLEST_SHIFT, Shift
-from edgewise.stats.mixed.mixtures import INTERVAL, Mixture, quantiles, shrink_changes
+from edgewise.stats.mixed.mixtures import Mixture, quantiles, shrink_changes
+from edgewise.stats.posterior import INTERVAL
 
 UNIT = 4
 """Levels and log odds vary about this much more than the strengths that set the priors."""

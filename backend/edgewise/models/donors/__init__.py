@@ -21,7 +21,6 @@ from edgewise.models.sampling.summary import convergence_warnings
 from edgewise.results.kinds import DonorStage, LinkPosterior
 from edgewise.stats.mixed.hierarchy import Design, fit_hierarchy
 from edgewise.stats.mixed.mixtures import (
-    INTERVAL,
     POINTS,
     largest_share,
     quantiles,
@@ -29,7 +28,7 @@ from edgewise.stats.mixed.mixtures import (
     with_zeros,
 )
 from edgewise.stats.pairs import fisher_z, partial_correlations, precision_of
-from edgewise.stats.posterior import DEFAULT_DELTA, Posterior
+from edgewise.stats.posterior import DEFAULT_DELTA, INTERVAL, Posterior
 from edgewise.study.prepared import Prepared
 
 NEGLIGIBLE = 0.01

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.models.sampling.summary import INTERVAL, convergence_warnings
+from edgewise.models.sampling.summary import convergence_warnings
 from edgewise.results.kinds import GraphPosterior, LinkPosterior
 from edgewise.results.populations import PopulationFit
-from edgewise.stats.posterior import Posterior
+from edgewise.stats.posterior import INTERVAL, Posterior
 from edgewise.stats.selection import best_of, discounted
 
 SURER, STRONGER = 0.05, 1.5

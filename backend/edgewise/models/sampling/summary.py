@@ -12,9 +12,8 @@ from edgewise.results.kinds import LinkPosterior
 from edgewise.stats.mcmc.diagnostics import Convergence, Diagnosis
 from edgewise.stats.mcmc.driver import Run
 from edgewise.stats.pairs import all_pairs
-from edgewise.stats.posterior import Posterior, kept_draws
+from edgewise.stats.posterior import INTERVAL, Posterior, kept_draws
 
-INTERVAL = (0.05, 0.95)
 PAIRS_AT_ONCE = 256
 PRIOR_DRAWS = 50_000
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from edgewise.core.arrays import Array
-from edgewise.models.sampling.summary import INTERVAL, Summary
+from edgewise.models.sampling.summary import Summary
 from edgewise.models.sparse.chain import SparseDraws
 from edgewise.models.sparse.sweep import MIRRORS, VISITS, strengths_of
 from edgewise.stats.mcmc.driver import Run
-from edgewise.stats.posterior import LEVELS, ONLY_RULE, Posterior, kept_draws
+from edgewise.stats.posterior import INTERVAL, LEVELS, ONLY_RULE, Posterior, kept_draws
 
 RARELY_DRAWN = 40
 """A pair with fewer draws than this borrows the sizes of all such pairs."""

@@ -23,7 +23,6 @@ UNCHANGED_COUNT = 30.0
 """Zero's count among changes. Few donors cannot tell it from the least scale, so this decides."""
 BORROWED = 0.5
 """How much a family's prior takes from the average other family, beside its own pairs."""
-INTERVAL = (0.05, 0.95)
 
 # Points of a Fibonacci lattice cover a mixture evenly, so that no result depends on a seed.
 POINTS, STRIDE = 987, 610

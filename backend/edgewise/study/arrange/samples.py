@@ -13,6 +13,7 @@ from edgewise.core.phrases import listing
 from edgewise.reading.assembled import ANNOTATION, Assembled, Part
 from edgewise.reading.table import Table
 from edgewise.study.arrange.choices import EVERY_COLUMN, Offer, measurements
+from edgewise.study.detect.counts import no_fractions
 from edgewise.study.detect.layout import name_column
 from edgewise.study.study import Study, random_rows, remembered
 
@@ -71,11 +72,11 @@ def likely_measures(values: dict[str, Array]) -> list[str]:
 
     def describes(label: str) -> bool:
         # A handful of peptides or spectra stands beside intensities in the millions.
-        few = _is_whole(values[label]) and 1e4 * size[label] < max(size.values())
+        few = no_fractions(values[label]) and 1e4 * size[label] < max(size.values())
         return few or bool(_DESCRIBES.search(label)) or not np.nanstd(values[label], axis=1).any()
 
     def rank(label: str) -> tuple[bool, bool]:
-        return not _is_whole(values[label]), not re.search("count|read", label, re.I)
+        return not no_fractions(values[label]), not re.search("count|read", label, re.I)
 
     likely: list[str] = []
     for label in sorted([each for each in values if not describes(each)] or values, key=rank):
@@ -131,7 +132,7 @@ def _differ(families: Families, values: pd.DataFrame) -> bool:
     words = {(*_UNIT.findall(label.lower()), *_DESCRIBES.findall(label)) for label in families}
     parts = [values[list(own.values())].to_numpy() for own in families.values()]
     sizes = [_typical(part) for part in parts]
-    return len(words) > 1 or len(set(map(_is_whole, parts))) > 1 or max(sizes) > 30 * min(sizes)
+    return len(words) > 1 or len(set(map(no_fractions, parts))) > 1 or max(sizes) > 30 * min(sizes)
 
 
 def _annotation(headers: dict[int, str], values: pd.DataFrame) -> list[int]:
@@ -142,7 +143,7 @@ def _annotation(headers: dict[int, str], values: pd.DataFrame) -> list[int]:
     with np.errstate(invalid="ignore", divide="ignore"):
         agreement = ranks.corrwith(ranks.median(axis=1)).fillna(0)
     sizes = values.apply(lambda column: np.log(_typical(column.to_numpy())))
-    whole = values.apply(lambda column: _is_whole(column.to_numpy()))
+    whole = values.apply(lambda column: no_fractions(column.to_numpy()))
     shares = values.apply(lambda column: column.dropna().between(0, 1).all())
     off = (sizes - sizes.median()).abs()
     unlike = (
@@ -178,7 +179,3 @@ def _some_genes(table: Table, columns: list[int]) -> Array:
 def _typical(values: Array) -> float:
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
     return float(np.median(sizes)) if len(sizes) else 1.0
-
-
-def _is_whole(values: Array) -> bool:
-    return not (values[np.isfinite(values)] % 1).any()

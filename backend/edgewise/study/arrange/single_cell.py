@@ -13,6 +13,7 @@ from edgewise.reading.assembled import ANNOTATION, Assembled, Layered, MatrixTab
 from edgewise.reading.table import Table
 from edgewise.study.arrange.choices import Arrangement, Offer, choose_measure, measurements
 from edgewise.study.checks import Findings, check
+from edgewise.study.detect.counts import no_fractions
 from edgewise.study.detect.layout import LARGEST_PANEL, holds_single_cells
 from edgewise.study.detect.vocabulary import DEPTH_NAME
 from edgewise.study.study import Study, chunks, random_rows, remembered
@@ -89,7 +90,7 @@ def _shown(study: Study, table: Layered, label: str) -> Table:
 
 def _are_counts(values: Array) -> bool:
     known = values[np.isfinite(values)]
-    return bool(known.min(initial=0) >= 0 and known.max(initial=0) > 1 and not (known % 1).any())
+    return bool(known.min(initial=0) >= 0 and known.max(initial=0) > 1 and no_fractions(known))
 
 
 def _are_rescaled(values: Array) -> bool:

@@ -1,4 +1,4 @@
-"""Tells counts from other measurements. Each marker's values come in ascending order."""
+"""Tells counts from other measurements. In a list of markers, each one's values ascend."""
 
 from collections.abc import Sequence
 
@@ -12,6 +12,11 @@ MOST_MARKERS = 0.8
 NARROWEST_JITTER, WIDEST_JITTER = 0.2, 2
 JITTER_SQUARE = 1 / 3
 FEWEST_NEGATIVES = 10
+
+
+def no_fractions(values: Array) -> bool:
+    """Of values in any order and shape. Missing ones do not count."""
+    return not (values[np.isfinite(values)] % 1).any()
 
 
 def are_whole(markers: Sequence[Array]) -> bool:

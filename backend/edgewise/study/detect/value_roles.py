@@ -7,6 +7,7 @@ import pandas as pd
 
 from edgewise.core.arrays import Array
 from edgewise.reading.table import Table
+from edgewise.study.detect.counts import no_fractions
 from edgewise.study.detect.headers import fold
 from edgewise.study.detect.vocabulary import (
     BARCODE_REASON,
@@ -58,7 +59,7 @@ def _role_of_numbers(
     values = np.concatenate(parts)
     if not len(values):
         return "ignore", by_name or "no values"
-    whole, distinct = _is_whole(values), len(pd.unique(values))
+    whole, distinct = no_fractions(values), len(pd.unique(values))
     repeated = distinct <= len(values) / FEWEST_ROWS_A_LEVEL
     if by_name == IDENTIFIER_REASON:
         # NO, with fractions, is nitric oxide.
@@ -136,10 +137,6 @@ def _is_indicator(positions: dict[Table, int]) -> bool:
     return len(seen) == 2
 
 
-def _is_whole(values: Array) -> bool:
-    return bool((values == np.round(values)).all())
-
-
 def _numbers_rows(name: str, values: Array) -> bool:
     """Whole numbers that rise in equal steps, or never repeat under a name such as cell_idx."""
     if len(values) < 8:
@@ -182,7 +179,7 @@ def _kinds(study: Study, table: Table) -> dict[int, tuple[bool, int, float]]:
     for at, column in enumerate(glance(study, table).T):
         values = pd.unique(column[~np.isnan(column)])
         if len(values) > 1 and at not in technical and not label_role(table.columns[at].name):
-            kinds[at] = _is_whole(values), len(values), np.ptp(values)
+            kinds[at] = no_fractions(values), len(values), np.ptp(values)
     return kinds
 
 

@@ -12,14 +12,9 @@ from edgewise.core.phrases import listing, percent
 from edgewise.core.threads import map_on_threads
 from edgewise.reading.table import Rows
 from edgewise.study.checks import Findings, check
+from edgewise.study.detect.cleaning_channels import Channels, find_channels
 from edgewise.study.detect.columns import study_columns
-from edgewise.study.detect.unwanted import (
-    FEWEST_EVENTS,
-    Channels,
-    Events,
-    find_channels,
-    find_gates,
-)
+from edgewise.study.detect.unwanted import FEWEST_EVENTS, Events, find_gates
 from edgewise.study.plan.gated import Ceilings, Gate, Gated
 from edgewise.study.plan.group import Group
 from edgewise.study.plan.plan import Plan

@@ -13,7 +13,7 @@ export const KINDS = {
   flipped: { colour: PINK, dashed: false, verb: "changes sign" },
 };
 
-export type Kind = keyof typeof KINDS;
+type Kind = keyof typeof KINDS;
 
 export function changeOf({ edge: { extras } }: Pair) {
   return {

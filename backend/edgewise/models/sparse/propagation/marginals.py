@@ -5,11 +5,11 @@ from scipy.special import ndtr
 
 from edgewise.core.arrays import Array
 from edgewise.core.compiling import kernel
-from edgewise.models.sampling.summary import INTERVAL, Summary
+from edgewise.models.sampling.summary import Summary
 from edgewise.models.sparse.propagation.correcting import EDGES
 from edgewise.models.sparse.propagation.joint import Joint
 from edgewise.models.sparse.propagation.tilting import Tilted
-from edgewise.stats.posterior import LEVELS, ONLY_RULE, Posterior, kept_draws
+from edgewise.stats.posterior import INTERVAL, LEVELS, ONLY_RULE, Posterior, kept_draws
 
 FINE_LEVELS = (np.arange(400) + 0.5) / 400
 

@@ -9,6 +9,7 @@ import pandas as pd
 from edgewise.core.arrays import Array
 from edgewise.reading.table import Table, number_repeats
 from edgewise.study.arrange.choices import row_names
+from edgewise.study.detect.counts import no_fractions
 from edgewise.study.detect.headers import fold
 from edgewise.study.detect.layout import FoundLayout, name_column
 from edgewise.study.detect.vocabulary import label_role
@@ -48,7 +49,7 @@ def measured_columns(table: Table) -> list[int]:
             return False
         values = table.numbers([position])
         word = not re.search(r"\d", name)
-        return word and not (values[np.isfinite(values)] % 1).any()
+        return word and no_fractions(values)
 
     return [at for at in numeric_columns(table) if at != named and not describes(at)]
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from edgewise.study.checks import Findings, check
+from edgewise.study.detect.counts import no_fractions
 from edgewise.study.plan.expression.depth import (
     FEWEST_TO_SCALE,
     SPARSE,
@@ -31,7 +32,7 @@ def rescale(plan: ExpressionPlan) -> Findings[ExpressionPlan]:
         text = "Some values are too large to be measurements. Correct the file."
         yield check("huge-values", "error", text)
     asked: Depth = recipe.depth or ("remove" if recipe.corrects() else "keep")
-    whole, genes = not (known % 1).any(), values.shape[1]
+    whole, genes = no_fractions(known), values.shape[1]
     sparse = asked == "remove" and lowest == 0 and (known == 0).mean() > SPARSE
     large = highest > HIGHEST_LOGARITHM or (sparse and whole)
     linear = large and known.mean() > 1.2 * np.median(known) >= 0
