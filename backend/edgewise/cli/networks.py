@@ -15,6 +15,8 @@ from edgewise.exports.display import Display
 from edgewise.exports.formats import FORMATS, MAIN_FIT, format_of
 from edgewise.exports.methods import reference_sentence, selection_sentence
 from edgewise.exports.report import write_report
+from edgewise.library.inputs import OPTION_READERS, SIDE_FILES
+from edgewise.library.networks import named
 from edgewise.models.registry import MODEL_NAMES, all_models, get_model
 from edgewise.results.network import Network
 from edgewise.views.catalog import analyses
@@ -49,7 +51,7 @@ def analyse(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
     if not arguments or arguments[0] in HELP_FLAGS:
         parser.epilog = "For an analysis's options, run: edgewise analyse ANALYSIS --help"
         parser.parse_args(arguments)
-    analysis = library.named(known, arguments[0], "analysis")
+    analysis = named(known, arguments[0], "analysis")
     parser.description = analysis.sentence
     own = analysis.question.model_fields
     values = _parse(parser, arguments, own)
@@ -123,7 +125,7 @@ def _fit(values: dict[str, Any]) -> tuple[Network, Display, list[Path]]:
     display = checked(Display, look, "An export")
     inputs = [
         *files,
-        *filter(None, map(values.get, [*library.SIDE_FILES, *library.OPTION_READERS])),
+        *filter(None, map(values.get, [*SIDE_FILES, *OPTION_READERS])),
     ]
     for path in outputs:
         format_of(path)

@@ -187,7 +187,7 @@ def view(network: Network, name: str, /, **question: Any) -> Schema:
     **question
         What that view asks for, such as `source` and `target`, or a marker's `name`.
     """
-    found = _named(views(), name, "view")
+    found = named(views(), name, "view")
     return found.compute(network, checked(found.question, question, f"The {name} view"))
 
 
@@ -207,7 +207,7 @@ def analyse(
     **question
         That analysis's own options, such as `sizes`. `edgewise analyse NAME --help` lists them.
     """
-    analysis = _named(analyses(), name, "analysis")
+    analysis = named(analyses(), name, "analysis")
     asked = checked(analysis.question, question, f"The {name} analysis")
     parts = analysis.split(network, asked)
     outcomes = []
@@ -221,7 +221,7 @@ def analyse(
     return analysis.combine(network, asked, outcomes)
 
 
-def _named(catalog: Mapping[str, Found], name: str, kind: str) -> Found:
+def named(catalog: Mapping[str, Found], name: str, kind: str) -> Found:
     if name not in catalog:
         raise InputError(f'There is no {kind} "{name}". Choose one of: {", ".join(catalog)}.')
     return catalog[name]
