@@ -165,6 +165,16 @@ def test_signs_that_cancel_are_drawn_and_levels_make_no_link(model, options, tmp
     assert edgewise.view(network, "edge", source="m2", target="m0").population is None
 
 
+@pytest.mark.parametrize("model", ["glasso", "nodewise"])
+def test_a_wide_table_gains_a_pair_that_the_pool_did_not_list(model):
+    cells = cancelling_cells(markers=210)
+    cells["m1"] -= np.repeat([0.2, 0], 1000) * cells["m0"]
+    network = edgewise.fit(cells, model, layout="cells", robust=False)
+    (line,) = network.edges().query("selected and abs(partial_correlation) > 0.25").itertuples()
+    assert {line.source, line.target} == {"m0", "m1"}
+    assert {line.strength_in, line.opposite_in} == {"one", "other"}
+
+
 def test_a_lone_link_follows_the_penalty_slider_and_is_resampled_in_its_own_cells():
     cells = cancelling_cells()
     cells["m1"] -= np.repeat([0.2, 0], 1000) * cells["m0"]

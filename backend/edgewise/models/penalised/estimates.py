@@ -183,7 +183,8 @@ def _usual_step(
     least = problem.scale * _by_chance(variables, degrees_of_freedom)
     usual = USUAL_EDGES_PER_GENE * variables
     misses = [abs(step.solution.edges - usual) for step in steps if step.penalty >= least]
-    return int(np.argmin(misses)) if misses else otherwise
+    # Of steps with as many edges, the last shrinks them least.
+    return len(misses) - 1 - int(np.argmin(misses[::-1])) if misses else otherwise
 
 
 def _wide_path(problem: Problem, degrees_of_freedom: float, progress: Progress) -> list[Step]:
