@@ -123,12 +123,15 @@ def test_nor_of_populations_genes_or_conditions_that_are_people(tmp_path):
     figure = FORMATS["svg"].write(network, Display(panels="conditions", panel_names=DONORS[1:2]))
     assert (b"Condition 1" in figure, b"Condition 2" in figure) == (False, True)
     assert_exports_keep_it(pathway := edgewise.fit(paths, "causal"))
-    for network in (edgewise.compare(paths, DONORS[:2]), pathway):
+    for network in (comparison := edgewise.compare(paths, DONORS[:2]), pathway):
         view = f"condition={DONORS[0]}&comparison=from {SECRET} to a name since changed"
         report = readable(FORMATS["html"].write(network, Display(view=view)))
         assert_no_secret(report, network.model)
         assert json.loads(report)["view"] == "condition=Condition+1"
         assert DONORS[0] in readable(FORMATS["html"].write(network, Display(show_names=True)))
+    for named in (False, True):
+        on_screen = Display(comparison=f"from {DONORS[0]} to {DONORS[1]}", show_names=named)
+        assert (SECRET in FORMATS["svg"].write(comparison, on_screen).decode()) == named
     genes = pd.DataFrame(
         np.random.default_rng(0).normal(8, 1, (210, 30)),
         [f"gene{at}" for at in range(210)],

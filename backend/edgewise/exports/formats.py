@@ -17,6 +17,7 @@ from edgewise.results.network import Network
 from edgewise.results.sharing import Naming, is_shared, shared, shared_level
 
 MAIN_FIT = "main"
+FIGURES = ("svg", "pdf", "png")
 
 
 @dataclass(frozen=True)
@@ -30,16 +31,19 @@ class Format:
 
     def write(self, network: Network, display: Display) -> bytes:
         if not (self.whole or is_shared(network)):
-            # The owner chose what to compare, and a table's columns are named after that.
-            network = shared(network, Naming(show_names=display.show_names), keep_compared=True)
+            # A table's columns are named after what the owner compared.
+            naming = Naming(show_names=display.show_names)
+            network = shared(network, naming, keep_compared=self.extension not in FIGURES)
             panels = [shared_level(network, name) for name in display.panel_names]
             places = {
                 f"[{shared_level(network, name[1:-1])}]" if name == f"[{name[1:-1]}]" else name: at
                 for name, at in display.positions.items()
             }
-            own = display.population and shared_level(network, display.population)
-            changes = {"panel_names": panels, "positions": places, "population": own}
-            display = display.model_copy(update=changes)
+            chosen = {"population": display.population, "comparison": display.comparison}
+            words = {key: own and shared_level(network, own) for key, own in chosen.items()}
+            display = display.model_copy(
+                update={"panel_names": panels, "positions": places} | words
+            )
         shown = network.within(display.population)
         return self.writer(network if self.whole else shown, display)
 

@@ -55,9 +55,14 @@ def is_shared(network: Network) -> bool:
 
 
 def shared_level(network: Network, name: str) -> str:
-    """What a shared network calls one of its owner's conditions or populations."""
+    """What a shared network calls one of its owner's conditions, populations or comparisons."""
     whole = _whole(network)
-    return whole.renamed_levels.get(name, name) if isinstance(whole, SharedNetwork) else name
+    if not isinstance(whole, SharedNetwork):
+        return name
+    levels = whole.renamed_levels
+    compared = whole.estimate.comparisons if isinstance(whole.estimate, Difference) else ()
+    reworded = rewording(levels, {})(name)
+    return reworded if any(one.name == reworded for one in compared) else levels.get(name, name)
 
 
 def neutral_names(network: Network) -> Names:

@@ -116,7 +116,7 @@ export function FigureExport({ first = null }: { first?: Panels }) {
         <Checkbox checked={caption} onChange={setCaption}>
           Caption
         </Checkbox>
-        {owner && (byCondition || whole.kind === "graph-posterior") && (
+        {owner && (byCondition || ["graph-posterior", "difference"].includes(whole.kind)) && (
           <Checkbox checked={named} onChange={setNamed}>
             Show names taken from files
           </Checkbox>
