@@ -116,12 +116,13 @@ def test_a_report_names_no_file_that_was_relabelled_or_left_out(tmp_path):
         chain_cells(300, seed).to_csv(tmp_path / f"{name}.csv", index=False)
     sheet = {
         f"{name}.csv": {"sample": alias, "donor": alias, "condition": "rested"}
-        for name, alias in [("Smith", "first"), ("Jones", "second")]
+        for name, alias in [("Smith", "TwinA"), ("Jones", "TwinB")]
     }
     network = edgewise.fit(tmp_path, transform="none", sheet=sheet, skip=["Brown.csv"])
-    packed = max(re.findall(rb"H4sI[\w+/=]+", written(network, "html").read()), key=len)
+    report = written(network, "html", show_names=True).read()
+    packed = max(re.findall(rb"H4sI[\w+/=]+", report), key=len)
     content = gzip.decompress(base64.b64decode(packed)).decode()
-    assert "second" in content
+    assert "TwinB" in content
     assert re.findall(f"Smith|Jones|Brown|{tmp_path.name}", content) == []
 
 
