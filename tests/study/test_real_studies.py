@@ -48,7 +48,7 @@ def test_every_instrument_gives_markers_or_a_true_reason(shared):
         assert 0.6 * summary.rows < result.count <= summary.rows, path.name
         assert inspected(path, clean=False, populations="none").kept == summary.rows, path.name
         if path.name in MARKERS:
-            assert len(prepared(path, populations="none").markers) == MARKERS[path.name], path.name
+            assert len(result.markers) == MARKERS[path.name], path.name
         assert np.linalg.eigvalsh(result.correlation())[0] > 0, path.name
     assert len(prepared(shared / "fcs" / "bd_lsr2.fcs", populations="none").markers) == 6
 

@@ -9,6 +9,7 @@ from edgewise.analysis.cells import MOST_MARKERS
 from edgewise.core.arrays import Array
 from edgewise.core.phrases import listing
 from edgewise.core.schema import Schema
+from edgewise.results.kinds import GraphPosterior
 from edgewise.results.network import Network
 from edgewise.views.figures import Figure
 
@@ -62,7 +63,8 @@ def table_of(caption: str, columns: list[str], rows: list[list[str]]) -> TrustTa
 
 
 def link_name(network: Network, pair: Array | Sequence[int]) -> str:
-    joint = " → " if network.estimate.directed else " – "
+    """Only a posterior over graphs weighs each direction. One graph's arc may be reversible."""
+    joint = " → " if isinstance(network.estimate, GraphPosterior) else " – "
     return joint.join(network.markers[marker] for marker in pair)
 
 
