@@ -70,6 +70,13 @@ def test_one_population_stays_whole(distortion, rng):
     assert (result.markers, result.cells.subgroup) == (tuple(TYPES + STATES), None)
 
 
+@pytest.mark.parametrize(("markers", "cells"), [(6, 30_000), (8, 500), (30, 5_000)])
+def test_zeros_that_cut_through_bright_markers_make_no_population(markers, cells, rng):
+    bright = 50 * np.exp(simulate_network("random", markers, rng).draw(cells, rng))
+    frame = pd.DataFrame(DISTORTIONS["floor"](bright, rng)).add_prefix("m")
+    assert edgewise.populations(frame).table["groups"].sum() == 1
+
+
 @pytest.mark.parametrize("markers", [16, 30, 50])
 @pytest.mark.parametrize("distortion", ["clean", "floor"])
 def test_a_round_cloud_of_many_cells_is_not_cut_into_slices(markers, distortion, rng):

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
 
 import numpy as np
 
@@ -15,6 +17,8 @@ CELLS_A_PIECE = 40
 KEPT_ENTROPY = 0.95
 # The finest detail that counts, as a share of a bright marker's spread.
 DETAIL = 0.25
+# The same, as a share of a smear's length. Its density is even to within this factor.
+SMEAR_DETAIL, EVEN = 0.5, 3
 # A clump of antibody brightens its markers together, or by amounts that vary widely.
 CLUMP_CORRELATION, CLUMP_VARIANCE = 0.35, 6
 
@@ -80,6 +84,8 @@ def find_groups(
     # Markers share one scale, so that a dim one's noise stays small, unless their units differ.
     usual = np.clip(np.quantile(spread, 0.75), spread / 2, 4 * spread)
     scale = 1 / np.maximum(DETAIL * usual, least_detail)
+    smears = np.array([_smear(column) for column in values[:: len(values) // 4_000 + 1].T])
+    blurred = (1 / np.maximum(1, SMEAR_DETAIL * smears * scale)).astype(np.float32)
     centre = values.mean(axis=0) * scale
 
     def learn(offsets: Array) -> tuple[Groups, float]:
@@ -93,6 +99,8 @@ def find_groups(
         known = dict(zip(solid, kinds, strict=True))
         pieces = [replace(piece, kind=known.get(piece)) for piece in pieces]
         clusters = join_pieces(aligned, sample, pieces)
+        if blurred.min() < 1 and _parted_by_floors_alone(aligned * blurred, sample, clusters):
+            clusters = [reduce(add, clusters)]
         clusters.sort(key=lambda each: -len(each.rows))
         clusters = [c for c in clusters if not _is_clump(c, clusters[0], len(values))]
         shares = np.array([len(each.rows) for each in clusters]) / len(values)
@@ -107,6 +115,29 @@ def find_groups(
         # Where groups were missed, the shifts hold differences of mix, and do harm.
         return again if more > KEPT_ENTROPY * entropy else groups
     return groups
+
+
+def _smear(values: Array) -> float:
+    """The median above zero, if a floor cuts through the marker's one distribution; else 0.
+
+    Its linear values are then spread evenly just above zero, and the valley between them and the
+    floor's spike is the arcsinh's doing.
+    """
+    above = values[values > 0]
+    if not CELLS_A_PIECE < len(above) < 0.95 * len(values):
+        return 0
+    shares = np.array([0.1, 0.2, 0.35, 0.5])
+    quantiles = np.quantile(above, shares)
+    widths = np.diff(np.sinh(quantiles.clip(max=20)), prepend=0) / np.diff(shares, prepend=0)
+    return float(quantiles[-1]) if widths.max() < EVEN * widths.min() else 0
+
+
+def _parted_by_floors_alone(blurred: Array, sample: Array, clusters: list[Cluster]) -> bool:
+    """A smear's floor does part types, but only a gap elsewhere or known lineages prove a mix."""
+    if len({each.kind for each in clusters} - {None}) > 1:
+        return False
+    pieces = [Cluster.of(blurred, each.rows) for each in clusters]
+    return len(join_pieces(blurred, sample, pieces)) == 1
 
 
 def _is_clump(cluster: Cluster, largest: Cluster, cells: int) -> bool:

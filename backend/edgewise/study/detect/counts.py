@@ -29,7 +29,8 @@ def are_jittered(markers: Sequence[Array]) -> bool:
     """Ion counts without their metals' names: many zeros, scattered by about one count."""
     dim = [own for own in markers if own[len(own) // 20] < 0]
     close = [
-        NARROWEST_JITTER < -np.median(own[own < 0]) < WIDEST_JITTER and own[-1] > 10 * WIDEST_JITTER
+        NARROWEST_JITTER < -np.median(own[own < 0]) < WIDEST_JITTER
+        and own[-1 - len(own) // 1000] > 10 * WIDEST_JITTER
         for own in dim
     ]
     return 2 * sum(close) > len(markers)
