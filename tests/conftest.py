@@ -4,12 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from edgewise.examples.sachs import EXAMPLE as SACHS
 from edgewise.study.summarise.from_cells import prepare_cells
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
+# Hypothesis also draws on the literals of whichever modules a worker happens to have imported.
+providers._get_local_constants = lambda: providers._local_constants
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 

@@ -69,15 +69,15 @@ def page(new_page):
     return new_page()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def sachs_fit(server):
-    """The example's published fit. Tests share it, so they leave its study as it is."""
+    """The example's published fit. A file's tests share it, so they leave its study as it is."""
     study = server.ask("POST", "/api/examples/sachs")
     server.ask("PATCH", f"/api/studies/{study['id']}", json={"recipe": PUBLISHED})
     return server.fit(study["id"])
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def sachs_glasso(server, sachs_fit):
     return server.fit(sachs_fit["study_id"], model="glasso")
 

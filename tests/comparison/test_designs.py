@@ -176,8 +176,8 @@ def test_unusable_samples_are_named_and_left_out(rng):
     samples[0] = (samples[0][0][:3], samples[0][1])
     samples[3][0][:, 2] = 7
     network = compared(samples)
-    assert "d0 in A (only 3 cells)" in warnings_of(network)
-    assert "d1 in B (c does not vary in the cells)" in warnings_of(network)
+    assert "“d0” in A (only 3 cells)" in warnings_of(network)
+    assert "“d1” in B (c does not vary in the cells)" in warnings_of(network)
     assert selected(network) == [0]
 
 

@@ -6,7 +6,8 @@ from scipy import stats
 
 from edgewise.stats.mixed import hierarchy, mixtures
 from edgewise.stats.mixed.hierarchy import Design, fit_hierarchy
-from edgewise.stats.mixed.mixtures import INTERVAL, Mixture, quantiles, with_zeros
+from edgewise.stats.mixed.mixtures import Mixture, quantiles, with_zeros
+from edgewise.stats.posterior import INTERVAL
 
 
 def test_the_mixed_model_agrees_with_pymc():

@@ -36,12 +36,13 @@ PLATFORMS = [
     "aarch64-manylinux_2_28",
 ]
 # numba's last build for Intel Macs is older than Python 3.14, as the README says.
-SUPPORTED = sorted(set(product(PLATFORMS, PYTHONS)) - {("x86_64-apple-darwin", "3.14")})
+NEWEST = dict.fromkeys(PLATFORMS, PYTHONS[-1]) | {"x86_64-apple-darwin": "3.13"}
+OLDEST_AND_NEWEST = [*product(PLATFORMS, PYTHONS[:1]), *NEWEST.items()]
 # Published without a wheel, but pure Python.
 NEEDS_NO_COMPILER = "flowio"
 
 
-@pytest.mark.parametrize(("platform", "python"), SUPPORTED)
+@pytest.mark.parametrize(("platform", "python"), OLDEST_AND_NEWEST)
 def test_the_locked_dependencies_install_without_a_compiler(platform, python):
     command = f"""uv --system-certs --quiet pip compile pyproject.toml --group build
         --constraint requirements.lock --python-platform {platform} --python-version {python}

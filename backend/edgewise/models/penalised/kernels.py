@@ -193,7 +193,7 @@ def weigh_hubs(
     """Set each hub weight so that its penalty slopes, above the floor, have the norm `budget`.
 
     A change of weight is taken to move an entry of W by `stiffness` times its move in Ω.
-    Returns the largest excess of a norm beforehand.
+    Returns the largest excess of a norm beforehand, or shortfall of a hub's.
     """
     pulls, others = np.empty(len(hub)), np.empty(len(hub))
     worst = 0.0
@@ -207,7 +207,8 @@ def weigh_hubs(
                 squares += gap * gap
                 high += pulls[count] ** 2
                 count += 1
-        worst = max(worst, np.sqrt(squares) - budget)
+        excess = np.sqrt(squares) - budget
+        worst = max(worst, abs(excess) if hub[j] else excess)
         low, high, trial = 0.0, np.sqrt(high) / budget, 0.0
         for _ in range(40):
             squares = 0.0
