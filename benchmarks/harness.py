@@ -51,6 +51,6 @@ def run_r(package: str, script: str, *arguments: object) -> str:
 
 
 def report(job: str, measured: str, target: str = "", met: bool | None = None) -> None:
-    """Print one row of the table in docs/benchmarks.md."""
+    """Print a table row. docs/benchmarks.md keeps its first two cells."""
     verdict = {True: "met", False: "**missed**", None: ""}[None if met is None else bool(met)]
     print(f"| {job} | {measured} | {target} | {verdict} |", flush=True)
