@@ -72,9 +72,12 @@ def page(new_page):
 @pytest.fixture(scope="module")
 def sachs_fit(server):
     """The example's published fit. A file's tests share it, so they leave its study as it is."""
-    study = server.ask("POST", "/api/examples/sachs")
-    server.ask("PATCH", f"/api/studies/{study['id']}", json={"recipe": PUBLISHED})
-    return server.fit(study["id"])
+    # An unchanged example opens again, with whatever fits other tests made in it.
+    while True:
+        study = server.ask("POST", "/api/examples/sachs")["id"]
+        server.ask("PATCH", f"/api/studies/{study}", json={"recipe": PUBLISHED})
+        if not server.ask("GET", f"/api/studies/{study}/fits"):
+            return server.fit(study)
 
 
 @pytest.fixture(scope="module")
